@@ -1,0 +1,1 @@
+"""Times tfidf-c beside its peers. Run ``python -m benchmarks --help``."""

@@ -1,0 +1,1 @@
+"""One module per area. Each has ``rows(inputs)``, which yields the rows of its table."""

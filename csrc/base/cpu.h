@@ -1,0 +1,22 @@
+/* The choice of CPU path: AVX2 on x86-64, NEON on AArch64, or portable C.
+ *
+ * A kernel is one ALWAYS_INLINE body, called from a plain function and from a VECTOR_TARGET one;
+ * `tfidf_vectors` picks between them. Both give the same bits. */
+#ifndef TFIDF_CPU_H
+#define TFIDF_CPU_H
+
+#include "base/memory.h"
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || __SIZEOF_POINTER__ != 8
+#error "tfidf-c needs a 64-bit little-endian machine"
+#endif
+
+#if defined(__x86_64__)
+#define VECTOR_TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#else
+#define VECTOR_TARGET
+#endif
+
+extern bool tfidf_vectors;
+
+#endif

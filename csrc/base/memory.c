@@ -1,0 +1,122 @@
+#include "base/memory.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SANITIZED
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED
+#endif
+
+/* Precedes every block. 16 bytes keep malloc's alignment. */
+typedef struct {
+    size_t size;   /* asked for, with this header */
+    size_t mapped; /* length of the mapping, or 0 if from malloc */
+} header;
+
+static _Atomic int64_t allocations_until_failure, live_allocations;
+
+int64_t tfidf_fail_allocation(int64_t n) { return atomic_exchange(&allocations_until_failure, n); }
+int64_t tfidf_live_allocations(void) { return live_allocations; }
+
+#if defined(__linux__) && !defined(SANITIZED)
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+/* From here on, clearing a whole huge page is quicker than faulting in small ones. */
+#define MAP_FROM ((size_t)512 << 10)
+
+/* Maps zeroed memory at a huge-page boundary, and moves the old mapping's pages, if any, there. */
+static header *map(header *old, size_t size) {
+    size_t length = (size + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
+    if (old && length <= old->mapped) return old;
+    char *wide = mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (wide == MAP_FAILED) return NULL;
+    size_t lead = -(uintptr_t)wide & (HUGE_PAGE - 1);
+    char *start = wide + lead;
+    if (lead) munmap(wide, lead);
+    munmap(start + length, HUGE_PAGE - lead);
+    if (old && mremap(old, old->mapped, length, MREMAP_MAYMOVE | MREMAP_FIXED, start) != start) {
+        munmap(start, length);
+        return NULL;
+    }
+    madvise(start, length, MADV_HUGEPAGE);
+    ((header *)start)->mapped = length;
+    return (header *)start;
+}
+
+static void unmap(header *head) { munmap(head, head->mapped); }
+
+void tfidf_discard(void *block, size_t bytes) {
+    header *head = block ? (header *)block - 1 : NULL;
+    size_t end = bytes & ~(HUGE_PAGE - 1); /* the first page stays: it holds the header */
+    if (head && head->mapped && end > HUGE_PAGE)
+        madvise((char *)head + HUGE_PAGE, end - HUGE_PAGE, MADV_DONTNEED);
+}
+#else
+#define MAP_FROM SIZE_MAX
+static header *map(header *old, size_t size) { return (void)old, (void)size, NULL; }
+static void unmap(header *head) { (void)head; }
+void tfidf_discard(void *block, size_t bytes) { (void)block, (void)bytes; }
+#endif
+
+static void *allocate(void *block, size_t count, size_t item_size, bool zeroed) {
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2) return NULL;
+    if (allocations_until_failure > 0 && --allocations_until_failure == 0) return NULL;
+    size += sizeof(header);
+
+    header *old = block ? (header *)block - 1 : NULL, *head;
+    if (old && old->mapped) {
+        head = map(old, size);
+    } else if (size >= MAP_FROM) {
+        head = map(NULL, size);
+        if (head && old) {
+            memcpy(head + 1, block, old->size - sizeof(header));
+            free(old);
+        }
+    } else {
+        head = zeroed ? calloc(1, size) : realloc(old, size);
+        if (head) head->mapped = 0;
+    }
+    if (!head) return NULL;
+    head->size = size;
+    if (!block) live_allocations++;
+    return head + 1;
+}
+
+void *tfidf_alloc(size_t count, size_t item_size) {
+    return allocate(NULL, count, item_size, false);
+}
+
+void *tfidf_alloc_zeroed(size_t count, size_t item_size) {
+    return allocate(NULL, count, item_size, true);
+}
+
+void *tfidf_resize(void *block, size_t count, size_t item_size) {
+    return allocate(block, count, item_size, false);
+}
+
+void tfidf_free(void *block) {
+    if (!block) return;
+    header *head = (header *)block - 1;
+    live_allocations--;
+    if (head->mapped) unmap(head);
+    else free(head);
+}
+
+tfidf_status tfidf_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t item_size) {
+    size_t grown = MAXIMUM(wanted, *capacity * 2);
+    void *items;
+    memcpy(&items, items_pointer, sizeof items);
+    if (!(items = tfidf_resize(items, grown, item_size))) return TFIDF_NO_MEMORY;
+    memcpy(items_pointer, &items, sizeof items);
+    *capacity = grown;
+    return TFIDF_OK;
+}

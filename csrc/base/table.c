@@ -1,0 +1,255 @@
+/* A key is 12 bytes. A string that fits is its own key, inverted and padded with zeros: no string
+ * ends in 0xFF, so the key also tells the length. A longer string's key is its hash and LONG_KEY,
+ * and a match is confirmed against the stored bytes. */
+#include "base/table.h"
+
+#include <string.h>
+
+#define KEY_BYTES 12
+#define LONG_KEY 0x01000000u /* inverted, FF FF FF FE: no string */
+#define BATCH 64             /* keys hashed and prefetched before the first is probed */
+#define FIRST_SLOTS 256
+#define SMALL_TABLE 4096 /* slots: up to here, clearing is cheaper than growing again */
+#define SPARSE_BELOW (1u << 17) /* slots: a cached table can afford a low load, for fewer probes */
+
+typedef struct {
+    uint64_t head;
+    uint32_t tail;
+    uint32_t place; /* the hash; its low bits are the first slot */
+} key;
+
+/* Sixteen bytes read at (16 - n) keep the first n of a string. */
+static const uint8_t prefix_masks[32] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                         255, 255, 255, 255, 255, 255, 255, 255};
+
+ALWAYS_INLINE uint64_t load64(const uint8_t *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+ALWAYS_INLINE uint32_t load32(const uint8_t *bytes) {
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+ALWAYS_INLINE uint64_t mix(uint64_t a, uint64_t b) {
+    __uint128_t product = (__uint128_t)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+ALWAYS_INLINE uint32_t place_of(const uint64_t *seeds, uint64_t head, uint32_t tail) {
+    return (uint32_t)(mix(head ^ seeds[0], tail ^ seeds[1]) * 0x9E3779B97F4A7C15u >> 32);
+}
+
+/* For more than eight bytes. The last words overlap instead of reading past the end. */
+ALWAYS_INLINE uint64_t hash_long(const uint64_t *seeds, const uint8_t *bytes, size_t length) {
+    uint64_t hash = seeds[1] + length;
+    size_t at = 0;
+    for (; at + 24 < length; at += 16)
+        hash = mix(load64(bytes + at) ^ seeds[0], load64(bytes + at + 8) ^ hash);
+    hash = mix(load64(bytes + at) ^ seeds[0], load64(bytes + MINIMUM(at + 8, length - 8)) ^ hash);
+    return mix(load64(bytes + length - 8) ^ seeds[0], hash ^ seeds[1]);
+}
+
+/* For more than eight bytes. */
+ALWAYS_INLINE bool same_long(const uint8_t *a, const uint8_t *b, size_t length) {
+    if (length > 24) return memcmp(a, b, length) == 0;
+    size_t last = length - 8, middle = MINIMUM(8, last);
+    return !((load64(a) ^ load64(b)) | (load64(a + middle) ^ load64(b + middle)) |
+             (load64(a + last) ^ load64(b + last)));
+}
+
+ALWAYS_INLINE key key_of(const uint64_t *seeds, const uint8_t *bytes, size_t length) {
+    key made;
+    if (LIKELY(length <= KEY_BYTES)) {
+        made.head = ~load64(bytes) & load64(prefix_masks + 16 - length);
+        made.tail = ~load32(bytes + 8) & load32(prefix_masks + 24 - length);
+    } else {
+        made.head = hash_long(seeds, bytes, length);
+        made.tail = LONG_KEY;
+    }
+    made.place = place_of(seeds, made.head, made.tail);
+    return made;
+}
+
+/* The slot that holds the string, or the empty one where it belongs. */
+ALWAYS_INLINE tfidf_slot *probe(const tfidf_table *table, tfidf_slot *slots, size_t mask,
+                                key wanted, const uint8_t *text, const tfidf_span *span) {
+    for (size_t at = wanted.place;; at++) {
+        tfidf_slot *slot = &slots[at & mask];
+        if (LIKELY(slot->head == wanted.head && slot->tail == wanted.tail)) {
+            if (LIKELY(wanted.tail != LONG_KEY)) return slot;
+            uint32_t id = slot->number - 1, length = span->end - span->start;
+            if (tfidf_table_length(table, id) == length &&
+                same_long(tfidf_table_bytes(table, id), text + span->start, length))
+                return slot;
+        } else if (!slot->number) {
+            return slot;
+        }
+    }
+}
+
+ALWAYS_INLINE void prepare(const tfidf_table *table, const uint8_t *text, const tfidf_span *spans,
+                           size_t count, key *restrict keys) {
+    const uint64_t seeds[2] = {table->seeds[0], table->seeds[1]};
+    const tfidf_slot *slots = table->slots;
+    size_t mask = table->slot_count - 1;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = key_of(seeds, text + spans[i].start, spans[i].end - spans[i].start);
+        __builtin_prefetch(&slots[keys[i].place & mask]);
+    }
+}
+
+static size_t room_in(size_t slot_count) {
+    return slot_count < SPARSE_BELOW ? slot_count / 3 : slot_count / 8 * 5;
+}
+
+/* Grows the table until it has room for `wanted` strings. */
+static tfidf_status rehash(tfidf_table *table, size_t wanted) {
+    if (wanted > MOST_STRINGS) return TFIDF_TOO_LARGE;
+    size_t slot_count = MAXIMUM(table->slot_count, FIRST_SLOTS);
+    while (room_in(slot_count) < wanted) slot_count *= slot_count < SPARSE_BELOW / 2 ? 4 : 2;
+    tfidf_slot *slots = tfidf_alloc_zeroed(slot_count, sizeof *slots);
+    if (!slots) return TFIDF_NO_MEMORY;
+
+    size_t used = 0, mask = slot_count - 1;
+    for (size_t i = 0; i < table->slot_count; i++) { /* pack first: the loop below mispredicts less */
+        table->slots[used] = table->slots[i];
+        used += table->slots[i].number != 0;
+    }
+    for (size_t i = 0; i < used; i++) {
+        tfidf_slot moving = table->slots[i];
+        size_t at = place_of(table->seeds, moving.head, moving.tail) & mask;
+        for (; slots[at].number; at = (at + 1) & mask) {
+            /* Earlier strings are the commoner ones, so they get the nearer slot. */
+            if (slots[at].number > moving.number) {
+                tfidf_slot later = slots[at];
+                slots[at] = moving;
+                moving = later;
+            }
+        }
+        slots[at] = moving;
+    }
+    tfidf_free(table->slots);
+    table->slots = slots;
+    table->slot_count = slot_count;
+    return TFIDF_OK;
+}
+
+static tfidf_status store(tfidf_table *table, const uint8_t *bytes, size_t length) {
+    TRY(RESERVE(table->bytes, table->bytes.count + length + TFIDF_PADDING));
+    TRY(RESERVE(table->offsets, (size_t)table->count + 2));
+    uint8_t *end = table->bytes.items + table->bytes.count;
+    if (length <= 32) memcpy(end, bytes, 32);
+    else memcpy(end, bytes, length);
+    table->offsets.items[table->count] = table->bytes.count;
+    table->offsets.items[++table->count] = table->bytes.count += length;
+    return TFIDF_OK;
+}
+
+tfidf_status tfidf_table_add_spans(tfidf_table *table, const uint8_t *text, const tfidf_span *spans,
+                                   size_t count, uint32_t *restrict ids) {
+    key keys[BATCH];
+    for (size_t size; count; count -= size, spans += size, ids += size) {
+        size = MINIMUM(count, BATCH);
+        if (table->count + size > room_in(table->slot_count))
+            TRY(rehash(table, table->count + size));
+        prepare(table, text, spans, size, keys);
+        tfidf_slot *slots = table->slots;
+        size_t mask = table->slot_count - 1;
+        for (size_t i = 0; i < size; i++) {
+            tfidf_slot *slot = probe(table, slots, mask, keys[i], text, &spans[i]);
+            if (UNLIKELY(!slot->number)) {
+                TRY(store(table, text + spans[i].start, spans[i].end - spans[i].start));
+                *slot = (tfidf_slot){keys[i].head, keys[i].tail, table->count};
+            }
+            ids[i] = slot->number - 1;
+        }
+    }
+    return TFIDF_OK;
+}
+
+void tfidf_table_find_spans(const tfidf_table *table, const uint8_t *text, const tfidf_span *spans,
+                            size_t count, uint32_t *restrict ids) {
+    if (!table->count) {
+        for (size_t i = 0; i < count; i++) ids[i] = ABSENT;
+        return;
+    }
+    key keys[BATCH];
+    tfidf_slot *slots = table->slots;
+    size_t mask = table->slot_count - 1;
+    for (size_t size; count; count -= size, spans += size, ids += size) {
+        size = MINIMUM(count, BATCH);
+        prepare(table, text, spans, size, keys);
+        for (size_t i = 0; i < size; i++)
+            ids[i] = probe(table, slots, mask, keys[i], text, &spans[i])->number - 1;
+    }
+}
+
+/* Spans for a batch of the strings from `first` on, as many as 32-bit offsets reach. */
+static size_t spans_of(const tfidf_strings *strings, size_t first, tfidf_span *spans) {
+    const uint64_t *offsets = strings->offsets + first;
+    size_t count = 0, most = MINIMUM(strings->count - first, BATCH);
+    for (; count < most && offsets[count + 1] - offsets[0] <= UINT32_MAX; count++)
+        spans[count] = (tfidf_span){(uint32_t)(offsets[count] - offsets[0]),
+                                    (uint32_t)(offsets[count + 1] - offsets[0])};
+    return count;
+}
+
+tfidf_status tfidf_table_add(tfidf_table *table, const tfidf_strings *strings, uint32_t *ids) {
+    tfidf_span spans[BATCH];
+    if (!table->count && strings->count) TRY(rehash(table, strings->count + BATCH));
+    for (size_t at = 0, size; at < strings->count; at += size) {
+        if (!(size = spans_of(strings, at, spans))) return TFIDF_TOO_LARGE;
+        TRY(tfidf_table_add_spans(table, strings->bytes + strings->offsets[at], spans, size,
+                                  ids + at));
+    }
+    return TFIDF_OK;
+}
+
+void tfidf_table_find(const tfidf_table *table, const tfidf_strings *strings, uint32_t *ids) {
+    tfidf_span spans[BATCH];
+    for (size_t at = 0, size; at < strings->count; at += MAXIMUM(size, 1)) {
+        ids[at] = ABSENT; /* stands if the string is too long for any table */
+        size = spans_of(strings, at, spans);
+        tfidf_table_find_spans(table, strings->bytes + strings->offsets[at], spans, size, ids + at);
+    }
+}
+
+tfidf_strings tfidf_table_strings(const tfidf_table *table) {
+    static const uint64_t nothing[TFIDF_PADDING / 8];
+    if (!table->count) return (tfidf_strings){(const uint8_t *)nothing, nothing, 0};
+    return (tfidf_strings){table->bytes.items, table->offsets.items, table->count};
+}
+
+void tfidf_table_init(tfidf_table *table, uint64_t seed) {
+    *table = (tfidf_table){.seeds = {mix(seed ^ 0x243F6A8885A308D3u, 0x9E3779B97F4A7C15u),
+                                     mix(seed ^ 0x13198A2E03707344u, 0xA4093822299F31D1u)}};
+}
+
+void tfidf_table_release(tfidf_table *table) {
+    tfidf_free(table->slots);
+    tfidf_free(table->bytes.items);
+    tfidf_free(table->offsets.items);
+    *table = (tfidf_table){.seeds = {table->seeds[0], table->seeds[1]}};
+}
+
+void tfidf_table_clear(tfidf_table *table) {
+    if (table->slot_count > SMALL_TABLE) tfidf_table_release(table);
+    else if (table->count) memset(table->slots, 0, table->slot_count * sizeof *table->slots);
+    table->count = 0;
+    table->bytes.count = 0;
+}
+
+tfidf_table *tfidf_table_new(uint64_t seed) {
+    tfidf_table *table = tfidf_alloc(1, sizeof *table);
+    if (table) tfidf_table_init(table, seed);
+    return table;
+}
+
+void tfidf_table_free(tfidf_table *table) {
+    if (table) tfidf_table_release(table);
+    tfidf_free(table);
+}

@@ -1,0 +1,37 @@
+"""Builds the C core as ``tfidf_c._native._core``. The public header is the cffi cdef."""
+
+import re
+from pathlib import Path
+
+from cffi import FFI
+
+CSRC = Path("csrc")  # setuptools wants paths relative to setup.py
+
+
+def declarations() -> str:
+    """Return tfidf.h with its parts spelled out, and no other preprocessor line."""
+    parts = re.findall(r'#include "(.+)"', (CSRC / "tfidf.h").read_text("utf-8"))
+    return "\n".join((CSRC / part).read_text("utf-8") for part in parts)
+
+
+ffi = FFI()
+ffi.cdef(declarations())
+ffi.set_source(
+    "tfidf_c._native._core",
+    '#include "tfidf.h"',
+    sources=sorted(map(str, CSRC.glob("*/*.c"))),
+    depends=sorted(map(str, CSRC.rglob("*.h"))),
+    include_dirs=[str(CSRC)],
+    libraries=["m"],
+    define_macros=[("_GNU_SOURCE", "1"), ("Py_LIMITED_API", "0x030A0000")],
+    py_limited_api=True,
+    extra_compile_args=[
+        "-std=c11",
+        "-O3",
+        "-Wall",
+        "-Wextra",
+        "-ffp-contract=off",  # no fused multiply-add: the same bits on every CPU
+        "-fno-math-errno",
+        "-fvisibility=hidden",
+    ],
+)

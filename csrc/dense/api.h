@@ -1,0 +1,1 @@
+/* The textbook steps, on dense arrays. */

@@ -1,0 +1,6 @@
+from setuptools import setup
+
+setup(
+    cffi_modules=["csrc/build_ffi.py:ffi"],
+    options={"bdist_wheel": {"py_limited_api": "cp310"}},
+)

@@ -1,0 +1,1 @@
+"""The only code that touches ``ffi`` and ``lib``: marshalling, ownership and statuses."""

@@ -1,0 +1,119 @@
+"""Strings in the form that C takes, and the hash table over them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_c._errors import FormatError
+from tfidf_c._native.base import SEED, CData, check, ffi, lib, owned, pointer, view
+
+PADDING = bytes(lib.TFIDF_PADDING)
+
+
+def encode(text: str) -> bytes:
+    """UTF-8 that also carries lone surrogates, which keeps every str in code-point order."""
+    return text.encode("utf-8", "surrogatepass")
+
+
+def decode(data: Any) -> str:
+    return str(data, "utf-8", "surrogatepass")
+
+
+class Strings:
+    """An immutable list of strings, as UTF-8 end to end with offsets."""
+
+    def __init__(self, padded: NDArray[np.uint8], offsets: NDArray[np.uint64]) -> None:
+        """Take over the arrays. ``padded`` has ``PADDING`` spare bytes after the last string."""
+        self.padded = padded
+        self.offsets = offsets
+        self._pointers = pointer(padded), pointer(offsets)
+        self.c: CData = ffi.new("tfidf_strings *", [*self._pointers, len(offsets) - 1])
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> Strings:
+        joined = "".join(strings)
+        data = encode(joined)
+        pieces = strings if len(data) == len(joined) else map(encode, strings)
+        offsets = np.zeros(len(strings) + 1, np.uint64)
+        np.cumsum(np.fromiter(map(len, pieces), np.uint64, len(strings)), out=offsets[1:])
+        return cls(np.frombuffer(data + PADDING, np.uint8), offsets)
+
+    @classmethod
+    def copy_of(cls, strings: CData) -> Strings:
+        """Copy a ``tfidf_strings`` out of C."""
+        offsets = view(strings.offsets, strings.count + 1, np.uint64).copy()
+        data = ffi.buffer(strings.bytes, int(offsets[-1]))[:]
+        return cls(np.frombuffer(data + PADDING, np.uint8), offsets)
+
+    @classmethod
+    def checked(cls, data: NDArray[np.uint8], offsets: NDArray[np.uint64]) -> Strings:
+        """Rebuild from the ``data`` and ``offsets`` in a file, which may hold anything."""
+        ends_fit = len(offsets) and offsets[0] == 0 and offsets[-1] == len(data)
+        if not ends_fit or (offsets[1:] < offsets[:-1]).any():
+            check(lib.TFIDF_DAMAGED)
+        padded = np.frombuffer(data.tobytes() + PADDING, np.uint8)
+        try:
+            decode(data)
+        except UnicodeDecodeError:
+            raise FormatError("the file is damaged: a string is not UTF-8") from None
+        if (padded[offsets.view(np.int64)] & 0xC0 == 0x80).any():  # starts inside a character
+            check(lib.TFIDF_DAMAGED)
+        return cls(padded, offsets)
+
+    @property
+    def data(self) -> NDArray[np.uint8]:
+        return self.padded[: int(self.offsets[-1])]
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, position: int) -> str:
+        return decode(self.padded[self.offsets[position] : self.offsets[position + 1]])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Strings, (self.padded, self.offsets)
+
+    def tolist(self) -> list[str]:
+        data = self.data
+        if data.all():  # no NUL, so one can mark the ends
+            ends = self.offsets[1:].view(np.int64)
+            return decode(np.insert(data, ends, 0)).split("\0")[:-1]
+        return [decode(data[start:end]) for start, end in pairwise(self.offsets.tolist())]
+
+    @cached_property
+    def table(self) -> Table:
+        """A hash table from each string to its position. The strings must be distinct."""
+        table = Table()
+        table.add(self)
+        return table
+
+
+class Table:
+    """Numbers distinct strings from 0. Threads may ``find`` together while none adds."""
+
+    def __init__(self) -> None:
+        self.c: CData = owned(lib.tfidf_table_new(SEED), lib.tfidf_table_free)
+
+    def __len__(self) -> int:
+        return int(lib.tfidf_table_strings(self.c).count)
+
+    def add(self, strings: Strings) -> NDArray[np.int32]:
+        """Add the strings that are new, and return the number of each."""
+        ids = np.empty(len(strings), np.uint32)
+        check(lib.tfidf_table_add(self.c, strings.c, pointer(ids)))
+        return ids.view(np.int32)
+
+    def find(self, strings: Strings) -> NDArray[np.int32]:
+        """Return the number of each string, or -1."""
+        ids = np.empty(len(strings), np.uint32)
+        lib.tfidf_table_find(self.c, strings.c, pointer(ids))
+        return ids.view(np.int32)
+
+    def strings(self) -> Strings:
+        return Strings.copy_of(lib.tfidf_table_strings(self.c))
