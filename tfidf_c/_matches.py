@@ -1,0 +1,139 @@
+"""The result of every call that pairs rows with rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Matches:
+    """Scored pairs, as three arrays of one length, ordered by ``left`` and then best first.
+
+    ``left`` holds row numbers. ``right`` holds row numbers too, or the ids of an ``Index``.
+    ``shape`` is the number of rows on each side; the second is None where ``right`` holds ids.
+    ``same_rows`` says that both sides number the rows of one list.
+
+    >>> found = Matches(np.array([0, 2]), np.array([1, 0]), np.array([0.9, 0.5]), shape=(3, 2))
+    >>> len(found), list(found)
+    (2, [(0, 1, 0.9), (2, 0, 0.5)])
+    >>> found.to_pandas(["tea", "jam", "rye"], ["Rye bread", "Teas"], unmatched=True)
+       left  right  score left_text right_text
+    0     0      1    0.9       tea       Teas
+    1     1   <NA>    NaN       jam        NaN
+    2     2      0    0.5       rye  Rye bread
+    """
+
+    left: NDArray[np.int64]
+    right: NDArray[Any]
+    score: NDArray[np.float64]
+    shape: tuple[int, int | None]
+    same_rows: bool = False
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    def __iter__(self) -> Iterator[tuple[int, Any, float]]:
+        """Yield each ``(left, right, score)``."""
+        return zip(self.left.tolist(), self.right.tolist(), self.score.tolist(), strict=True)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Matches):
+            return NotImplemented
+        return self.shape == other.shape and all(
+            np.array_equal(getattr(self, name), getattr(other, name))
+            for name in ("left", "right", "score")
+        )
+
+    def __repr__(self) -> str:
+        arrays = (
+            f"{name}={np.array2string(getattr(self, name), threshold=8, separator=', ')}"
+            for name in ("left", "right", "score")
+        )
+        return f"Matches({', '.join(arrays)})"
+
+    def to_csr(self) -> Any:
+        """Return a ``scipy.sparse.csr_matrix`` with each score at ``[left, right]``.
+
+        Ids serve as columns if they are whole numbers from 0.
+        """
+        from scipy.sparse import csr_matrix
+
+        rows, columns = self.shape
+        if len(self) and (self.right.dtype.kind not in "iu" or self.right.min() < 0):
+            raise TypeError("to_csr needs row numbers, and these ids are not; use to_pandas")
+        right = self.right.astype(np.int64, copy=False)
+        if columns is None:
+            columns = int(right.max(initial=-1)) + 1
+        return csr_matrix((self.score, (self.left, right)), shape=(rows, columns))
+
+    def to_pandas(self, left: Any = None, right: Any = None, unmatched: bool = False) -> Any:
+        """Return a ``pandas.DataFrame`` of ``left``, ``right`` and ``score``.
+
+        Pass each side's table, column or list to set its rows beside the scores, in columns
+        prefixed ``left_`` and ``right_``. Rows are taken by position; the ids of an ``Index``
+        are looked up in the table's index or the mapping's keys. Where one list was compared
+        with itself, ``right`` defaults to ``left``. With ``unmatched``, each left row that is in
+        no pair appears once, with missing values.
+        """
+        import pandas as pd
+
+        frame = pd.DataFrame({"left": self.left, "right": self.right, "score": self.score})
+        if right is None and self.same_rows:
+            right = left
+        if right is not None:
+            frame = frame.join(_rows(right, "right", self.right, self.shape[1]))
+        if unmatched:
+            frame = self._with_unmatched(frame)
+        if left is not None:
+            rows = _rows(left, "left", frame["left"].to_numpy(), self.shape[0])
+            frame = pd.concat([frame.iloc[:, :3], rows, frame.iloc[:, 3:]], axis=1)
+        return frame
+
+    def _with_unmatched(self, frame: Any) -> Any:
+        alone = np.ones(self.shape[0], bool)
+        alone[self.left] = False
+        if self.same_rows:
+            alone[self.right] = False
+        left = np.concatenate([self.left, np.flatnonzero(alone)])
+        order = np.argsort(left, kind="stable")
+        # Integers become nullable, or the gaps would turn them into floats and round long ids.
+        frame = frame.convert_dtypes(
+            infer_objects=False, convert_string=False, convert_floating=False
+        ).astype({name: kind for name, kind in frame.dtypes.items() if kind.kind not in "iub"})
+        return frame.reindex(order).assign(left=left[order]).reset_index(drop=True)
+
+
+def _rows(table: Any, side: str, wanted: NDArray[Any], length: int | None) -> Any:
+    """Return the wanted rows of a user's table: by position, or by id if ``length`` is None."""
+    frame = _as_frame(table, side)
+    if length is None:
+        if not frame.index.is_unique:
+            raise ValueError(f"ids are looked up in the index of {side}, which has repeats")
+        positions = frame.index.get_indexer(wanted)
+        if (positions < 0).any():
+            missing = wanted[positions < 0].tolist()[0]
+            raise KeyError(f"the id {missing!r} is not in the index of {side}; use set_index")
+        wanted = positions
+    elif len(frame) != length:
+        raise ValueError(f"{side} has {len(frame):,} rows, but {length:,} were compared")
+    rows = frame.iloc[wanted].reset_index(drop=True)
+    return rows.set_axis([f"{side}_{name}" for name in frame.columns], axis=1)
+
+
+def _as_frame(table: Any, side: str) -> Any:
+    import pandas as pd
+
+    if isinstance(table, str | bytes):
+        raise TypeError(f"{side} must be a table, a column or a list, not a single string")
+    if hasattr(table, "to_pandas"):  # Polars and Arrow
+        table = table.to_pandas()
+    if isinstance(table, pd.DataFrame):
+        return table
+    if not isinstance(table, pd.Series):
+        table = pd.Series(table if isinstance(table, Mapping) else list(table))
+    return table.to_frame("text" if table.name in (None, "") else table.name)
