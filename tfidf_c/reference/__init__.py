@@ -1,1 +1,9 @@
 """Every kernel again, in plain Python that is written to be read. ``verify`` compares the two."""
+
+from tfidf_c.reference.dense import compute_bm25 as compute_bm25
+from tfidf_c.reference.dense import compute_idf as compute_idf
+from tfidf_c.reference.dense import compute_tf as compute_tf
+from tfidf_c.reference.dense import compute_tfidf as compute_tfidf
+from tfidf_c.reference.dense import cosine_sim as cosine_sim
+from tfidf_c.reference.dense import print_matrix as print_matrix
+from tfidf_c.reference.dense import tokenize as tokenize
