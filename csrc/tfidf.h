@@ -15,6 +15,7 @@
 #include "dense/api.h"
 #include "text/api.h"
 #include "count/api.h"
+#include "compare/api.h"
 #include "search/api.h"
 #include "join/api.h"
 

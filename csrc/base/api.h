@@ -4,7 +4,9 @@ typedef enum {
     TFIDF_OK = 0,
     TFIDF_NO_MEMORY,
     TFIDF_TOO_LARGE, /* past a stated limit */
-    TFIDF_DAMAGED    /* stored data that breaks its format's rules */
+    TFIDF_DAMAGED,   /* stored data that breaks its format's rules */
+    TFIDF_ASKING,    /* the analyzer has questions: answer them and repeat the call */
+    TFIDF_STRAY_SEPARATOR /* a text holds the byte that was chosen to separate the texts */
 } tfidf_status;
 
 /* Frees any block that the core handed out. */

@@ -1,1 +1,74 @@
-/* Text to terms. */
+/* Text to terms. C knows no Unicode and no language: it asks its caller about each character,
+ * stem or Chinese run the first time that it meets one, and remembers the answer. */
+
+/* What a character does in a text. */
+typedef enum {
+    TFIDF_UNKNOWN, /* not asked yet */
+    TFIDF_GAP,     /* separates words */
+    TFIDF_WORD,
+    TFIDF_MARK,     /* continues a word or run, and never starts one */
+    TFIDF_VANISHES,
+    TFIDF_SYMBOL,   /* a token by itself */
+    TFIDF_BLANK,    /* part of a word; two or more in a row become one space */
+    TFIDF_EXPANDS,  /* starts a cluster: its folding is asked for with what combines with it */
+    TFIDF_COMBINING_LETTER, /* joins the character before it in a cluster, or starts one */
+    TFIDF_COMBINING_MARK,   /* the same, but vanishes outside a word */
+    TFIDF_SEGMENTED,        /* forms runs that the caller cuts into words */
+    TFIDF_RUN /* this and each later number: a script whose runs give characters and pairs */
+} tfidf_role;
+
+/* A character's role and what it folds to. A gap folds to the byte 0xFF. */
+typedef struct {
+    uint8_t bytes[6];
+    uint8_t length;
+    uint8_t role;
+} tfidf_letter;
+
+/* The letter of each code point. It is shared by threads, and may be added to while they read,
+ * once ASCII is defined. */
+typedef struct tfidf_alphabet tfidf_alphabet;
+tfidf_alphabet *tfidf_alphabet_new(bool lowercase);
+void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, const void *letter);
+
+typedef enum {
+    TFIDF_WORD_GRAMS,
+    TFIDF_PADDED_CHARACTER_GRAMS, /* inside each word, with a space on both sides */
+    TFIDF_CHARACTER_GRAMS
+} tfidf_gram_kind;
+
+/* The steps, in the order that they apply. What these point to outlives the analyzer. */
+typedef struct {
+    const tfidf_alphabet *alphabet;
+    const tfidf_alphabet *keep_alphabet; /* in which spellings to keep are sought, or NULL */
+    const tfidf_table *keep;             /* those spellings, then every prefix of them */
+    uint32_t keep_count;
+    bool empty_words;         /* every gap ends a word, even an empty one */
+    bool drop_single_letters;
+    const tfidf_table *stop_words; /* or NULL */
+    bool stop_grams;               /* some stop words are characters or pairs of a run */
+    bool stem;
+    tfidf_gram_kind grams;
+    uint32_t shortest, longest;
+    bool run_pairs;
+    bool whole_runs; /* a run gives itself, and not its characters */
+} tfidf_rules;
+
+/* What the analyzer asks, and the answer that it wants to each question. */
+typedef enum {
+    TFIDF_ASK_CHARACTER, /* empty, after defining it in both alphabets */
+    TFIDF_ASK_CLUSTER,   /* the letters that it folds to, none of them a cluster's */
+    TFIDF_ASK_KEEP_CLUSTER,
+    TFIDF_ASK_SEGMENTS, /* the run, with 0xFF between its words */
+    TFIDF_ASK_STEM,
+    TFIDF_TOPICS
+} tfidf_topic;
+
+/* One thread's working state. */
+typedef struct tfidf_analyzer tfidf_analyzer;
+
+/* The open questions and their answers, in order, each followed by the byte 0xF8. The questions
+ * are valid until the next call. */
+tfidf_status tfidf_analyzer_questions(tfidf_analyzer *analyzer, tfidf_topic topic,
+                                      const uint8_t **questions, uint64_t *size);
+tfidf_status tfidf_analyzer_answer(tfidf_analyzer *analyzer, tfidf_topic topic, const char *answers,
+                                   uint64_t size);

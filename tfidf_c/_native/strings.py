@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tfidf_c._errors import FormatError
 from tfidf_c._native.base import SEED, CData, check, ffi, lib, owned, pointer, view
@@ -52,6 +52,17 @@ class Strings:
         return cls(np.frombuffer(data + PADDING, np.uint8), offsets)
 
     @classmethod
+    def chosen(cls, strings: CData, positions: NDArray[np.uint32]) -> Strings:
+        """Copy some strings, which are there, out of a ``tfidf_strings *``."""
+        offsets = np.empty(len(positions) + 1, np.uint64)
+        lib.tfidf_strings_take_offsets(
+            strings, pointer(positions), len(positions), pointer(offsets)
+        )
+        padded = np.empty(int(offsets[-1]) + len(PADDING), np.uint8)
+        lib.tfidf_strings_take_bytes(strings, pointer(positions), len(positions), pointer(padded))
+        return cls(padded, offsets)
+
+    @classmethod
     def checked(cls, data: NDArray[np.uint8], offsets: NDArray[np.uint64]) -> Strings:
         """Rebuild from the ``data`` and ``offsets`` in a file, which may hold anything."""
         ends_fit = len(offsets) and offsets[0] == 0 and offsets[-1] == len(data)
@@ -79,12 +90,28 @@ class Strings:
     def __reduce__(self) -> tuple[Any, ...]:
         return Strings, (self.padded, self.offsets)
 
+    def take(self, positions: ArrayLike) -> Strings:
+        """Return the strings at these positions."""
+        chosen = np.ascontiguousarray(positions, np.uint32)
+        if len(chosen) and chosen.max() >= len(self):
+            raise IndexError("no such string")
+        return Strings.chosen(self.c, chosen)
+
     def tolist(self) -> list[str]:
-        data = self.data
-        if data.all():  # no NUL, so one can mark the ends
-            ends = self.offsets[1:].view(np.int64)
-            return decode(np.insert(data, ends, 0)).split("\0")[:-1]
+        ended = np.empty(len(self.padded) + len(self), np.uint8)
+        size = lib.tfidf_strings_end_with_nul(self.c, pointer(ended))
+        strings = decode(ended[:size]).split("\0")[:-1]
+        if len(strings) == len(self):
+            return strings
+        data = self.data.tobytes()  # some hold NUL themselves
         return [decode(data[start:end]) for start, end in pairwise(self.offsets.tolist())]
+
+    def positions(self) -> dict[str, int]:
+        return dict(zip(self.tolist(), range(len(self)), strict=True))
+
+    def are_ascending(self) -> bool:
+        """Whether the strings are distinct and in code-point order."""
+        return bool(lib.tfidf_strings_ascend(self.c))
 
     @cached_property
     def table(self) -> Table:

@@ -1,5 +1,6 @@
 """Every kernel again, in plain Python that is written to be read. ``verify`` compares the two."""
 
+from tfidf_c.reference.analysis import analyze as analyze
 from tfidf_c.reference.dense import compute_bm25 as compute_bm25
 from tfidf_c.reference.dense import compute_idf as compute_idf
 from tfidf_c.reference.dense import compute_tf as compute_tf
@@ -7,3 +8,5 @@ from tfidf_c.reference.dense import compute_tfidf as compute_tfidf
 from tfidf_c.reference.dense import cosine_sim as cosine_sim
 from tfidf_c.reference.dense import print_matrix as print_matrix
 from tfidf_c.reference.dense import tokenize as tokenize
+from tfidf_c.reference.vectorizing import distance as distance
+from tfidf_c.reference.vectorizing import vectorize as vectorize

@@ -1,0 +1,171 @@
+/* Counting: a term's count in the text in hand lives beside its df, so a text needs no table of its
+ * own, only the list of the terms that it touched. */
+#include "count/counter.h"
+
+#include <string.h>
+
+#define STATES_AHEAD 256 /* cleared at a time, so that few texts need more */
+
+static tfidf_status cover_terms(tfidf_counter *counter) {
+    size_t have = counter->states.count, wanted = (size_t)counter->known_count + counter->terms.count;
+    if (LIKELY(wanted <= have)) return TFIDF_OK;
+    if (wanted > MOST_STRINGS) return TFIDF_TOO_LARGE;
+    wanted += STATES_AHEAD;
+    TRY(RESERVE(counter->states, wanted));
+    memset(counter->states.items + have, 0, (wanted - have) * sizeof(tfidf_term_state));
+    if (counter->options & TFIDF_KEEP_TOTALS) {
+        TRY(RESERVE(counter->totals, wanted));
+        memset(counter->totals.items + have, 0, (wanted - have) * sizeof(uint64_t));
+    }
+    counter->states.count = wanted;
+    return TFIDF_OK;
+}
+
+/* Unknown terms get ids too, since a document's largest count may be theirs. */
+static tfidf_status number_against_known(tfidf_counter *counter, const uint8_t *text,
+                                         const tfidf_span *terms, size_t count, uint32_t *ids) {
+    tfidf_span unknown[TERM_BATCH];
+    uint32_t unknown_ids[TERM_BATCH];
+    uint16_t positions[TERM_BATCH];
+    size_t missing = 0;
+    tfidf_table_find_spans(counter->known, text, terms, count, ids);
+    for (size_t i = 0; i < count; i++) {
+        positions[missing] = (uint16_t)i;
+        missing += ids[i] == ABSENT;
+    }
+    if (!missing) return TFIDF_OK;
+    for (size_t i = 0; i < missing; i++) unknown[i] = terms[positions[i]];
+    TRY(tfidf_table_add_spans(&counter->terms, text, unknown, missing, unknown_ids));
+    for (size_t i = 0; i < missing; i++) ids[positions[i]] = counter->known_count + unknown_ids[i];
+    return TFIDF_OK;
+}
+
+static tfidf_status count_terms(tfidf_sink *sink, const uint8_t *text, const tfidf_span *terms,
+                                const tfidf_span *places, size_t count) {
+    (void)places;
+    tfidf_counter *counter = (tfidf_counter *)sink;
+    uint32_t ids[TERM_BATCH];
+    if ((counter->length += count) > LONGEST_TEXT) return TFIDF_TOO_LARGE;
+    TRY(counter->known ? number_against_known(counter, text, terms, count, ids)
+                       : tfidf_table_add_spans(&counter->terms, text, terms, count, ids));
+    TRY(cover_terms(counter));
+    TRY(RESERVE(counter->row, counter->row.count + count + 1));
+    tfidf_term_state *states = counter->states.items;
+    uint32_t *next = counter->row.items + counter->row.count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t id = *next = ids[i];
+        next += states[id].count++ == 0;
+    }
+    counter->row.count = (size_t)(next - counter->row.items);
+    return TFIDF_OK;
+}
+
+tfidf_status tfidf_counter_end_row(tfidf_counter *counter, size_t end, tfidf_document document) {
+    size_t rows = counter->documents.count + 1;
+    if (rows > INT32_MAX) return TFIDF_TOO_LARGE;
+    TRY(RESERVE(counter->documents, rows));
+    TRY(RESERVE(counter->row_starts, rows + 1));
+    counter->documents.items[counter->documents.count++] = document;
+    counter->row_starts.items[rows] = end;
+    return TFIDF_OK;
+}
+
+static tfidf_status end_counted_text(tfidf_sink *sink, const uint8_t *source, size_t size) {
+    (void)source, (void)size;
+    tfidf_counter *counter = (tfidf_counter *)sink;
+    TRY(RESERVE(counter->entries, counter->entries.count + counter->row.count + 1));
+    tfidf_entry *first = counter->entries.items + counter->entries.count, *next = first;
+    tfidf_term_state *states = counter->states.items;
+    const uint32_t *row = counter->row.items;
+    uint32_t largest = 0, first_unknown = counter->known ? counter->known_count : ABSENT;
+    for (size_t i = 0, count = counter->row.count; i < count; i++) {
+        uint32_t id = row[i];
+        tfidf_term_state state = states[id];
+        states[id] = (tfidf_term_state){0, state.df + 1};
+        largest = MAXIMUM(largest, state.count);
+        *next = (tfidf_entry){id, state.count};
+        next += id < first_unknown;
+    }
+    if (counter->options & TFIDF_KEEP_TOTALS)
+        for (tfidf_entry *entry = first; entry < next; entry++)
+            counter->totals.items[entry->term] += entry->count;
+
+    tfidf_document document = {(uint32_t)counter->length, largest};
+    counter->total_length += counter->length;
+    counter->length = counter->row.count = 0;
+    if (!(counter->options & TFIDF_KEEP_ROWS)) return TFIDF_OK;
+    counter->entries.count += (size_t)(next - first);
+    return tfidf_counter_end_row(counter, counter->entries.count, document);
+}
+
+tfidf_status tfidf_counter_start(tfidf_counter *counter, const tfidf_table *known, int options) {
+    counter->sink = options & TFIDF_LIST ? tfidf_listing_sink
+                                         : (tfidf_sink){count_terms, end_counted_text};
+    counter->analyzer.clean.tracked = options & TFIDF_LIST_PLACES;
+    counter->options = options;
+    counter->known = known;
+    counter->known_count = known ? known->count : 0;
+    tfidf_table_clear(&counter->terms);
+    /* Counts are 0 already, so only statistics need the states cleared. */
+    if (options & (TFIDF_KEEP_DF | TFIDF_KEEP_TOTALS)) counter->states.count = 0;
+    counter->total_length = counter->documents.count = counter->entries.count = 0;
+    counter->occurrences.count = counter->places.count = 0;
+    TRY(RESERVE(counter->row_starts, 1));
+    counter->row_starts.items[0] = 0;
+    return cover_terms(counter);
+}
+
+tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64_t size,
+                               uint8_t separator, uint64_t count) {
+    if (counter->known) tfidf_table_clear(&counter->terms); /* unknown terms do not pile up */
+    return tfidf_analyze(&counter->analyzer, (const uint8_t *)texts, size, separator, count,
+                         &counter->sink);
+}
+
+void tfidf_counter_finish(tfidf_counter *counter) {
+    tfidf_analyzer_release(&counter->analyzer);
+    tfidf_table_release(&counter->terms);
+    tfidf_free(counter->states.items);
+    tfidf_free(counter->totals.items);
+    memset(&counter->states, 0, sizeof counter->states);
+    memset(&counter->totals, 0, sizeof counter->totals);
+}
+
+tfidf_counted tfidf_counter_contents(const tfidf_counter *counter) {
+    return (tfidf_counted){
+        .terms = tfidf_table_strings(&counter->terms),
+        .rows = counter->documents.count,
+        .total_length = counter->total_length,
+        .row_starts = counter->row_starts.items,
+        .documents = counter->documents.items,
+        .entries = counter->entries.items,
+        .occurrences = counter->occurrences.items,
+        .places = (const uint32_t *)counter->places.items,
+    };
+}
+
+void tfidf_counter_statistics(const tfidf_counter *counter, const uint32_t *ids, uint64_t count,
+                              uint64_t *df, uint64_t *totals) {
+    for (uint64_t i = 0; i < count; i++) df[i] = counter->states.items[ids ? ids[i] : i].df;
+    for (uint64_t i = 0; totals && i < count; i++)
+        totals[i] = counter->totals.items[ids ? ids[i] : i];
+}
+
+tfidf_analyzer *tfidf_counter_analyzer(tfidf_counter *counter) { return &counter->analyzer; }
+
+tfidf_counter *tfidf_counter_new(const tfidf_rules *rules, uint64_t seed) {
+    tfidf_counter *counter = tfidf_alloc_zeroed(1, sizeof *counter);
+    if (!counter) return NULL;
+    tfidf_analyzer_init(&counter->analyzer, rules, seed);
+    tfidf_table_init(&counter->terms, seed);
+    return counter;
+}
+
+void tfidf_counter_free(tfidf_counter *counter) {
+    if (!counter) return;
+    tfidf_counter_finish(counter);
+    void *blocks[] = {counter->row.items,     counter->row_starts.items,  counter->documents.items,
+                      counter->entries.items, counter->occurrences.items, counter->places.items,
+                      counter};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
+}

@@ -1,0 +1,158 @@
+/* A counter's rows to CSR: each is mapped to columns, sorted and weighted while it is in cache. */
+#include <string.h>
+
+#include "count/counter.h"
+#include "weight/weigh.h"
+
+/* Up to here, comparing every pair of columns in vectors beats a radix sort's fixed cost. */
+#define RANK_SORT_UP_TO 160
+#define LANES 8
+#define RADIX_BITS 9
+
+typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t)), aligned(4), may_alias));
+
+typedef struct {
+    int32_t *columns;
+    uint32_t *counts;
+} row_view;
+
+/* Each column's rank is the number of smaller ones. False, and useless, if some are equal. */
+ALWAYS_INLINE bool rank_sort(row_view row, size_t size, int32_t *columns, double *values) {
+    int32_t ranks[RANK_SORT_UP_TO + 2 * LANES];
+    for (size_t at = 0; at < size; at += 2 * LANES) {
+        lanes low = *(lanes *)(row.columns + at), high = *(lanes *)(row.columns + at + LANES);
+        lanes low_ranks = {0}, high_ranks = {0};
+        for (size_t i = 0; i < size; i++) {
+            low_ranks -= low > row.columns[i];
+            high_ranks -= high > row.columns[i];
+        }
+        *(lanes *)(ranks + at) = low_ranks;
+        *(lanes *)(ranks + at + LANES) = high_ranks;
+    }
+    size_t sum = 0;
+    for (size_t i = 0; i < size; i++) {
+        columns[ranks[i]] = row.columns[i];
+        values[ranks[i]] = row.counts[i];
+        sum += (size_t)ranks[i];
+    }
+    return sum == size * (size - 1) / 2;
+}
+
+ALWAYS_INLINE void radix_sort(row_view row, row_view spare, size_t size, int32_t *columns,
+                              double *values) {
+    uint32_t used = 1;
+    for (size_t i = 0; i < size; i++) used |= (uint32_t)row.columns[i];
+    int bits = 32 - __builtin_clz(used), passes = (bits + RADIX_BITS - 1) / RADIX_BITS;
+    int width = (bits + passes - 1) / passes;
+    uint32_t mask = (1u << width) - 1, starts[1 << RADIX_BITS];
+    for (int shift = 0; passes--; shift += width) {
+        memset(starts, 0, sizeof *starts << width);
+        for (size_t i = 0; i < size; i++) starts[row.columns[i] >> shift & mask]++;
+        for (uint32_t digit = 0, sum = 0; digit <= mask; digit++) {
+            uint32_t here = starts[digit];
+            starts[digit] = sum;
+            sum += here;
+        }
+        if (!passes) spare.columns = columns;
+        for (size_t i = 0; i < size; i++) {
+            int32_t column = row.columns[i];
+            uint32_t at = starts[column >> shift & mask]++;
+            spare.columns[at] = column;
+            spare.counts[at] = row.counts[i];
+        }
+        row_view sorted = spare;
+        spare = row;
+        row = sorted;
+    }
+    for (size_t i = 0; i < size; i++) values[i] = (int32_t)row.counts[i];
+}
+
+ALWAYS_INLINE size_t map_row(const tfidf_entry *entries, size_t count, const int32_t *column_of,
+                             row_view row) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        int32_t column = column_of ? column_of[entries[i].term] : (int32_t)entries[i].term;
+        row.columns[size] = column;
+        row.counts[size] = entries[i].count;
+        size += column >= 0;
+    }
+    return size;
+}
+
+ALWAYS_INLINE void convert(const double *from, size_t size, tfidf_value_type type, void *values,
+                           size_t at) {
+    if (type == TFIDF_FLOAT32)
+        for (size_t i = 0; i < size; i++) ((float *)values)[at + i] = (float)from[i];
+    else if (type == TFIDF_UINT32)
+        for (size_t i = 0; i < size; i++) ((uint32_t *)values)[at + i] = (uint32_t)(int32_t)from[i];
+    else if (type == TFIDF_INT64)
+        for (size_t i = 0; i < size; i++) ((int64_t *)values)[at + i] = (int32_t)from[i];
+}
+
+typedef struct {
+    const tfidf_counter *counter;
+    size_t first, rows, at;
+    const int32_t *column_of;
+    const tfidf_row_format *format;
+    int64_t *row_ends;
+    int32_t *columns;
+    void *values;
+    row_view row, spare;
+    double *spare_values;
+} job;
+
+ALWAYS_INLINE void write_rows(job work) {
+    const tfidf_row_format *format = work.format;
+    tfidf_weigher weigher = {.idf = format->idf, .mean_length = format->mean_length};
+    if (format->weighting) weigher.weighting = *format->weighting;
+    const uint64_t *starts = work.counter->row_starts.items + work.first;
+    for (size_t r = 0, at = work.at; r < work.rows; r++) {
+        size_t size = map_row(work.counter->entries.items + starts[r], starts[r + 1] - starts[r],
+                              work.column_of, work.row);
+        int32_t *columns = work.columns + at;
+        double *values =
+            format->type == TFIDF_FLOAT64 ? (double *)work.values + at : work.spare_values;
+        if (size > RANK_SORT_UP_TO || !rank_sort(work.row, size, columns, values))
+            radix_sort(work.row, work.spare, size, columns, values);
+        if (format->weighting)
+            weigh_row(&weigher, work.counter->documents.items[work.first + r], columns, values,
+                      size);
+        convert(values, size, format->type, work.values, at);
+        work.row_ends[r] = (int64_t)(at += size);
+    }
+}
+
+VECTOR_TARGET static void write_rows_vector(job work) { write_rows(work); }
+
+tfidf_status tfidf_counter_write_rows(const tfidf_counter *counter, uint64_t first, uint64_t rows,
+                                      const int32_t *column_of, const tfidf_row_format *format,
+                                      uint64_t out_row, uint64_t out_entry, int64_t *row_starts,
+                                      int32_t *columns, void *values) {
+    const uint64_t *starts = counter->row_starts.items + first;
+    size_t room = 0;
+    for (size_t r = 0; r < rows; r++) room = MAXIMUM(room, starts[r + 1] - starts[r]);
+    room += 2 * LANES; /* whole vectors are read */
+    double *scratch = tfidf_alloc_zeroed(room, sizeof(double) + 4 * sizeof(uint32_t));
+    if (!scratch) return TFIDF_NO_MEMORY;
+    uint32_t *words = (uint32_t *)(scratch + room);
+    job work = {counter, first, rows, out_entry, column_of, format, row_starts + out_row + 1,
+                columns, values, .row = {(int32_t *)words, words + room},
+                .spare = {(int32_t *)words + 2 * room, words + 3 * room}, .spare_values = scratch};
+    if (tfidf_vectors) write_rows_vector(work);
+    else write_rows(work);
+    tfidf_free(scratch);
+    return TFIDF_OK;
+}
+
+uint64_t tfidf_counter_row_entries(const tfidf_counter *counter, uint64_t first, uint64_t rows,
+                                   const int32_t *column_of) {
+    uint64_t start = counter->row_starts.items[first], end = counter->row_starts.items[first + rows];
+    if (!column_of) return end - start;
+    uint64_t kept = 0;
+    for (uint64_t i = start; i < end; i++) kept += column_of[counter->entries.items[i].term] >= 0;
+    return kept;
+}
+
+void tfidf_counter_discard_rows(tfidf_counter *counter, uint64_t rows) {
+    tfidf_discard(counter->entries.items, counter->row_starts.items[rows] * sizeof(tfidf_entry));
+}

@@ -1,0 +1,175 @@
+/* Sorting, picking and merging lists of strings. UTF-8 sorts bytewise into code-point order. */
+#include <string.h>
+
+#include "base/memory.h"
+
+#define KEY_BYTES 7
+#define INSERTION_SORT_UP_TO 24
+#define FETCH_AHEAD 16
+
+typedef struct {
+    uint64_t key;
+    uint32_t id;
+} __attribute__((packed, aligned(4))) item;
+
+/* Items that agree in their first `depth` bytes. */
+typedef struct {
+    size_t start, count, depth;
+} bucket;
+
+static inline size_t length_of(const tfidf_strings *strings, size_t id) {
+    return strings->offsets[id + 1] - strings->offsets[id];
+}
+
+/* Seven bytes from `depth` on, then how many are left (at most 8): keys order as strings do, and
+ * equal keys that end in 8 leave the rest to compare. */
+static inline uint64_t key_at(const tfidf_strings *strings, size_t id, size_t depth) {
+    size_t left = length_of(strings, id) - depth;
+    uint64_t bytes;
+    memcpy(&bytes, strings->bytes + strings->offsets[id] + depth, sizeof bytes);
+    uint64_t mask = ~(UINT64_MAX >> 8 * MINIMUM(left, KEY_BYTES));
+    return (__builtin_bswap64(bytes) & mask) | MINIMUM(left, KEY_BYTES + 1);
+}
+
+static inline bool goes_on(uint64_t key) { return (key & 0xFF) > KEY_BYTES; }
+
+static inline int compare_from(const tfidf_strings *a, size_t i, const tfidf_strings *b, size_t j,
+                               size_t depth) {
+    for (;; depth += KEY_BYTES) {
+        uint64_t left = key_at(a, i, depth), right = key_at(b, j, depth);
+        if (left != right || !goes_on(left)) return (left > right) - (left < right);
+    }
+}
+
+static void insertion_sort(const tfidf_strings *strings, item *items, size_t count, size_t depth) {
+    for (size_t i = 1; i < count; i++) {
+        item moving = items[i];
+        size_t at = i;
+        for (; at && items[at - 1].key > moving.key; at--) items[at] = items[at - 1];
+        for (; at && items[at - 1].key == moving.key &&
+               compare_from(strings, items[at - 1].id, strings, moving.id, depth) > 0;
+             at--)
+            items[at] = items[at - 1];
+        items[at] = moving;
+    }
+}
+
+typedef ARRAY(bucket) buckets;
+
+/* One step of a most-significant-digit radix sort: splits on the first byte where keys differ. */
+static tfidf_status split(const tfidf_strings *strings, item *all, item *spare, bucket whole,
+                          buckets *pending) {
+    item *items = all + whole.start;
+    uint64_t differences = 0;
+    for (;; whole.depth += KEY_BYTES) {
+        for (size_t i = 1; i < whole.count; i++) differences |= items[i].key ^ items[0].key;
+        if (differences) break;
+        if (!goes_on(items[0].key)) return TFIDF_OK;
+        for (size_t i = 0; i < whole.count; i++)
+            items[i].key = key_at(strings, items[i].id, whole.depth + KEY_BYTES);
+    }
+    int shift = (63 - __builtin_clzll(differences)) & ~7;
+    uint32_t ends[256] = {0};
+    uint64_t present[4] = {0}; /* text uses few of the digits, so only those are visited */
+    for (size_t i = 0; i < whole.count; i++) {
+        uint8_t digit = (uint8_t)(items[i].key >> shift);
+        ends[digit]++;
+        present[digit / 64] |= (uint64_t)1 << digit % 64;
+    }
+    uint8_t digits[256];
+    size_t used = 0;
+    for (uint32_t word = 0, sum = 0; word < 4; word++) {
+        for (uint64_t bits = present[word]; bits; bits &= bits - 1) {
+            uint8_t digit = digits[used++] = (uint8_t)(64 * word + (uint32_t)__builtin_ctzll(bits));
+            uint32_t here = ends[digit];
+            ends[digit] = sum;
+            sum += here;
+        }
+    }
+    for (size_t i = 0; i < whole.count; i++)
+        spare[ends[(uint8_t)(items[i].key >> shift)]++] = items[i];
+    memcpy(items, spare, whole.count * sizeof *items);
+
+    TRY(RESERVE(*pending, pending->count + used));
+    for (size_t i = 0, start = 0; i < used; start = ends[digits[i++]]) {
+        size_t count = ends[digits[i]] - start;
+        if (count <= INSERTION_SORT_UP_TO) insertion_sort(strings, items + start, count, whole.depth);
+        else pending->items[pending->count++] = (bucket){whole.start + start, count, whole.depth};
+    }
+    return TFIDF_OK;
+}
+
+tfidf_status tfidf_strings_sort(const tfidf_strings *strings, uint32_t *order) {
+    size_t count = strings->count;
+    item *items = tfidf_alloc(2 * count + 1, sizeof *items);
+    if (!items) return TFIDF_NO_MEMORY;
+    for (size_t id = 0; id < count; id++) items[id] = (item){key_at(strings, id, 0), (uint32_t)id};
+    buckets pending = {0};
+    tfidf_status status = TFIDF_OK;
+    if (count) status = split(strings, items, items + count, (bucket){0, count, 0}, &pending);
+    while (status == TFIDF_OK && pending.count)
+        status = split(strings, items, items + count, pending.items[--pending.count], &pending);
+    for (size_t i = 0; i < count; i++) order[i] = items[i].id;
+    tfidf_free(pending.items);
+    tfidf_free(items);
+    return status;
+}
+
+bool tfidf_strings_ascend(const tfidf_strings *strings) {
+    for (size_t id = 1; id < strings->count; id++)
+        if (compare_from(strings, id - 1, strings, id, 0) >= 0) return false;
+    return true;
+}
+
+/* May write up to 32 bytes more. */
+static inline size_t copy_string(const tfidf_strings *strings, size_t id, uint8_t *out) {
+    size_t length = length_of(strings, id);
+    if (length <= 32) memcpy(out, strings->bytes + strings->offsets[id], 32);
+    else memcpy(out, strings->bytes + strings->offsets[id], length);
+    return length;
+}
+
+void tfidf_strings_take_offsets(const tfidf_strings *strings, const uint32_t *chosen,
+                                uint64_t count, uint64_t *offsets) {
+    uint64_t size = offsets[0] = 0;
+    for (uint64_t i = 0; i < count; i++) offsets[i + 1] = size += length_of(strings, chosen[i]);
+}
+
+void tfidf_strings_take_bytes(const tfidf_strings *strings, const uint32_t *chosen, uint64_t count,
+                              uint8_t *bytes) {
+    for (uint64_t i = 0; i < count; i++) {
+        if (i + 2 * FETCH_AHEAD < count) {
+            __builtin_prefetch(strings->offsets + chosen[i + 2 * FETCH_AHEAD]);
+            __builtin_prefetch(strings->bytes + strings->offsets[chosen[i + FETCH_AHEAD]]);
+        }
+        bytes += copy_string(strings, chosen[i], bytes);
+    }
+    memset(bytes, 0, TFIDF_PADDING);
+}
+
+uint64_t tfidf_strings_end_with_nul(const tfidf_strings *strings, uint8_t *bytes) {
+    uint64_t size = 0;
+    for (uint64_t id = 0; id < strings->count; id++) {
+        size += copy_string(strings, id, bytes + size);
+        bytes[size++] = 0;
+    }
+    return size;
+}
+
+uint64_t tfidf_strings_merge(const tfidf_strings *a, const tfidf_strings *b, int32_t *places_a,
+                             int32_t *places_b, uint8_t *bytes, uint64_t *offsets) {
+    uint64_t i = 0, j = 0, count = 0, size = offsets[0] = 0;
+    for (; i < a->count || j < b->count; count++) {
+        int order = i == a->count ? 1 : j == b->count ? -1 : compare_from(a, i, b, j, 0);
+        size += order <= 0 ? copy_string(a, i, bytes + size) : copy_string(b, j, bytes + size);
+        offsets[count + 1] = size;
+        if (order <= 0) places_a[i++] = (int32_t)count;
+        if (order >= 0) places_b[j++] = (int32_t)count;
+    }
+    memset(bytes + size, 0, TFIDF_PADDING);
+    return count;
+}
+
+void tfidf_add_at(uint64_t *sums, const int32_t *places, const uint64_t *values, uint64_t count) {
+    for (uint64_t i = 0; i < count; i++) sums[places[i]] += values[i];
+}

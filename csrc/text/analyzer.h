@@ -1,0 +1,151 @@
+/* The steps from a text to its terms:
+ *
+ *     source --keep, fold--> clean text --cut--> words --filter, stem--> --grams--> sink
+ *
+ * Clean text is folded UTF-8 in which the bytes from 0xF8 up, which UTF-8 never uses, separate the
+ * words. The byte before a word tells its kind. */
+#ifndef TFIDF_ANALYZER_H
+#define TFIDF_ANALYZER_H
+
+#include "base/cpu.h"
+#include "base/table.h"
+
+enum {
+    FIRST_SEPARATOR = 0xF8,
+    BEFORE_KEPT = 0xFB, /* in the search for spellings to keep: before a symbol */
+    BEFORE_RUN = 0xFC,
+    BEFORE_SEGMENTED = 0xFD,
+    BEFORE_WORD = 0xFE, /* where a word touches a run */
+    GAP = 0xFF
+};
+
+#define LONGEST_TEXT ((size_t)INT32_MAX)
+
+struct tfidf_alphabet {
+    /* Sets of ASCII characters, for table lookups: bit (c >> 4) of byte (c & 15). */
+    uint8_t plain_letters[16], gaps[16];
+    bool lowercase;
+    uint64_t letters[0x110000];
+};
+
+/* Questions and their answers. Question i is answered if i < ends.count. */
+typedef struct {
+    tfidf_table asked;
+    ARRAY(uint8_t) answers;
+    ARRAY(uint64_t) ends;
+} tfidf_memo;
+
+typedef ARRAY(tfidf_span) tfidf_spans;
+
+typedef struct {
+    ARRAY(uint8_t) text;
+    tfidf_spans origins; /* if tracked: the source bytes that gave each byte of the text */
+    bool tracked;
+    bool has_runs, has_segmented, has_kept, has_non_ascii;
+} tfidf_clean;
+
+struct tfidf_analyzer {
+    tfidf_rules rules;
+    tfidf_memo memos[TFIDF_TOPICS];
+    bool asking;        /* the text in hand met an open question */
+    size_t next_text;   /* where a repeated call goes on */
+    ARRAY(uint64_t) text_starts;
+    tfidf_clean clean, keep_clean;
+    tfidf_spans words, spare_spans;
+    ARRAY(uint32_t) ids; /* by word */
+    ARRAY(uint8_t) spare_text;
+};
+
+/* Receives a text's terms in batches, then its end. `places` are the terms' spans in the clean
+ * text, and are given only if that is tracked. */
+typedef struct tfidf_sink {
+    tfidf_status (*terms)(struct tfidf_sink *sink, const uint8_t *text, const tfidf_span *terms,
+                          const tfidf_span *places, size_t count);
+    tfidf_status (*end)(struct tfidf_sink *sink, const uint8_t *source, size_t size);
+} tfidf_sink;
+
+/* The most terms that a sink gets at once. */
+#define TERM_BATCH 512
+
+void tfidf_analyzer_init(tfidf_analyzer *analyzer, const tfidf_rules *rules, uint64_t seed);
+void tfidf_analyzer_release(tfidf_analyzer *analyzer);
+
+/* Sends the terms of `count` texts to the sink. They are UTF-8, with `separator` between them; in
+ * a text, 0xFF is a gap. After TFIDF_ASKING the same call goes on from the first unfinished text.
+ * After a failure the analyzer can only be released. */
+tfidf_status tfidf_analyze(tfidf_analyzer *analyzer, const uint8_t *texts, size_t size,
+                           uint8_t separator, size_t count, tfidf_sink *sink);
+
+/* The steps, a file each. */
+tfidf_status tfidf_clean_start(tfidf_clean *clean);
+tfidf_status tfidf_clean_append(tfidf_clean *clean, const uint8_t *kept, size_t length,
+                                tfidf_span origin);
+/* Appends the folding of part of a source, which is readable up to `readable`. */
+tfidf_status tfidf_fold(tfidf_analyzer *analyzer, tfidf_clean *clean, const uint8_t *source,
+                        tfidf_span part, const uint8_t *readable);
+tfidf_status tfidf_fold_keeping(tfidf_analyzer *analyzer, const uint8_t *source, uint32_t size,
+                                const uint8_t *readable);
+tfidf_status tfidf_cut(tfidf_clean *clean, bool empty_words, tfidf_spans *words);
+tfidf_status tfidf_refine_words(tfidf_analyzer *analyzer);
+tfidf_status tfidf_make_grams(tfidf_analyzer *analyzer, tfidf_sink *sink);
+
+/* Numbers a question. If it has no answer yet, the analyzer is asking. */
+tfidf_status tfidf_ask(tfidf_analyzer *analyzer, tfidf_topic topic, const uint8_t *question,
+                       size_t length, uint32_t *id);
+void tfidf_memos_trim(tfidf_analyzer *analyzer);
+
+static inline const uint8_t *answer_to(const tfidf_memo *memo, uint32_t id, size_t *length) {
+    uint64_t start = id ? memo->ends.items[id - 1] + 1 : 0;
+    *length = memo->ends.items[id] - start;
+    return memo->answers.items + start;
+}
+
+/* A run or a kept spelling: neither a stop word nor stemmed as a whole. */
+static inline bool is_protected(const uint8_t *text, tfidf_span word) {
+    return (uint8_t)(text[word.start - 1] - BEFORE_KEPT) <= BEFORE_RUN - BEFORE_KEPT;
+}
+
+static inline uint32_t character_length(uint8_t first) {
+    return 1 + (first >= 0xC0) + (first >= 0xE0) + (first >= 0xF0);
+}
+
+/* Reads the character at *at, and moves on. 0xFF is a gap. */
+ALWAYS_INLINE tfidf_letter read_letter(const tfidf_alphabet *alphabet, const uint8_t **at) {
+    const uint8_t *bytes = *at;
+    uint32_t code = bytes[0];
+    if (code < 0x80) {
+        *at += 1;
+    } else if (code < 0xE0) {
+        code = (code & 31) << 6 | (bytes[1] & 63);
+        *at += 2;
+    } else if (code < 0xF0) {
+        code = (code & 15) << 12 | (bytes[1] & 63) << 6 | (bytes[2] & 63);
+        *at += 3;
+    } else if (code == GAP) {
+        *at += 1;
+        return (tfidf_letter){{GAP}, 1, TFIDF_GAP};
+    } else {
+        code = (code & 7) << 18 | (bytes[1] & 63) << 12 | (bytes[2] & 63) << 6 | (bytes[3] & 63);
+        *at += 4;
+    }
+    union {
+        uint64_t packed;
+        tfidf_letter letter;
+    } entry = {__atomic_load_n(&alphabet->letters[code], __ATOMIC_ACQUIRE)};
+    return entry.letter;
+}
+
+/* Where the character of a run at `at` ends, with its marks. */
+ALWAYS_INLINE uint32_t run_character_end(const tfidf_alphabet *alphabet, const uint8_t *text,
+                                         uint32_t at, uint32_t run_end) {
+    at += character_length(text[at]);
+    while (at < run_end && (uint8_t)(text[at] - 0xE4) > 0xE9 - 0xE4) { /* those start only Han */
+        const uint8_t *next = text + at;
+        uint8_t role = read_letter(alphabet, &next).role;
+        if (role != TFIDF_MARK && role != TFIDF_COMBINING_MARK) break;
+        at = (uint32_t)(next - text);
+    }
+    return at;
+}
+
+#endif

@@ -1,0 +1,65 @@
+/* Clean text to the spans of its words: the edges of the separator mask, 64 bytes at a time. */
+#include <string.h>
+
+#include "text/vector.h"
+
+#define BLOCK 64
+
+static inline uint64_t portable_separators(const uint8_t *text) {
+    uint64_t mask = 0;
+    for (int i = 0; i < BLOCK; i += 8) {
+        uint64_t bytes;
+        memcpy(&bytes, text + i, sizeof bytes);
+        /* The top bit of each byte that is 0xF8 or more, gathered by the product. */
+        uint64_t tops = bytes & ((bytes & 0x7F7F7F7F7F7F7F7Fu) + 0x0808080808080808u);
+        mask |= ((tops & 0x8080808080808080u) * 0x0002040810204081u >> 56) << i;
+    }
+    return mask;
+}
+
+ALWAYS_INLINE tfidf_status cut_edges(const uint8_t *text, size_t size, tfidf_spans *words,
+                                     uint64_t (*separators)(const uint8_t *)) {
+    size_t count = 0; /* of edges: starts and ends alternate, as they do in an array of spans */
+    uint64_t last_was_separator = 1;
+    for (size_t at = 0; at <= size; at += BLOCK) {
+        TRY(RESERVE(*words, count / 2 + BLOCK));
+        uint64_t mask = separators(text + at), edges = mask ^ (mask << 1 | last_was_separator);
+        last_was_separator = mask >> 63;
+        uint32_t *out = (uint32_t *)words->items + count;
+        count += (size_t)__builtin_popcountll(edges);
+        do { /* writing too many is cheaper than a branch for each */
+            for (int i = 0; i < 14; i++, edges &= edges - 1)
+                *out++ = (uint32_t)at + (uint32_t)(edges ? __builtin_ctzll(edges) : 64);
+        } while (edges);
+    }
+    words->count = count / 2;
+    return TFIDF_OK;
+}
+
+#if HAS_VECTOR_SCANNER
+VECTOR_TARGET static tfidf_status cut_vector(const uint8_t *text, size_t size, tfidf_spans *words) {
+    return cut_edges(text, size, words, vector_separators);
+}
+#endif
+
+static tfidf_status cut_at_every_gap(const uint8_t *text, size_t size, tfidf_spans *words) {
+    words->count = 0;
+    for (uint32_t start = 1, at = 1; at < size; at++) {
+        if (text[at] != GAP) continue;
+        TRY(RESERVE(*words, words->count + 1));
+        words->items[words->count++] = (tfidf_span){start, at};
+        start = at + 1;
+    }
+    return TFIDF_OK;
+}
+
+tfidf_status tfidf_cut(tfidf_clean *clean, bool empty_words, tfidf_spans *words) {
+    uint8_t *text = clean->text.items;
+    size_t size = clean->text.count;
+    memset(text + size, GAP, BLOCK);
+    if (empty_words) return cut_at_every_gap(text, size, words);
+#if HAS_VECTOR_SCANNER
+    if (tfidf_vectors) return cut_vector(text, size, words);
+#endif
+    return cut_edges(text, size, words, portable_separators);
+}

@@ -1,0 +1,222 @@
+/* Source text to clean text, a character at a time by the alphabet, and by the block where it is
+ * plain ASCII. Where folding depends on neighbours, the whole cluster is asked about. */
+#include <string.h>
+
+#include "text/vector.h"
+
+#define SLICE 65536  /* source bytes folded between checks of the room */
+#define MOST_GROWTH 7 /* clean bytes for one letter: a separator and six of its own */
+
+typedef struct {
+    tfidf_clean *clean;
+    uint8_t *out;
+    uint8_t state; /* the role that is being written */
+    bool met_unknown;
+} writer;
+
+static tfidf_status make_room(tfidf_clean *clean, size_t extra) {
+    if (clean->text.count > LONGEST_TEXT) return TFIDF_TOO_LARGE;
+    size_t wanted = clean->text.count + extra + 2 * TFIDF_PADDING;
+    TRY(RESERVE(clean->text, wanted));
+    return clean->tracked ? RESERVE(clean->origins, wanted) : TFIDF_OK;
+}
+
+static inline void track(tfidf_clean *clean, const uint8_t *from, const uint8_t *to,
+                         tfidf_span origin) {
+    for (; from < to; from++) clean->origins.items[from - clean->text.items] = origin;
+}
+
+static inline bool inside_word(uint8_t state) {
+    return state == TFIDF_WORD || state >= TFIDF_SEGMENTED;
+}
+
+ALWAYS_INLINE void copy(writer *to, tfidf_letter letter) {
+    memcpy(to->out, &letter, sizeof letter);
+    to->out += letter.length;
+}
+
+/* Writes a letter, after a separator if it starts a new kind of word. False for a role that takes
+ * a question. */
+ALWAYS_INLINE bool put(writer *to, tfidf_letter letter) {
+    uint8_t role = letter.role, state = to->state;
+    if (LIKELY((uint8_t)((role - TFIDF_GAP) | (state - TFIDF_GAP)) <= TFIDF_WORD - TFIDF_GAP)) {
+        /* between words and gaps, the gap is the separator */
+    } else if (role >= TFIDF_SEGMENTED) {
+        if (role != state) {
+            *to->out++ = role == TFIDF_SEGMENTED ? BEFORE_SEGMENTED : BEFORE_RUN;
+            *(role == TFIDF_SEGMENTED ? &to->clean->has_segmented : &to->clean->has_runs) = true;
+        }
+    } else if (role == TFIDF_MARK) {
+        if (inside_word(state)) copy(to, letter);
+        return true;
+    } else if (role == TFIDF_WORD) {
+        if (state != TFIDF_BLANK) *to->out++ = BEFORE_WORD;
+    } else if (role == TFIDF_SYMBOL) {
+        *to->out++ = BEFORE_KEPT;
+    } else if (role == TFIDF_BLANK) {
+        if (state == TFIDF_BLANK) {
+            while ((*--to->out & 0xC0) == 0x80) {}
+            letter = (tfidf_letter){{' '}, 1, TFIDF_BLANK};
+        }
+    } else if (role != TFIDF_GAP) {
+        to->met_unknown = role == TFIDF_UNKNOWN;
+        return role == TFIDF_VANISHES || (role == TFIDF_COMBINING_MARK && !inside_word(state));
+    }
+    copy(to, letter);
+    to->state = role;
+    return true;
+}
+
+#if HAS_VECTOR_SCANNER
+/* Folds plain ASCII up to `stop`, and returns how much. A block is readable from before there. */
+VECTOR_TARGET static size_t fold_ascii(const tfidf_alphabet *alphabet, const uint8_t *at,
+                                       const uint8_t *stop, uint8_t *out) {
+    size_t done = 0, most = (size_t)(stop - at);
+    for (; done < most; done += FOLD_BLOCK) {
+        size_t plain = fold_block(alphabet, at + done, out + done);
+        if (plain < FOLD_BLOCK) return MINIMUM(done + plain, most);
+    }
+    return most;
+}
+
+static inline bool ascii_ahead(const uint8_t *at) {
+    uint32_t bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return !(bytes & 0x80808080u);
+}
+#endif
+
+/* Folds from `at` until `stop` or a character that takes a question, and returns where that is. */
+ALWAYS_INLINE const uint8_t *fold_letters(const tfidf_alphabet *alphabet, writer *shared,
+                                          const uint8_t *source, const uint8_t *at,
+                                          const uint8_t *stop, const uint8_t *readable,
+                                          bool tracked) {
+    writer to = *shared;
+    uint8_t seen = 0;
+#if HAS_VECTOR_SCANNER
+    const uint8_t *vector_stop = at;
+    if (tfidf_vectors && !tracked && readable - at > FOLD_BLOCK)
+        vector_stop = MINIMUM(stop, readable - FOLD_BLOCK);
+#else
+    (void)readable;
+#endif
+    while (at < stop) {
+#if HAS_VECTOR_SCANNER
+        if (at < vector_stop && ascii_ahead(at) && to.state <= TFIDF_WORD) {
+            size_t plain = fold_ascii(alphabet, at, vector_stop, to.out);
+            at += plain, to.out += plain;
+            if (plain) to.state = to.out[-1] == GAP ? TFIDF_GAP : TFIDF_WORD;
+            if (at == stop) break;
+        }
+#endif
+        const uint8_t *next = at, *written = to.out;
+        seen |= *at;
+        if (UNLIKELY(!put(&to, read_letter(alphabet, &next)))) break;
+        if (tracked)
+            track(to.clean, written, to.out,
+                  (tfidf_span){(uint32_t)(at - source), (uint32_t)(next - source)});
+        at = next;
+    }
+    *shared = to;
+    to.clean->has_non_ascii |= seen >= 0x80;
+    return at;
+}
+
+static inline uint8_t role_at(const tfidf_alphabet *alphabet, const uint8_t *at) {
+    return read_letter(alphabet, &at).role;
+}
+
+/* The cluster around the character at `at`. What was written for its first letter is taken back. */
+static tfidf_span find_cluster(const tfidf_alphabet *alphabet, writer *to, const uint8_t *source,
+                               const uint8_t *at, const uint8_t *end) {
+    const uint8_t *first = at;
+    if (role_at(alphabet, at) != TFIDF_EXPANDS && inside_word(to->state)) {
+        do {
+            while ((*--first & 0xC0) == 0x80) {}
+        } while (role_at(alphabet, first) == TFIDF_VANISHES);
+        to->out -= read_letter(alphabet, &(const uint8_t *){first}).length;
+    }
+    const uint8_t *last = at + character_length(*at);
+    for (at = last; at < end;) {
+        uint8_t role = read_letter(alphabet, &at).role;
+        if (role == TFIDF_COMBINING_LETTER || role == TFIDF_COMBINING_MARK) last = at;
+        else if (role != TFIDF_VANISHES) at = end, to->met_unknown = role == TFIDF_UNKNOWN;
+    }
+    return (tfidf_span){(uint32_t)(first - source), (uint32_t)(last - source)};
+}
+
+static tfidf_status fold_cluster(tfidf_analyzer *analyzer, tfidf_topic topic, writer *to,
+                                 const uint8_t *source, tfidf_span cluster) {
+    tfidf_clean *clean = to->clean;
+    const tfidf_memo *memo = &analyzer->memos[topic];
+    uint32_t id;
+    TRY(tfidf_ask(analyzer, topic, source + cluster.start, cluster.end - cluster.start, &id));
+    if (id >= memo->ends.count || to->met_unknown) { /* what is unknown may belong to it */
+        analyzer->asking = true;
+        to->state = TFIDF_GAP;
+        return TFIDF_OK;
+    }
+    size_t size;
+    const uint8_t *letters = answer_to(memo, id, &size);
+    clean->text.count = (size_t)(to->out - clean->text.items);
+    TRY(make_room(clean, size));
+    const uint8_t *written = to->out = clean->text.items + clean->text.count;
+    for (tfidf_letter letter; size >= sizeof letter; size -= sizeof letter) {
+        memcpy(&letter, letters, sizeof letter);
+        letters += sizeof letter;
+        put(to, letter);
+    }
+    if (clean->tracked) track(clean, written, to->out, cluster);
+    return TFIDF_OK;
+}
+
+tfidf_status tfidf_fold(tfidf_analyzer *analyzer, tfidf_clean *clean, const uint8_t *source,
+                        tfidf_span part, const uint8_t *readable) {
+    bool for_keep = clean == &analyzer->keep_clean;
+    const tfidf_alphabet *alphabet =
+        for_keep ? analyzer->rules.keep_alphabet : analyzer->rules.alphabet;
+    const uint8_t *at = source + part.start, *end = source + part.end;
+    writer to = {clean, NULL, TFIDF_GAP, false};
+    while (at < end) {
+        const uint8_t *stop = at + MINIMUM(end - at, SLICE);
+        TRY(make_room(clean, (size_t)(stop - at) * MOST_GROWTH));
+        to.out = clean->text.items + clean->text.count;
+        at = clean->tracked ? fold_letters(alphabet, &to, source, at, stop, readable, true)
+                            : fold_letters(alphabet, &to, source, at, stop, readable, false);
+        if (at < stop && to.met_unknown) {
+            uint32_t id, length = character_length(*at);
+            TRY(tfidf_ask(analyzer, TFIDF_ASK_CHARACTER, at, length, &id));
+            analyzer->asking = true;
+            to.state = TFIDF_GAP;
+            at += length;
+        } else if (at < stop) {
+            tfidf_span cluster = find_cluster(alphabet, &to, source, at, end);
+            TRY(fold_cluster(analyzer, for_keep ? TFIDF_ASK_KEEP_CLUSTER : TFIDF_ASK_CLUSTER, &to,
+                             source, cluster));
+            at = source + cluster.end;
+        }
+        clean->text.count = (size_t)(to.out - clean->text.items);
+    }
+    return make_room(clean, 0);
+}
+
+tfidf_status tfidf_clean_start(tfidf_clean *clean) {
+    clean->text.count = 0;
+    clean->has_runs = clean->has_segmented = clean->has_kept = clean->has_non_ascii = false;
+    TRY(make_room(clean, 1));
+    clean->text.items[clean->text.count++] = GAP;
+    return TFIDF_OK;
+}
+
+tfidf_status tfidf_clean_append(tfidf_clean *clean, const uint8_t *kept, size_t length,
+                                tfidf_span origin) {
+    TRY(make_room(clean, length + 2));
+    uint8_t *out = clean->text.items + clean->text.count;
+    out[0] = BEFORE_KEPT;
+    memcpy(out + 1, kept, length);
+    out[length + 1] = GAP;
+    if (clean->tracked) track(clean, out, out + length + 2, origin);
+    clean->text.count += length + 2;
+    clean->has_kept = true;
+    return TFIDF_OK;
+}

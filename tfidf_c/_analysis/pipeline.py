@@ -1,0 +1,132 @@
+"""Feeding texts to C: how rows become bytes, and a spare counter for small calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from tfidf_c import _texts
+from tfidf_c._native.counter import LIST, LIST_PLACES, Counter, Listing
+from tfidf_c._native.strings import Table, encode
+from tfidf_c._native.text import GAP_BYTE, SEPARATOR, Rules
+from tfidf_c._texts import Chunk, Texts
+
+LONGEST_TEXT = 2**30  # bytes of UTF-8
+
+_JOIN_BELOW = 1000  # characters a row: shorter rows are quicker joined first, then encoded
+_SPARE_TEXT = 2**18  # bytes: a counter that has held more at once is too large to keep around
+
+
+class Pipeline:
+    """An analyzer, compiled. Threads share it.
+
+    With ``given``, each row is a list of tokens, or is made one by ``tokenize``.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        given: bool = False,
+        tokenize: Callable[[str], Iterable[str]] | None = None,
+    ) -> None:
+        self.rules = rules
+        self._given = given
+        self._tokenize = tokenize
+        self._spare: list[Counter] = []
+
+    def chunks(self, texts: Texts) -> Iterator[Chunk]:
+        """Read texts for ``feed``. Users' code runs here, so on the caller's thread alone."""
+        for chunk in _texts.chunks(texts):
+            yield chunk._replace(rows=self._tokenized(chunk.rows, chunk.first_row))
+
+    def feed(self, counter: Counter, chunk: Chunk) -> None:
+        """Add a chunk's rows to a counter."""
+        first_row, rows, size = chunk
+        short_rows = not self._given and len(rows) > max(1, size // _JOIN_BELOW)
+        if short_rows and (joined := _joined(rows)) and counter.add(joined, 0, len(rows)):
+            return
+        texts = (_encoded_tokens if self._given else _encoded)(rows, first_row)
+        joined = SEPARATOR.join(texts)
+        if len(joined) > LONGEST_TEXT:
+            _check_lengths(texts, first_row)
+        counter.add(joined, SEPARATOR[0], len(rows))
+
+    def borrow(self, rows: Sequence[Any], options: int, known: Table | None = None) -> Counter:
+        """Return a counter that holds a few texts, read on this thread. See ``give_back``."""
+        try:
+            counter = self._spare.pop()
+        except IndexError:
+            counter = Counter(self.rules)
+        self.feed(counter.start(options, known), Chunk(0, self._tokenized(rows, 0), 0))
+        return counter
+
+    def give_back(self, counter: Counter) -> None:
+        """Offer a borrowed counter, once read, to the next call: making one costs more."""
+        if counter.size < _SPARE_TEXT:
+            self._spare.append(counter)
+
+    def listing(self, rows: Sequence[Any], places: bool = False) -> Listing:
+        """Return every term of some texts in order, on this thread."""
+        counter = self.borrow(rows, LIST_PLACES if places else LIST)
+        listing = counter.listing(places)
+        self.give_back(counter)
+        return listing
+
+    def _tokenized(self, rows: Any, first_row: int) -> Any:
+        if self._tokenize is None:
+            return rows
+        return [
+            tokens_of(self._tokenize(text), row) if (text := _texts.text_of(value, row)) else []
+            for row, value in enumerate(rows, first_row)
+        ]
+
+
+def _joined(rows: list[Any]) -> bytes | None:
+    try:
+        joined = "\0".join(rows).encode()
+    except (TypeError, UnicodeEncodeError):
+        return None
+    return joined if len(joined) <= LONGEST_TEXT else None
+
+
+def _encoded(rows: list[Any], first_row: int) -> list[bytes]:
+    try:
+        return list(map(str.encode, rows))
+    except (TypeError, UnicodeEncodeError):  # a missing value or a wrong type; a lone surrogate
+        return [encode(_texts.text_of(text, row)) for row, text in enumerate(rows, first_row)]
+
+
+def tokens_of(value: Any, row: int) -> Sequence[Any]:
+    """Return a row's tokens: a missing value has none."""
+    if isinstance(value, list | tuple):
+        return value
+    if _texts.is_missing(value):
+        return []
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        raise TypeError(f"row {row} gives a {type(value).__name__}, not a list of tokens")
+    return list(value)
+
+
+def _encoded_tokens(rows: list[Any], first_row: int) -> list[bytes]:
+    """Return each row's tokens as one text, with a gap after each."""
+    texts = []
+    for row, value in enumerate(rows, first_row):
+        tokens = value if type(value) is list else tokens_of(value, row)
+        try:
+            text = encode("\0".join([*tokens, ""]))
+        except TypeError:
+            odd = next(token for token in tokens if not isinstance(token, str))
+            raise TypeError(
+                f"row {row} has a token of type {type(odd).__name__}, not str"
+            ) from None
+        if text.count(0) == len(tokens):
+            texts.append(text.replace(b"\0", GAP_BYTE))
+        else:
+            texts.append(GAP_BYTE.join(map(encode, [*tokens, ""])))
+    return texts
+
+
+def _check_lengths(texts: list[bytes], first_row: int) -> None:
+    for row, text in enumerate(texts, first_row):
+        if len(text) > LONGEST_TEXT:
+            raise ValueError(f"row {row} is past the limit of 1 GiB for one text: split it")

@@ -1,0 +1,177 @@
+"""Texts to counts, on all threads. Every feature starts here.
+
+Each thread counts chunks in a counter of its own, under its own term ids. The counters' terms are
+then sorted and merged, and the rows are written in final columns, again a chunk at a time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import accumulate
+from operator import length_hint
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_c import _texts, _threads
+from tfidf_c._analysis import Pipeline
+from tfidf_c._native.counter import KEEP_DF, KEEP_ROWS, KEEP_TOTALS, Counter, RowFormat, Rows
+from tfidf_c._native.strings import Strings
+from tfidf_c._texts import Chunk, Texts
+from tfidf_c._threads import Progress
+from tfidf_c._vocabulary import Places, Vocabulary, followed, merge_all
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+COUNTS = RowFormat(np.uint32)
+
+
+class _Piece(NamedTuple):
+    """A chunk's rows in the counter that read it."""
+
+    counter: Counter
+    first: int
+    rows: int
+
+
+class Tally:
+    """Counted texts: their vocabulary, and their rows, which can be taken once."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, pieces: list[_Piece], places: dict[Counter, Places | None]
+    ) -> None:
+        self.vocabulary = vocabulary
+        self._pieces = pieces
+        self._places = places  # in the vocabulary, by a counter's term id
+
+    def documents(self) -> NDArray[np.uint32]:
+        """Return each row's length and largest count. Ask before taking the rows."""
+        sizes = {counter: counter.documents() for counter in self._places}
+        parts = [sizes[counter][first : first + rows] for counter, first, rows in self._pieces]
+        return np.concatenate([np.empty((0, 2), np.uint32), *parts])
+
+    def rows(self, form: RowFormat = COUNTS, columns: Places | None = None) -> Rows:
+        """Return the rows, sorted by column, and let go of the counts.
+
+        ``columns`` gives each term of the vocabulary a column, or -1 to leave it out.
+        """
+        pieces, places = self._pieces, self._places
+        del self._pieces, self._places
+        maps = {counter: followed(places.pop(counter), columns) for counter in list(places)}
+        if columns is None:
+            sizes = [counter.entries(first, rows, None) for counter, first, rows in pieces]
+        else:
+            sizes = _threads.run(
+                lambda p: p.counter.entries(p.first, p.rows, maps[p.counter]), pieces
+            )
+        row_starts = [0, *accumulate(piece.rows for piece in pieces)]
+        entry_starts = [0, *accumulate(sizes)]
+        out = form.empty(row_starts[-1], entry_starts[-1])
+
+        def write(number: int) -> _Piece:
+            counter, first, rows = pieces[number]
+            where = row_starts[number], entry_starts[number]
+            counter.write(first, rows, maps[counter], form, out, *where)
+            return pieces[number]
+
+        _threads.run(write, range(len(pieces)), lambda p: p.counter.discard(p.first + p.rows))
+        return out
+
+
+def count(
+    texts: Texts,
+    pipeline: Pipeline,
+    *,
+    known: Strings | None = None,
+    rows: bool = True,
+    totals: bool = False,
+    progress: Progress | None = None,
+) -> Tally:
+    """Count the terms of the texts, which are read once and not held.
+
+    Args:
+        known: the only terms to count, in the order wanted.
+        rows: whether rows will be wanted. Without them, memory follows the vocabulary.
+        totals: whether to keep each term's total count.
+    """
+    _texts.check_collection(texts)
+    if progress is not None and not callable(progress):
+        raise TypeError(f"progress must be a function of (done, total), not {progress!r}")
+    options = KEEP_DF | KEEP_ROWS * rows | KEEP_TOTALS * totals
+    table = None if known is None else known.table
+    counters = _threads.PerThread(lambda: Counter(pipeline.rules).start(options, table))
+    done, total = 0, _texts.known_length(texts) if progress else None
+
+    def add(chunk: Chunk) -> _Piece:
+        counter = counters.get()
+        first = counter.rows
+        pipeline.feed(counter, chunk)
+        return _Piece(counter, first, len(chunk.rows))
+
+    def report(piece: _Piece) -> None:
+        nonlocal done
+        done += piece.rows
+        if progress:
+            progress(done, total)
+
+    pieces = _threads.run(add, pipeline.chunks(texts), report)
+    used = counters.all() or [counters.get()]
+    parts = _threads.run(lambda counter: _vocabulary_of(counter, known, totals), used)
+    vocabulary, moves = merge_all([part for part, _ in parts])
+    places = {
+        counter: None if known is not None else followed(sorted_places, move)
+        for counter, (_, sorted_places), move in zip(used, parts, moves, strict=True)
+    }
+    return Tally(vocabulary, pieces, places)
+
+
+def _vocabulary_of(
+    counter: Counter, known: Strings | None, totals: bool
+) -> tuple[Vocabulary, Places | None]:
+    """Return a counter's vocabulary, and the place in it of each term id."""
+    if known is None:
+        terms, ids = counter.sorted_terms()
+        places = np.empty(len(ids), np.int32)
+        places[ids] = np.arange(len(ids), dtype=np.int32)
+    else:
+        terms, ids, places = known, np.arange(len(known), dtype=np.uint32), None
+    statistics = counter.statistics(ids, totals)
+    counter.finish()
+    return Vocabulary(terms, *statistics, counter.rows, counter.total_length()), places
+
+
+def count_known(
+    texts: Texts,
+    pipeline: Pipeline,
+    known: Strings,
+    form: RowFormat,
+    columns: Places | None = None,
+    progress: Progress | None = None,
+) -> Rows:
+    """Return the rows of the texts, with the ``known`` terms as columns."""
+    if progress is None and _are_few(texts):
+        counter = pipeline.borrow(texts, KEEP_ROWS, known.table)  # type: ignore[arg-type]
+        rows = counter.all_rows(form, columns)
+        pipeline.give_back(counter)
+        return rows
+    return count(texts, pipeline, known=known, progress=progress).rows(form, columns)
+
+
+def _are_few(texts: Iterable[object]) -> bool:
+    if type(texts) is not list or len(texts) > 256:
+        return False
+    return sum(map(length_hint, texts)) < 2 * _texts.SMALLEST_CHUNK
+
+
+def to_csr(rows: Rows, width: int) -> csr_matrix:
+    """Wrap rows, which are sorted and without repeats, as a SciPy matrix."""
+    from scipy.sparse import csr_matrix
+
+    index_type = np.int32 if len(rows.values) < 2**31 else np.int64
+    columns = rows.columns.astype(index_type, copy=False)
+    shape = len(rows.starts) - 1, width
+    matrix = csr_matrix((rows.values, columns, rows.starts.astype(index_type, copy=False)), shape)
+    matrix.has_canonical_format = True
+    return matrix

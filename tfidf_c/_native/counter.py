@@ -1,0 +1,165 @@
+"""One thread's counter: it takes texts, and gives their terms and rows."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from tfidf_c._native.base import SEED, CData, check, ffi, lib, owned, pointer, view
+from tfidf_c._native.strings import Strings, Table
+from tfidf_c._native.text import Rules
+from tfidf_c._native.weight import Formula
+
+KEEP_ROWS: int = lib.TFIDF_KEEP_ROWS
+KEEP_DF: int = lib.TFIDF_KEEP_DF
+KEEP_TOTALS: int = lib.TFIDF_KEEP_TOTALS
+LIST: int = lib.TFIDF_LIST
+LIST_PLACES: int = lib.TFIDF_LIST | lib.TFIDF_LIST_PLACES
+
+_VALUE_TYPES = {
+    np.dtype(np.float64): lib.TFIDF_FLOAT64,
+    np.dtype(np.float32): lib.TFIDF_FLOAT32,
+    np.dtype(np.uint32): lib.TFIDF_UINT32,
+    np.dtype(np.int64): lib.TFIDF_INT64,
+}
+
+
+class Rows(NamedTuple):
+    """The arrays of a CSR matrix."""
+
+    starts: NDArray[np.int64]
+    columns: NDArray[np.int32]
+    values: NDArray[Any]
+
+
+class Listing(NamedTuple):
+    """Every occurrence of a term in some texts, in order. Text i has starts[i] to starts[i + 1]."""
+
+    terms: Strings
+    ids: NDArray[np.uint32]  # of each occurrence, in ``terms``
+    places: NDArray[np.uint32]  # if asked for: each occurrence's start and end in its text
+    starts: NDArray[np.int64]
+
+
+class RowFormat:
+    """What rows hold: counts, or weights by a formula and each column's idf."""
+
+    def __init__(
+        self,
+        dtype: DTypeLike,
+        formula: Formula | None = None,
+        idf: NDArray[np.float64] | None = None,
+        mean_length: float = 0.0,
+    ) -> None:
+        self.dtype = np.dtype(dtype)
+        self._borrowed = formula.c if formula else ffi.NULL, pointer(idf)
+        fields = [*self._borrowed, mean_length, _VALUE_TYPES[self.dtype]]
+        self.c: CData = ffi.new("tfidf_row_format *", fields)
+
+    def empty(self, rows: int, entries: int) -> Rows:
+        starts = np.zeros(rows + 1, np.int64)
+        return Rows(starts, np.empty(entries, np.int32), np.empty(entries, self.dtype))
+
+
+class Counter:
+    """After an exception, a counter is of no more use."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._known: Table | None = None
+        self.rows = 0
+        self.size = 0  # bytes of text since the start
+        self.c: CData = owned(lib.tfidf_counter_new(rules.c, SEED), lib.tfidf_counter_free)
+
+    def start(self, options: int, known: Table | None = None) -> Counter:
+        """Forget all texts. With ``known``, terms have its numbers and the rest are left out."""
+        check(lib.tfidf_counter_start(self.c, ffi.NULL if known is None else known.c, options))
+        self._known = known
+        self.rows = self.size = 0
+        return self
+
+    def add(self, texts: bytes, separator: int, count: int) -> bool:
+        """Add ``count`` UTF-8 texts. False, and nothing added, if one holds the separator."""
+        while status := lib.tfidf_counter_add(self.c, texts, len(texts), separator, count):
+            if status == lib.TFIDF_STRAY_SEPARATOR:
+                return False
+            if status != lib.TFIDF_ASKING:
+                check(status)
+            self._rules.answer(lib.tfidf_counter_analyzer(self.c))
+        self.rows += count
+        self.size += len(texts)
+        return True
+
+    def finish(self) -> None:
+        """Free all but the rows."""
+        lib.tfidf_counter_finish(self.c)
+
+    def terms(self) -> Strings:
+        """Return the terms in order of arrival, which is that of their ids."""
+        return Strings.copy_of(lib.tfidf_counter_contents(self.c).terms)
+
+    def sorted_terms(self) -> tuple[Strings, NDArray[np.uint32]]:
+        """Return the terms in code-point order, and the id of each."""
+        contents = lib.tfidf_counter_contents(self.c)
+        terms = ffi.addressof(contents, "terms")
+        ids = np.empty(terms.count, np.uint32)
+        check(lib.tfidf_strings_sort(terms, pointer(ids)))
+        return Strings.chosen(terms, ids), ids
+
+    def statistics(
+        self, ids: NDArray[np.uint32], totals: bool
+    ) -> tuple[NDArray[np.uint64], NDArray[np.uint64] | None]:
+        """Return the df of these terms, and their total counts if those were kept."""
+        df = np.empty(len(ids), np.uint64)
+        sums = np.empty(len(ids), np.uint64) if totals else None
+        lib.tfidf_counter_statistics(self.c, pointer(ids), len(ids), pointer(df), pointer(sums))
+        return df, sums
+
+    def total_length(self) -> int:
+        return int(lib.tfidf_counter_contents(self.c).total_length)
+
+    def documents(self) -> NDArray[np.uint32]:
+        """Return each row's length and largest count."""
+        contents = lib.tfidf_counter_contents(self.c)
+        return view(contents.documents, 2 * contents.rows, np.uint32).reshape(-1, 2).copy()
+
+    def listing(self, places: bool) -> Listing:
+        contents = lib.tfidf_counter_contents(self.c)
+        count = contents.row_starts[contents.rows]
+        return Listing(
+            Strings.copy_of(contents.terms),
+            view(contents.occurrences, count, np.uint32).copy(),
+            view(contents.places, 2 * count * places, np.uint32).reshape(-1, 2).copy(),
+            view(contents.row_starts, contents.rows + 1, np.int64).copy(),
+        )
+
+    def entries(self, first: int, rows: int, column_of: NDArray[np.int32] | None) -> int:
+        """Return how many entries some rows have. ``column_of`` is by term id; -1 leaves out."""
+        return int(lib.tfidf_counter_row_entries(self.c, first, rows, pointer(column_of)))
+
+    def write(
+        self,
+        first: int,
+        rows: int,
+        column_of: NDArray[np.int32] | None,
+        form: RowFormat,
+        out: Rows,
+        out_row: int = 0,
+        out_entry: int = 0,
+    ) -> None:
+        """Write some rows, in column order, into a matrix that has room for them."""
+        status = lib.tfidf_counter_write_rows(
+            self.c, first, rows, pointer(column_of), form.c, out_row, out_entry, *map(pointer, out)
+        )
+        check(status)
+
+    def all_rows(self, form: RowFormat, column_of: NDArray[np.int32] | None = None) -> Rows:
+        out = form.empty(self.rows, self.entries(0, self.rows, column_of))
+        self.write(0, self.rows, column_of, form, out)
+        return out
+
+    def discard(self, rows: int) -> None:
+        """Let go of the first rows, which will not be written again."""
+        lib.tfidf_counter_discard_rows(self.c, rows)

@@ -1,0 +1,99 @@
+"""A fitted model: everything that ``transform`` needs, and never changed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_c._analysis import Analyzer
+from tfidf_c._counting import COUNTS, Tally, count_known, to_csr
+from tfidf_c._native.counter import KEEP_ROWS, RowFormat
+from tfidf_c._texts import Texts
+from tfidf_c._threads import Progress
+from tfidf_c._vocabulary import Places, Vocabulary
+from tfidf_c._weighting import Weighting, formula
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+
+class TermWeight(NamedTuple):
+    term: str
+    count: int  # type: ignore[assignment]
+    tf: float
+    df: int
+    idf: float
+    weight: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """How a text was weighted: its ``terms``, heaviest first, and ``oov``, the unknown ones."""
+
+    terms: list[TermWeight]
+    oov: list[str]
+
+
+@dataclass(frozen=True)
+class Model:
+    analyzer: Analyzer
+    weighting: Weighting
+    dtype: np.dtype[Any]
+    vocabulary: Vocabulary
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self.analyzer, self.weighting, self.dtype, self.vocabulary)
+
+    @cached_property
+    def idf(self) -> NDArray[np.float64]:
+        idf = formula(self.weighting).idf(self.vocabulary.documents, self.vocabulary.df)
+        idf.flags.writeable = False
+        return idf
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        return self.vocabulary.terms.positions()
+
+    @cached_property
+    def _form(self) -> RowFormat:
+        return RowFormat(self.dtype, formula(self.weighting), self.idf, self.vocabulary.mean_length)
+
+    @cached_property
+    def _stored_columns(self) -> Places | None:
+        """Leaves out the terms whose weight is always zero."""
+        if self.idf.all():
+            return None
+        return np.where(self.idf, np.arange(len(self.idf)), -1).astype(np.int32)
+
+    def transform(self, texts: Texts, progress: Progress | None = None) -> csr_matrix:
+        terms, pipeline = self.vocabulary.terms, self.analyzer.pipeline
+        rows = count_known(texts, pipeline, terms, self._form, self._stored_columns, progress)
+        return to_csr(rows, len(terms))
+
+    def weigh(self, tally: Tally, columns: Places | None = None) -> csr_matrix:
+        """Return the weights of counted texts. ``columns`` maps their terms to the model's."""
+        if columns is None:
+            columns = self._stored_columns
+        elif self._stored_columns is not None:
+            columns = np.where(columns < 0, columns, self._stored_columns[columns])
+        return to_csr(tally.rows(self._form, columns), len(self.idf))
+
+    def explain(self, text: Any) -> Explanation:
+        pipeline, vocabulary = self.analyzer.pipeline, self.vocabulary
+        counter = pipeline.borrow([text], KEEP_ROWS)
+        terms = counter.terms()
+        columns = vocabulary.terms.table.find(terms)
+        unnormalised = formula(self.weighting.replace(norm=None))
+        forms = COUNTS, RowFormat(float, unnormalised, None, vocabulary.mean_length), self._form
+        counts, tf, weights = (counter.all_rows(form, columns) for form in forms)
+        pipeline.give_back(counter)
+        known = counts.columns
+        fields = counts.values, tf.values, vocabulary.df[known], self.idf[known], weights.values
+        names = vocabulary.terms.take(known).tolist()
+        found = map(TermWeight, names, *(field.tolist() for field in fields))
+        oov = terms.take(np.flatnonzero(columns < 0)).tolist()
+        return Explanation(sorted(found, key=lambda term: -term.weight), oov)
