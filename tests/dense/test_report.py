@@ -1,0 +1,78 @@
+from itertools import repeat
+from pathlib import Path
+
+import pytest
+
+from tfidf_c import Analyzer, report
+
+PETS = ["the cat sat on mat", "the dog sat on log", "cat dog ate food"]
+PETS_REPORT = Path(__file__).with_name("pets_report.txt").read_text("utf-8")
+
+
+def test_the_pets_report_is_right_to_the_character(cpu_path):
+    assert report(PETS) == PETS_REPORT
+
+
+def test_a_vocabulary_that_holds_every_token_adds_no_section():
+    vocabulary = dict.fromkeys(" ".join(PETS).split())
+    assert report(iter(PETS), vocabulary) == PETS_REPORT
+
+
+def test_tokens_outside_a_given_vocabulary_are_counted_last():
+    page = report(PETS, ["dog", "cat", "ate"])
+    assert "          dog    cat    ate\nD0          0      1      0\n" in page
+    assert page.endswith(
+        "=== Out-of-Vocabulary Tokens ===\n  D0: 4 tokens\n  D1: 4 tokens\n  D2: 1 token\n"
+    )
+
+
+def test_the_interpretation_follows_the_texts():
+    page = report(["oak elm fir", "fir elm oak oak", "yew", None])
+    assert "D0-D1: share common words (oak, elm, fir) -> high similarity\n" in page
+    assert "D1-D2: share no words -> low similarity\n" in page
+    assert '  D3: ""\n' in page
+
+
+def test_long_documents_and_long_lists_of_shared_words_are_cut():
+    text = " ".join(f"w{number}" for number in range(100))
+    page = report([text, text, "other"])
+    assert f'D0: "{text[:197]}..."\n' in page
+    assert "w18, w19 and 80 more) -> high similarity" in page
+
+
+def test_an_analyzer_takes_the_place_of_tokenize():
+    texts = ["The CAT!", "cats, too", "小猫"]
+    assert "D0-D1: share no words" in report(texts)
+    assert "D0-D1: share only 'cat'" in report(texts, analyzer=Analyzer(stemmer="english"))
+
+
+def test_an_analyzer_folds_the_vocabulary_like_the_texts():
+    assert "        paris\nD0          2\n" in report(
+        ["PARIS, paris"], ["Paris"], analyzer=Analyzer()
+    )
+
+
+def test_control_characters_are_spelled_out():
+    page = report(["\x1b[2J one\ntwo", "\x1b[2J"])
+    assert "\x1b" not in page
+    assert r'D0: "\x1b[2J one\ntwo"' in page
+
+
+def test_one_empty_text_still_has_a_report():
+    page = report([""])
+    assert "N = 1 document\n" in page
+    assert page.endswith("D0     0.0000\n")
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        ([], "at least one"),
+        (repeat("a"), "at most 500 documents"),
+        ([" ".join(map(str, range(10_001)))] * 500, "at most 5,000,000 documents × terms"),
+    ],
+    ids=["none", "documents", "cells"],
+)
+def test_a_report_of_the_wrong_size_is_refused(texts, message):
+    with pytest.raises(ValueError, match=message):
+        report(texts)
