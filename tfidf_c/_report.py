@@ -20,6 +20,7 @@ MOST_DOCUMENTS = 500
 MOST_CELLS = 5_000_000
 
 QUOTED_CHARACTERS = 200  # of each document
+TERM_CHARACTERS = 40  # every row is padded to a term's width, and one token can be a whole text
 LISTED_TERMS = 20  # of those that a pair shares
 BANDS = ((0.6, "high"), (0.2, "moderate"), (0.0, "low"))  # each with its lowest cosine
 
@@ -111,7 +112,8 @@ def _too_large(limit: str) -> ValueError:
 
 
 def _sections(steps: Steps) -> Iterator[tuple[str, str]]:
-    labels, terms, size = steps.labels, steps.terms, len(steps.texts)
+    labels, size = steps.labels, len(steps.texts)
+    terms = [shortened(harmless(term), TERM_CHARACTERS) for term in steps.terms]
     quoted = (f'"{harmless(shortened(text, QUOTED_CHARACTERS))}"' for text in steps.texts)
     yield heading("TF-IDF Document Similarity"), ""
     yield "Documents:", _listed(zip(labels, quoted, strict=True))
@@ -127,15 +129,14 @@ def _sections(steps: Steps) -> Iterator[tuple[str, str]]:
         format_matrix(labels, labels, steps.cosines),
     )
     if size > 1:
-        yield "Interpretation:", _listed(_pairs(steps))
+        yield "Interpretation:", _listed(_pairs(steps, terms))
     if any(steps.outside):
         counts = (_counted(count, "token") for count in steps.outside)
         yield heading("Out-of-Vocabulary Tokens"), _listed(zip(labels, counts, strict=True))
 
 
-def _pairs(steps: Steps) -> Iterator[tuple[str, str]]:
+def _pairs(steps: Steps, terms: list[str]) -> Iterator[tuple[str, str]]:
     labels, present = steps.labels, steps.tf > 0
-    terms = [harmless(term) for term in steps.terms]
     for first, cosines in enumerate(steps.cosines.tolist()):
         own = np.flatnonzero(present[first])
         for second in range(first + 1, len(labels)):

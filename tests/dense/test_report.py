@@ -40,6 +40,10 @@ def test_long_documents_and_long_lists_of_shared_words_are_cut():
     assert "w18, w19 and 80 more) -> high similarity" in page
 
 
+def test_a_huge_token_does_not_widen_the_tables():
+    assert len(report(["x" * 1_000_000, "y"])) < 2000
+
+
 def test_an_analyzer_takes_the_place_of_tokenize():
     texts = ["The CAT!", "cats, too", "小猫"]
     assert "D0-D1: share no words" in report(texts)
