@@ -1,6 +1,13 @@
 #include "base/topk.h"
 
+#include <math.h>
+#include <string.h>
+
 #define INSERTION_SORT_UP_TO 12
+/* From this many items, dealing them into buckets by score beats partitioning them. */
+#define DEAL_FROM 48
+#define MOST_BUCKETS 2048 /* their sizes lie on the stack */
+#define MOST_DEALS 4      /* of one item; scores that are still bunched are partitioned */
 
 static inline bool before(tfidf_scored a, tfidf_scored b) {
     return (a.score > b.score) | ((a.score == b.score) & (a.id < b.id));
@@ -59,6 +66,53 @@ static void sort(tfidf_scored *items, size_t count) {
     insertion_sort(items, count);
 }
 
+/* What items are dealt by, rising with their rank: the score, or the id if all scores are equal. */
+ALWAYS_INLINE double key_of(tfidf_scored item, bool by_id) {
+    return by_id ? (double)(int64_t)(item.id >> 1) : -item.score;
+}
+
+/* Deals the items into buckets of equal width, in rank order, and sets where each bucket ends.
+ * Returns false, with nothing moved, if their keys do not spread. */
+ALWAYS_INLINE bool deal(tfidf_scored *items, size_t count, bool by_id, tfidf_scored *spare,
+                        uint32_t *ends, size_t buckets) {
+    double low = key_of(items[0], by_id), high = low;
+    for (size_t i = 1; i < count; i++) {
+        low = MINIMUM(low, key_of(items[i], by_id));
+        high = MAXIMUM(high, key_of(items[i], by_id));
+    }
+    double scale = (buckets - 0.5) / (high - low);
+    if (!(scale > 0 && scale < INFINITY)) return false;
+    memset(ends, 0, buckets * sizeof *ends);
+    for (size_t i = 0; i < count; i++) ends[(uint32_t)((key_of(items[i], by_id) - low) * scale)]++;
+    for (uint32_t bucket = 0, start = 0; bucket < buckets; bucket++) {
+        uint32_t size = ends[bucket];
+        ends[bucket] = start;
+        start += size;
+    }
+    memcpy(spare, items, count * sizeof *items);
+    for (size_t i = 0; i < count; i++)
+        items[ends[(uint32_t)((key_of(spare[i], by_id) - low) * scale)]++] = spare[i];
+    return true;
+}
+
+/* Leaves no item further than INSERTION_SORT_UP_TO from its place. `spare` has room for all. */
+static void nearly_sort(tfidf_scored *items, size_t count, tfidf_scored *spare, int deals) {
+    uint32_t ends[MOST_BUCKETS];
+    size_t buckets = MINIMUM(2 * count, MOST_BUCKETS);
+    size_t equal = 1;
+    while (equal < count && items[equal].score == items[0].score) equal++;
+    bool dealt = deals < MOST_DEALS &&
+                 (equal == count ? deal(items, count, true, spare, ends, buckets)
+                                 : deal(items, count, false, spare, ends, buckets));
+    if (!dealt) {
+        sort(items, count);
+        return;
+    }
+    for (size_t bucket = 0, start = 0; bucket < buckets; start = ends[bucket++])
+        if (ends[bucket] - start > INSERTION_SORT_UP_TO)
+            nearly_sort(items + start, ends[bucket] - start, spare, deals + 1);
+}
+
 tfidf_status tfidf_topk_start(tfidf_topk *top, size_t k, double floor) {
     TRY(RESERVE(top->best, 2 * k));
     top->best.count = 0;
@@ -77,5 +131,12 @@ void tfidf_topk_tighten(tfidf_topk *top) {
 
 void tfidf_topk_finish(tfidf_topk *top) {
     tfidf_topk_tighten(top);
-    sort(top->best.items, top->best.count);
+    tfidf_scored *items = top->best.items;
+    size_t count = top->best.count;
+    if (count < DEAL_FROM || count > UINT32_MAX) {
+        sort(items, count);
+    } else {
+        nearly_sort(items, count, items + top->k, 0);
+        insertion_sort(items, count);
+    }
 }
