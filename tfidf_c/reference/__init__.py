@@ -8,5 +8,6 @@ from tfidf_c.reference.dense import compute_tfidf as compute_tfidf
 from tfidf_c.reference.dense import cosine_sim as cosine_sim
 from tfidf_c.reference.dense import print_matrix as print_matrix
 from tfidf_c.reference.dense import tokenize as tokenize
+from tfidf_c.reference.search import search as search
 from tfidf_c.reference.vectorizing import distance as distance
 from tfidf_c.reference.vectorizing import vectorize as vectorize

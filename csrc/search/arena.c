@@ -1,0 +1,39 @@
+#include "search/arena.h"
+
+/* Chunks grow from the first size to the second, so a small index takes little. */
+#define FIRST_CHUNK ((size_t)4 << 10)
+#define FULL_CHUNK (((size_t)2 << 20) - 4 * CACHE_LINE) /* one huge page, with its headers */
+
+struct tfidf_chunk {
+    struct tfidf_chunk *older;
+    uint8_t *start;
+    size_t size;
+    _Atomic size_t taken; /* past `size` once a block has not fitted */
+};
+
+void *tfidf_arena_take(tfidf_arena *arena, size_t size) {
+    size += -size % CACHE_LINE;
+    struct tfidf_chunk *chunk = arena->newest;
+    if (chunk) {
+        size_t at = atomic_fetch_add(&chunk->taken, size);
+        if (at + size <= chunk->size) return chunk->start + at;
+    }
+    /* Room for four such blocks bounds what the end of a chunk can waste. */
+    size_t room = MAXIMUM(4 * size, chunk ? MINIMUM(4 * chunk->size, FULL_CHUNK) : FIRST_CHUNK);
+    struct tfidf_chunk *made = tfidf_alloc_zeroed(1, sizeof *made + CACHE_LINE + room);
+    if (!made) return NULL;
+    made->start = (uint8_t *)(made + 1) + -(uintptr_t)(made + 1) % CACHE_LINE;
+    made->size = room;
+    made->taken = size;
+    made->older = chunk;
+    while (!atomic_compare_exchange_weak(&arena->newest, &made->older, made)) continue;
+    return made->start;
+}
+
+void tfidf_arena_release(tfidf_arena *arena) {
+    for (struct tfidf_chunk *chunk = arena->newest, *older; chunk; chunk = older) {
+        older = chunk->older;
+        tfidf_free(chunk);
+    }
+    arena->newest = NULL;
+}

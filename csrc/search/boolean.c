@@ -1,0 +1,80 @@
+/* Candidates by which terms they have, whatever their scores. */
+#include "search/searcher.h"
+#include "search/weights.h"
+
+tfidf_status tfidf_unite(tfidf_searcher *searcher, const tfidf_visit *visit) {
+    size_t blocks = blocks_for(visit->part->segment->documents);
+    TRY(RESERVE(searcher->candidates, blocks * BLOCK));
+    uint16_t *seen = searcher->by_row.items;
+    uint32_t *candidates = searcher->candidates.items;
+    for (size_t term = 0; term < searcher->query.terms.count; term++) {
+        const tfidf_profile *profile = visit->profiles[term];
+        for (size_t i = 0; profile && i < profile->df; i++) seen[profile->rows[i]] = 1;
+    }
+    size_t count = 0;
+    for (uint32_t row = 0; row < visit->part->segment->documents; row++) {
+        candidates[count] = row;
+        count += seen[row] & (!visit->allowed || has_row(visit->allowed, row));
+        seen[row] = 0;
+    }
+    searcher->candidates.count = count;
+    return TFIDF_OK;
+}
+
+static tfidf_status intersect_dense(tfidf_searcher *searcher, tfidf_visit *visit,
+                                    const tfidf_profile *const *profiles, size_t terms) {
+    size_t blocks = blocks_for(visit->part->segment->documents);
+    TRY(RESERVE(searcher->bitmap, blocks));
+    uint32_t *bitmap = searcher->bitmap.items;
+    if (visit->allowed) memcpy(bitmap, visit->allowed, blocks * sizeof *bitmap);
+    else memset(bitmap, 0xFF, blocks * sizeof *bitmap);
+    for (size_t term = 0; term < terms; term++) {
+        const tfidf_presence *presence = profiles[term]->presence;
+        for (size_t block = 0; block < blocks; block++) bitmap[block] &= presence[block].rows;
+    }
+    visit->allowed = bitmap;
+    return TFIDF_OK;
+}
+
+/* Keeps the rows that have the term, and returns how many. */
+static size_t keep_holders(const tfidf_profile *profile, uint32_t *rows, size_t count) {
+    uint32_t places[BATCH], postings[BATCH];
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at += BATCH) {
+        size_t size = MINIMUM(count - at, BATCH);
+        size_t found = find_holders(profile, rows + at, size, places, postings);
+        for (size_t i = 0; i < found; i++) rows[kept++] = rows[at + places[i]];
+    }
+    return kept;
+}
+
+tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit, bool *listed) {
+    const tfidf_profile *const *profiles = profiles_in(&searcher->required, visit->number);
+    const tfidf_profile *rarest = profiles[0];
+    size_t terms = searcher->required.terms.count;
+    searcher->candidates.count = 0;
+    *listed = true;
+    for (size_t term = 0; term < terms; term++) {
+        if (!profiles[term]) return TFIDF_OK;
+        if (profiles[term]->df < rarest->df) rarest = profiles[term];
+    }
+    if (rarest->presence) {
+        *listed = false;
+        return intersect_dense(searcher, visit, profiles, terms);
+    }
+
+    TRY(RESERVE(searcher->candidates, rarest->df));
+    uint32_t *rows = searcher->candidates.items;
+    size_t count = 0;
+    for (size_t i = 0; i < rarest->df; i++) {
+        rows[count] = rarest->rows[i];
+        count += !visit->allowed || has_row(visit->allowed, rarest->rows[i]);
+    }
+    for (size_t term = 0; term < terms; term++) /* dense terms first: they are quicker to ask */
+        if (profiles[term]->presence) count = keep_holders(profiles[term], rows, count);
+    for (size_t term = 0; term < terms; term++)
+        if (!profiles[term]->presence && profiles[term] != rarest)
+            count = keep_holders(profiles[term], rows, count);
+    searcher->candidates.count = count;
+    return TFIDF_OK;
+}

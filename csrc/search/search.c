@@ -1,0 +1,98 @@
+/* From queries to hits. */
+#include "search/searcher.h"
+
+tfidf_searcher *tfidf_searcher_new(void) { return tfidf_alloc_zeroed(1, sizeof(tfidf_searcher)); }
+
+void tfidf_searcher_free(tfidf_searcher *searcher) {
+    if (!searcher) return;
+    tfidf_query_release(&searcher->query);
+    tfidf_query_release(&searcher->required);
+    void *blocks[] = {
+        searcher->candidates.items, searcher->by_row.items,    searcher->bitmap.items,
+        searcher->bounded.items,    searcher->estimates.items, searcher->sums.items,
+        searcher->sizes.items,      searcher->places.items,    searcher->postings.items,
+        searcher->top.best.items,   searcher->scores.items,    searcher->parts.items,
+        searcher->rows.items,       searcher->numbers.items,   searcher->per_query.items,
+        searcher,
+    };
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
+}
+
+const tfidf_hits *tfidf_searcher_hits(const tfidf_searcher *searcher) { return &searcher->hits; }
+
+static tfidf_status cover_rows(tfidf_searcher *searcher, size_t rows) {
+    size_t had = searcher->by_row.count;
+    if (rows <= had) return TFIDF_OK;
+    TRY(RESERVE(searcher->by_row, rows));
+    memset(searcher->by_row.items + had, 0, (rows - had) * sizeof *searcher->by_row.items);
+    searcher->by_row.count = rows;
+    return TFIDF_OK;
+}
+
+static tfidf_status search_part(tfidf_searcher *searcher, tfidf_visit visit, bool can_prune) {
+    TRY(cover_rows(searcher, visit.part->segment->documents));
+    bool listed = false;
+    if (searcher->required.terms.count) TRY(tfidf_intersect(searcher, &visit, &listed));
+    if (!listed) TRY(can_prune ? tfidf_prune(searcher, &visit) : tfidf_unite(searcher, &visit));
+    return tfidf_score_candidates(searcher, &visit);
+}
+
+/* Appends the best to the hits. */
+static tfidf_status report(tfidf_searcher *searcher, const tfidf_snapshot *snapshot) {
+    size_t found = searcher->top.best.count, at = searcher->hits.count;
+    size_t room = at + found + 1; /* so that the arrays are never NULL */
+    TRY(RESERVE(searcher->scores, room));
+    TRY(RESERVE(searcher->parts, room));
+    TRY(RESERVE(searcher->rows, room));
+    TRY(RESERVE(searcher->numbers, room));
+    TRY(RESERVE(searcher->per_query, searcher->per_query.count + 1));
+    for (size_t i = 0; i < found; i++, at++) {
+        tfidf_scored hit = searcher->top.best.items[i];
+        const int64_t *numbers = snapshot->parts[hit.id >> 32].numbers;
+        searcher->scores.items[at] = hit.score;
+        searcher->parts.items[at] = (uint32_t)(hit.id >> 32);
+        searcher->rows.items[at] = (uint32_t)hit.id;
+        searcher->numbers.items[at] = numbers ? numbers[(uint32_t)hit.id] : 0;
+    }
+    searcher->per_query.items[searcher->per_query.count++] = found;
+    searcher->hits = (tfidf_hits){at,
+                                  searcher->scores.items,
+                                  searcher->parts.items,
+                                  searcher->rows.items,
+                                  searcher->numbers.items,
+                                  searcher->per_query.items};
+    return TFIDF_OK;
+}
+
+/* Searches for searcher->query and searcher->required, whose terms have been set. */
+static tfidf_status search(tfidf_searcher *searcher, const tfidf_snapshot *snapshot, uint64_t k,
+                           double min_score, uint32_t *const *allowed) {
+    tfidf_query *query = &searcher->query;
+    TRY(tfidf_query_look_up(query, snapshot));
+    if (searcher->required.terms.count) TRY(tfidf_query_look_up(&searcher->required, snapshot));
+    tfidf_query_weigh(query, snapshot);
+    bool can_prune = tfidf_can_prune(query);
+
+    TRY(tfidf_topk_start(&searcher->top, k, min_score));
+    for (size_t number = 0; number < snapshot->part_count; number++) {
+        const tfidf_part *part = &snapshot->parts[number];
+        const uint32_t *its_allowed = allowed ? allowed[number] : part->live;
+        if (number) tfidf_topk_tighten(&searcher->top);
+        tfidf_visit visit = {snapshot, part, number, profiles_in(query, number), its_allowed};
+        TRY(search_part(searcher, visit, can_prune));
+    }
+    tfidf_topk_finish(&searcher->top);
+    return report(searcher, snapshot);
+}
+
+tfidf_status tfidf_search(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
+                          tfidf_counted queries, tfidf_counted required, uint64_t k,
+                          double min_score, uint32_t *const *allowed) {
+    searcher->hits.count = searcher->per_query.count = searcher->required.terms.count = 0;
+    for (size_t row = 0; row < queries.rows; row++) {
+        TRY(tfidf_query_read(&searcher->query, &queries, row));
+        if (required.rows) TRY(tfidf_query_read(&searcher->required, &required, row));
+        TRY(search(searcher, snapshot, k, min_score, allowed));
+    }
+    return TFIDF_OK;
+}

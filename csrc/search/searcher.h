@@ -1,0 +1,58 @@
+/* The steps of a search. In each part in turn, one of three steps picks candidate rows, which are
+ * sure to include the part's share of the best k; then they are scored exactly. */
+#ifndef TFIDF_SEARCHER_H
+#define TFIDF_SEARCHER_H
+
+#include "base/topk.h"
+#include "search/query.h"
+
+/* A query's term as pruning sees it: estimates of scores are whole numbers of one small unit. */
+typedef struct {
+    const tfidf_profile *profile;
+    uint32_t most; /* the highest estimate that the term gives */
+    uint32_t rest; /* the sum of that for this term and those after it */
+} tfidf_bounded;
+
+struct tfidf_searcher {
+    tfidf_query query, required;
+    ARRAY(uint32_t) candidates; /* distinct rows, in any order */
+    ARRAY(uint16_t) by_row;     /* for a step's own use; all 0 between steps */
+    ARRAY(uint32_t) bitmap;
+
+    ARRAY(tfidf_bounded) bounded; /* for pruning */
+    ARRAY(uint16_t) estimates;    /* by candidate */
+
+    ARRAY(double) sums; /* for exact scoring: by candidate */
+    ARRAY(tfidf_document) sizes;
+    ARRAY(uint32_t) places, postings; /* see find_holders */
+    tfidf_topk top; /* an id is a part's number, then 32 bits of row */
+
+    tfidf_hits hits; /* points into these */
+    ARRAY(double) scores;
+    ARRAY(uint32_t) parts, rows;
+    ARRAY(int64_t) numbers;
+    ARRAY(uint64_t) per_query;
+};
+
+/* The search of one part. */
+typedef struct {
+    const tfidf_snapshot *snapshot;
+    const tfidf_part *part;
+    size_t number;                        /* of the part */
+    const tfidf_profile *const *profiles; /* by term of the query */
+    const uint32_t *allowed;              /* NULL: every row */
+} tfidf_visit;
+
+/* Whether the query's scores can be bounded: it has no negative weight, nor too many terms. */
+bool tfidf_can_prune(const tfidf_query *query);
+/* Candidates: the allowed rows that share a term with the query and might be among the best. */
+tfidf_status tfidf_prune(tfidf_searcher *searcher, const tfidf_visit *visit);
+/* Candidates: all the allowed rows that share a term with the query. */
+tfidf_status tfidf_unite(tfidf_searcher *searcher, const tfidf_visit *visit);
+/* Candidates: the allowed rows that have every required term. Where those may be many, it narrows
+ * visit->allowed to them instead, and leaves `listed` false. */
+tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit, bool *listed);
+/* Offers each candidate, with its exact score, to searcher->top. */
+tfidf_status tfidf_score_candidates(tfidf_searcher *searcher, const tfidf_visit *visit);
+
+#endif

@@ -1,0 +1,179 @@
+"""Any history of changes leaves an index equal to a fresh build of its live documents."""
+
+import gc
+import pickle
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from tfidf_c import Index, TfIdf, reference
+from tfidf_c._native.base import lib
+from tfidf_c._native.search import Searcher
+from tfidf_c._native.strings import Strings
+
+WORDS = ["ash", "elm", "fir", "oak", "yew", "sycamore1", "sycamore2", "é"]
+texts = st.lists(st.sampled_from(WORDS), max_size=6).map(" ".join)
+numbers = st.integers(0, 24)
+tags = st.sampled_from([None, {"tag": 0}, {"tag": 1}])
+
+
+def test_any_history_scores_like_the_reference(weighting, cpu_path, tmp_path):
+    kind = str if weighting.norm else int
+
+    class History(RuleBasedStateMachine):
+        def __init__(self):
+            super().__init__()
+            self.index = Index(weighting=weighting, store_text=True)
+            self.live = {}  # id: (text, metadata), in order of insertion
+
+        @rule(documents=st.dictionaries(numbers.map(kind), st.tuples(texts, tags), max_size=12))
+        def add(self, documents):
+            given = documents.values()
+            self.index.add([text for text, _ in given], list(documents), [tag for _, tag in given])
+            for id, (text, tag) in documents.items():
+                self.live.pop(id, None)
+                self.live[id] = text, tag or {}
+
+        @rule(id=numbers.map(kind), text=texts)
+        def add_one_without_metadata(self, id, text):
+            self.index.add([text], [id])
+            self.live.pop(id, None)
+            self.live[id] = text, {}
+
+        @rule(ids=st.lists(numbers.map(kind), max_size=8))
+        def delete(self, ids):
+            assert self.index.delete(ids) == sum(bool(self.live.pop(id, None)) for id in ids)
+
+        @rule()
+        def delete_where(self):
+            gone = [id for id, (_, tag) in self.live.items() if tag == {"tag": 1}]
+            assert self.index.delete(where={"tag": 1}) == len(gone)
+            self.live = {id: each for id, each in self.live.items() if id not in gone}
+
+        @rule(as_file=st.booleans())
+        def save_and_load(self, as_file):
+            if as_file:
+                self.index.save(tmp_path / "index")
+                self.index = Index.load(tmp_path / "index")
+            else:
+                self.index = pickle.loads(pickle.dumps(self.index))
+
+        @invariant()
+        def equals_the_reference(self):
+            ids = list(self.live)
+            assert self.index.ids() == ids
+            assert len(self.index) == len(ids)
+            queries = ["oak", "elm elm sycamore2 zinc", " ".join(WORDS)]
+            documents = [text.split() for text, _ in self.live.values()]
+            found = reference.search(documents, map(str.split, queries), weighting, k=4)
+            for query, best in zip(queries, found, strict=True):
+                expected = [(ids[row], score, *self.live[ids[row]]) for row, score in best]
+                assert self.index.search(query, 4) == expected
+
+    run_state_machine_as_test(History, settings=settings(max_examples=6, stateful_step_count=20))
+
+
+def test_single_additions_leave_few_segments():
+    index = Index()
+    for n in range(500):
+        index.add([f"note {n}"])
+        assert len(index._snapshot.parts) <= 5
+    assert [hit.id for hit in index.search("317")] == [317]
+
+
+def test_searches_beside_writers_see_only_whole_states():
+    index = Index(store_text=True)
+    index.add(["tea"] * 40)
+    finished, seen = threading.Event(), []
+
+    def read():
+        while not finished.is_set():
+            hits = index.search("tea", 100)
+            seen.append((len(hits), len({(hit.text, hit.score) for hit in hits})))
+
+    def write(name):
+        for version in range(40):
+            index.add([f"tea {name} {version}"] * 40, ids=range(40))
+            index.add([name], ids=[1000 * len(name) + version])
+
+    readers = [threading.Thread(target=read) for _ in range(3)]
+    writers = [threading.Thread(target=write, args=[name]) for name in ("a", "bb")]
+    for thread in readers + writers:
+        thread.start()
+    for thread in writers:
+        thread.join()
+    finished.set()
+    for thread in readers:
+        thread.join()
+    assert set(seen) == {(40, 1)}
+    assert len(index) == 120
+
+
+@pytest.mark.parametrize("norm", [None, "l2"])
+def test_running_out_of_memory_anywhere_changes_nothing_and_leaks_nothing(norm, zipf_texts):
+    texts = zipf_texts(200)
+
+    def fresh():
+        index = Index(weighting=TfIdf(norm=norm))
+        index.add(texts)
+        return index
+
+    def live_allocations():
+        Searcher._idle.clear()
+        gc.collect()
+        return lib.tfidf_live_allocations()
+
+    expected = fresh().search("w1 w50 w90")
+    for step in (
+        lambda index: index.add(texts[:150], ids=range(150)),
+        lambda index: index.delete(range(150)),
+        lambda index: index.search("w1 w2 w50 w90"),
+        lambda index: index.search("w1 w50", require_all=True),
+        lambda index: index.similar(3),
+    ):
+        for nth in range(1, 1000):
+            index = fresh()
+            Searcher._idle.clear()
+            lib.tfidf_fail_allocation(nth)
+            try:
+                step(index)
+            except MemoryError:
+                assert index.search("w1 w50 w90") == expected
+            else:
+                assert lib.tfidf_fail_allocation(0)
+                break
+        assert nth > 1
+    del index
+    before = live_allocations()
+    assert fresh().search("w1 w50 w90") == expected
+    assert live_allocations() == before
+
+
+def test_shards_with_the_whole_corpus_statistics_score_like_one_index(weighting, zipf_texts):
+    texts = zipf_texts(300)
+    whole, shard = Index(weighting=weighting), Index(weighting=weighting)
+    whole.add([*texts, "gone"])
+    whole.delete([300])
+    shard.add(texts[:90])
+    shard.add(texts[90:100])
+    statistics = whole._vocabulary()
+    assert (statistics.documents, statistics.total_length) == (300, len(" ".join(texts).split()))
+    assert statistics.terms.tolist() == sorted(set(" ".join(texts).split()))
+
+    shard = pickle.loads(pickle.dumps(shard._scored_by(statistics)))
+    for query in ("w1 w8 w30", f"w2 {texts[-1]} nowhere"):
+        assert shard.search(query) == whole.search(query, ids=range(100))
+
+
+def test_document_frequencies_are_of_the_live_documents():
+    index = Index()
+    index.add(["oak elm"] * 9 + ["fir"])
+    index.add(["oak"])
+    index.delete([0, 9])
+    documents, df = index._frequencies(Strings.of(["oak", "fir", "zinc", "elm"]))
+    assert documents == 9
+    assert np.array_equal(df, [9, 0, 0, 8])

@@ -1,0 +1,6 @@
+"""The updatable inverted index."""
+
+from tfidf_c._search.index import Index
+from tfidf_c._search.results import Document, Hit
+
+__all__ = ["Document", "Hit", "Index"]

@@ -1,0 +1,132 @@
+"""Running queries against a snapshot: one text, many texts, or a stored document."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tfidf_c import _texts, _threads
+from tfidf_c._analysis import Analyzer, Pipeline
+from tfidf_c._matches import Matches
+from tfidf_c._native.counter import KEEP_ROWS, Counter
+from tfidf_c._native.search import HitArrays, Query, Request, Searcher
+from tfidf_c._search.results import Explanation, Hit, TermShare
+from tfidf_c._search.snapshot import Snapshot
+from tfidf_c._texts import Chunk, Texts
+from tfidf_c._threads import Progress
+
+# A thread's task has at most this many queries and about this many hits: enough to outweigh
+# handing it over, few enough that the hits stay in cache and Ctrl-C is noticed soon.
+TASK_QUERIES = 256
+TASK_HITS = 2**16
+
+
+def check_query(query: object, analyzer: Analyzer) -> None:
+    if not (isinstance(query, str) or analyzer.tokens == "given" or _texts.is_missing(query)):
+        raise TypeError(
+            f"query must be a str, not {type(query).__name__}; search_many takes a list of them"
+        )
+
+
+def search_one(
+    snapshot: Snapshot, analyzer: Analyzer, request: Request, query: Any, require_all: bool
+) -> list[Hit]:
+    pipeline = analyzer.pipeline
+    counted = pipeline.borrow([query], KEEP_ROWS)
+    required = None
+    if require_all:
+        strict = _required_pipeline(analyzer)
+        required = counted if strict is None else strict.borrow([query], KEEP_ROWS)
+    searcher = Searcher.take()
+    searcher.search(snapshot.scorer, request, counted, required)
+    hits = snapshot.hit_maker.hits(searcher)
+    searcher.release()
+    pipeline.give_back(counted)
+    if required is not None and strict is not None:
+        strict.give_back(required)
+    return hits
+
+
+def search_many(
+    snapshot: Snapshot,
+    analyzer: Analyzer,
+    request: Request,
+    queries: Texts,
+    require_all: bool,
+    progress: Progress | None,
+) -> Matches:
+    scorer, pipeline = snapshot.scorer, analyzer.pipeline
+    strict = _required_pipeline(analyzer) if require_all else None
+    pipelines = [pipeline] if strict is None else [pipeline, strict]
+    counters = _threads.PerThread(lambda: [Counter(each.rules) for each in pipelines])
+    done, total = 0, _texts.known_length(queries)
+
+    def search(chunk: Chunk) -> HitArrays:
+        counted = counters.get()
+        for each, counter in zip(pipelines, counted, strict=True):
+            each.feed(counter.start(KEEP_ROWS), chunk)
+        searcher = Searcher.take()
+        searcher.search(scorer, request, counted[0], counted[-1] if require_all else None)
+        found = searcher.arrays(len(chunk.rows))
+        searcher.release()
+        return found
+
+    def report(found: HitArrays) -> None:
+        nonlocal done
+        done += len(found.per_query)
+        if progress is not None:
+            progress(done, total)
+
+    size = max(1, min(TASK_QUERIES, TASK_HITS // request[0]))
+    tasks = _split(pipeline.chunks(queries), size)
+    return snapshot.hit_maker.matches(_threads.run(search, tasks, report))
+
+
+def search_similar(
+    snapshot: Snapshot, analyzer: Analyzer, request: Request, id: Any, require_all: bool
+) -> list[Hit]:
+    part, row = snapshot.place_of(id)
+    segment = snapshot.parts[part].batch.segment
+    terms, counts = segment.row(row)
+    query = Query(segment.terms, terms, counts)
+    required = query if require_all else None
+    if require_all and (strict := _required_pipeline(analyzer)):
+        spelled = segment.terms.take(terms).tolist()
+        pairs = _terms(analyzer.pipeline, spelled) - _terms(strict, spelled)
+        single = np.array([term not in pairs for term in spelled], bool)
+        required = Query(segment.terms, terms[single], counts[single])
+    k, *options = request
+    searcher = Searcher.take()
+    searcher.search(snapshot.scorer, (k + 1, *options), query, required)  # type: ignore[arg-type]
+    hits = snapshot.hit_maker.hits(searcher)
+    searcher.release()
+    return [hit for hit in hits if hit.id != id][:k]
+
+
+def explain(snapshot: Snapshot, analyzer: Analyzer, query: Any, id: Any) -> Explanation:
+    place = snapshot.place_of(id)
+    counted, searcher = analyzer.pipeline.borrow([query], KEEP_ROWS), Searcher.take()
+    score, found = searcher.explain(snapshot.scorer, counted, *place)
+    searcher.release()
+    analyzer.pipeline.give_back(counted)
+    terms = sorted(map(TermShare._make, found), key=lambda term: -term.share)
+    missing = [term.term for term in terms if not term.count]
+    return Explanation(score, [term for term in terms if term.count], missing)
+
+
+def _required_pipeline(analyzer: Analyzer) -> Pipeline | None:
+    """Return the pipeline for the terms that ``require_all`` asks for; None if it asks for all."""
+    return analyzer.pipeline_without_pairs if analyzer.tokens == "word" else None
+
+
+def _terms(pipeline: Pipeline, texts: list[str]) -> set[str]:
+    return set(pipeline.listing(texts).terms.tolist()) if texts else set()
+
+
+def _split(chunks: Iterator[Chunk], most: int) -> Iterator[Chunk]:
+    for first_row, rows, size in chunks:
+        for start in range(0, len(rows), most):
+            some = rows[start : start + most]
+            yield Chunk(first_row + start, some, size * len(some) // len(rows))
