@@ -12,6 +12,7 @@ import numpy as np
 from tfidf_c import _checks, _dense, _texts, reference
 from tfidf_c._analysis import Analyzer
 from tfidf_c._counting import count
+from tfidf_c._search import Index
 from tfidf_c._texts import Texts
 from tfidf_c._vectorize.model import Model
 from tfidf_c._weighting import BM25, TfIdf, Weighting
@@ -22,6 +23,7 @@ TOLERANCE = 1e-9
 _MOST_TEXTS = 200
 _MOST_CHARACTERS = 200_000
 _DENSE_TEXTS = 30
+_QUERY_CHARACTERS = 60
 
 Differences = Iterator[tuple[str, float]]
 
@@ -105,4 +107,25 @@ def _vectorizing(texts: list[str], analyzer: Analyzer, weighting: Weighting) -> 
     yield "vectorize", _difference(matrix.data, weights) if same else math.inf
 
 
-_STAGES: list[Callable[[list[str], Analyzer, Weighting], Differences]] = [_vectorizing]
+def _searching(texts: list[str], analyzer: Analyzer, weighting: Weighting) -> Differences:
+    queries = [text[:_QUERY_CHARACTERS] for text in _evenly(texts, _DENSE_TEXTS)]
+    documents = [reference.analyze(text, analyzer) for text in texts]
+    terms = [reference.analyze(query, analyzer) for query in queries]
+    differences = []
+    for each in (weighting, BM25()):
+        index = Index(analyzer, each)
+        index.add(texts)
+        ours = index.search_many(queries)
+        theirs = [
+            (left, right, score)
+            for left, hits in enumerate(reference.search(documents, terms, each))
+            for right, score in hits
+        ]
+        same = [hit[:2] for hit in ours] == [hit[:2] for hit in theirs]
+        differences.append(
+            _difference(ours.score, [hit[2] for hit in theirs]) if same else math.inf
+        )
+    yield "search", max(differences)
+
+
+_STAGES: list[Callable[[list[str], Analyzer, Weighting], Differences]] = [_vectorizing, _searching]
