@@ -18,5 +18,6 @@
 #include "compare/api.h"
 #include "search/api.h"
 #include "join/api.h"
+#include "extract/api.h"
 
 #endif

@@ -1,0 +1,6 @@
+"""Keywords and summaries: what a text is about, in its own words."""
+
+from tfidf_c._extract.phrases import Keyword as Keyword
+from tfidf_c._extract.phrases import keywords as keywords
+from tfidf_c._extract.summary import Sentence as Sentence
+from tfidf_c._extract.summary import summarize as summarize

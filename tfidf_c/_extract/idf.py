@@ -1,0 +1,67 @@
+"""Where a word's IDF comes from: a user's model, or the texts of the call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+import tfidf_c
+from tfidf_c._native.extract import Passages
+from tfidf_c._native.strings import Strings, Table
+from tfidf_c._vocabulary import Vocabulary
+from tfidf_c._weighting import TfIdf, formula
+
+if TYPE_CHECKING:
+    from tfidf_c import Index, Vectorizer
+
+Model: TypeAlias = "Vectorizer | Index"
+Idf = Callable[[Passages], NDArray[np.float64]]  # by spelling
+
+FORMULA = formula(TfIdf())
+
+
+def idf_of_texts(chunks: Sequence[Passages]) -> Idf:
+    """Take the texts as the corpus."""
+    table = Table()
+    numbers = {chunk: table.add(Strings.of(chunk.stems)) for chunk in chunks}
+    df = np.zeros(len(table), np.int64)
+    for chunk in chunks:
+        np.add.at(df, numbers[chunk], chunk.df())
+    idf = FORMULA.idf(sum(map(len, chunks)), df)
+    return lambda chunk: idf[numbers[chunk]]
+
+
+class ModelIdf:
+    """Gives each word the mean IDF of the terms that a model makes of it."""
+
+    def __init__(self, model: Model) -> None:
+        source: Any = model
+        if isinstance(model, tfidf_c.Vectorizer):
+            source = model._model  # as fitted, whatever has been set since
+            self._frequencies = partial(_frequencies, source.vocabulary)
+        elif isinstance(model, tfidf_c.Index):
+            self._frequencies = source._frequencies
+        else:
+            raise TypeError(f"model must be a fitted Vectorizer or an Index, not {model!r:.60}")
+        self.analyzer = source.analyzer
+        self._formula = formula(source.weighting)
+
+    def __call__(self, passages: Passages) -> NDArray[np.float64]:
+        words = passages.as_written()  # the model may tell cases or accents apart
+        rows = [[word] for word in words] if self.analyzer.tokens == "given" else words
+        listing = self.analyzer.pipeline.listing(rows)
+        idf = self._formula.idf(*self._frequencies(listing.terms))
+        counts = np.diff(listing.starts)
+        sums = np.bincount(np.repeat(np.arange(len(words)), counts), idf[listing.ids], len(words))
+        # A word that the model stops has no weight, and nor has one of negative IDF.
+        return np.maximum(sums / np.maximum(counts, 1), 0.0, out=np.empty(len(words)))
+
+
+def _frequencies(vocabulary: Vocabulary, terms: Strings) -> tuple[int, NDArray[np.uint64]]:
+    """Return the number of documents, and how many hold each term."""
+    columns = vocabulary.terms.table.find(terms)
+    return vocabulary.documents, np.where(columns >= 0, vocabulary.df[columns], np.uint64(0))

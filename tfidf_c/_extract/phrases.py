@@ -1,0 +1,133 @@
+"""Keywords. csrc/extract/keywords.c has the score."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sized
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar, overload
+
+from tfidf_c import _checks, _texts, _threads
+from tfidf_c._analysis import Analyzer
+from tfidf_c._extract.idf import FORMULA, Idf, Model, ModelIdf, idf_of_texts
+from tfidf_c._extract.reader import reader_for
+from tfidf_c._extract.sentences import line_breaks, sentence_spans
+from tfidf_c._native.extract import Passages
+
+Result = TypeVar("Result", bound=Sized)
+
+MOST_WORDS = 16  # of a phrase; time and memory grow with it
+
+
+class Keyword(NamedTuple):
+    """A word or phrase as the text writes it. Scores compare the keywords of one text.
+
+    >>> keywords("Plum jam")[0].term
+    'Plum jam'
+    """
+
+    term: str
+    score: float
+
+
+@overload
+def keywords(
+    text_or_texts: str,
+    k: int = ...,
+    *,
+    max_words: int = ...,
+    model: Model | None = ...,
+    analyzer: Analyzer | None = ...,
+    progress: _threads.Progress | None = ...,
+) -> list[Keyword]: ...
+@overload
+def keywords(
+    text_or_texts: Iterable[Any],
+    k: int = ...,
+    *,
+    max_words: int = ...,
+    model: Model | None = ...,
+    analyzer: Analyzer | None = ...,
+    progress: _threads.Progress | None = ...,
+) -> list[list[Keyword]]: ...
+def keywords(
+    text_or_texts: Any,
+    k: int = 10,
+    *,
+    max_words: int = 3,
+    model: Model | None = None,
+    analyzer: Analyzer | None = None,
+    progress: _threads.Progress | None = None,
+) -> list[Keyword] | list[list[Keyword]]:
+    """Return a text's keywords, best first, or such a list for each of many texts.
+
+    Args:
+        text_or_texts: one text, or any iterable of them.
+        k: the most keywords for a text.
+        max_words: the most words in a keyword. A hyphenated compound is one.
+        model: a fitted ``Vectorizer`` or an ``Index``, to say how rare each word is. Without
+            one, the texts say so, or else a lone text's sentences.
+        analyzer: what words are, and how they are stopped and stemmed. The default suits
+            English and Chinese.
+        progress: called with the number of texts done, and their total.
+
+    >>> text = "Solar panels are cheap. A solar panel on the roof cuts bills."
+    >>> [keyword.term for keyword in keywords(text, k=2)]
+    ['Solar panels', 'roof cuts bills']
+    """
+    k = _checks.whole_number("k", k)
+    max_words = _checks.whole_number("max_words", max_words, 1, MOST_WORDS)
+    reader = reader_for(analyzer)
+    model_idf = None if model is None else ModelIdf(model)
+    idf: Idf | None = model_idf
+
+    def extract(passages: Passages) -> list[list[Keyword]]:
+        found = passages.keywords(FORMULA, idf(passages) if idf else None, k, max_words)
+        return [
+            [Keyword(" ".join(text[start:end].split()), score) for start, end, score in own]
+            for text, own in zip(passages.texts, found, strict=True)
+        ]
+
+    def alone(text: str) -> list[Keyword]:
+        return extract(reader.read([text], [[start for start, _ in sentence_spans(text)]]))[0]
+
+    def read(chunk: _texts.Chunk) -> Passages:
+        # Sentences matter here only as the ends of phrases, and punctuation ends those anyway.
+        return reader.read(chunk.rows, [list(line_breaks(text)) for text in chunk.rows])
+
+    if isinstance(text_or_texts, str) or _texts.is_missing(text_or_texts):
+        return alone(_texts.text_of(text_or_texts, 0))
+    texts = _texts.text_list(text_or_texts)
+    analyzers = analyzer, model_idf and model_idf.analyzer
+    threaded = not any(it and callable(it.tokens) for it in analyzers)
+    if len(texts) == 1 or idf:
+        work = (lambda _: [alone(texts[0])]) if len(texts) == 1 else (lambda it: extract(read(it)))
+        found = _Passes(1, len(texts), progress, threaded).run(work, _texts.chunks(texts))
+    else:
+        passes = _Passes(2, len(texts), progress, threaded)
+        chunks = passes.run(read, _texts.chunks(texts))
+        idf = idf_of_texts(chunks)
+        found = passes.run(extract, chunks)
+    return list(chain.from_iterable(found))
+
+
+@dataclass
+class _Passes:
+    """Goes over the texts a number of times, and tells of progress as if once."""
+
+    count: int
+    total: int
+    progress: _threads.Progress | None
+    threaded: bool  # users' tokenizers run on the caller's thread alone
+    done: int = 0
+
+    def run(self, work: Callable[[Any], Result], tasks: Iterable[Any]) -> list[Result]:
+        if self.threaded:
+            return _threads.run(work, tasks, self._finished)
+        return [self._finished(work(task)) for task in tasks]
+
+    def _finished(self, result: Result) -> Result:
+        self.done += len(result)
+        if self.progress:
+            self.progress(self.done // self.count, self.total)
+        return result

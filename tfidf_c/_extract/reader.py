@@ -1,0 +1,132 @@
+"""Reads texts with the pipeline, keeping every word, and says what each may be in a keyword."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import accumulate, chain, islice, pairwise
+
+import numpy as np
+
+from tfidf_c import _checks
+from tfidf_c._analysis import Analyzer, chinese
+from tfidf_c._analysis.stop_words import STOP_LISTS
+from tfidf_c._analysis.unicode import run_script
+from tfidf_c._native.counter import Listing
+from tfidf_c._native.extract import CONTENT, MODIFIER, NUMBER, STOP, WEAK, Passages
+from tfidf_c._native.strings import Strings, Table
+
+# Words that a search may need, so that the stop list keeps them, but that never name a subject.
+_ENGLISH_FILLERS = """
+say says said saying tell tells told ask asked get gets got getting go goes went gone going
+make makes made take takes took taken give gives gave given come comes came become becomes became
+see seen seem seems know knew known think want wants uses used using shows showed shown found
+include includes included including like one ones two three mr mrs ms et al etc
+now still even ever never often always already almost rather quite well less least
+something anything nothing everything someone anyone everyone
+"""
+# jieba's tags for verbs and adjectives, and the first letters of those for adverbs, numerals,
+# pronouns, conjunctions, prepositions, words of place and time, and particles.
+_WEAK_TAG = re.compile("v|ad?|[dmrcpftu].*")
+_HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
+_HIRAGANA = re.compile("[\u3041-\u309f]")  # Japanese writes its grammar in it
+
+# What is remembered between calls: more spares time on varied text, and holds more memory.
+_MOST_REMEMBERED = 100_000
+_LONGEST_REMEMBERED = 40
+
+
+class Reader:
+    """An analyzer in two halves: one finds every word, and one stops and stems each spelling."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        if analyzer.tokens in ("char", "given"):
+            raise ValueError(
+                f"keywords and summaries need words and their places, which tokens="
+                f'{analyzer.tokens!r} does not give: use "word", "whitespace" or a function'
+            )
+        self._cutter = analyzer.replace(ngrams=(1, 1), stop_words=None, stemmer=None, cjk="words")
+        stop_words = list(map(analyzer.fold, analyzer.stop_list))
+        if analyzer.tokens == "word":  # where "don't" stops both its parts
+            spaced = [word for word in stop_words if word and not run_script(word[0])]
+            stop_words += self._cutter(" ".join(spaced))
+        self._kept = set(map(analyzer.fold, analyzer.keep))
+        self._stemmer = analyzer.replace(
+            tokens="given", ngrams=(1, 1), stop_words=stop_words, keep=self._kept
+        )
+        self._is_english = analyzer.stemmer in ("english", "porter")
+        self._remembered: dict[str, tuple[str, int]] = {}
+
+    def read(self, texts: Sequence[str], breaks: Sequence[Sequence[int]]) -> Passages:
+        """Read some texts, whose sentences start at ``breaks``."""
+        tokens = self._tokens(texts)
+        spellings = tokens.terms.tolist()
+        entries = list(map(self._remembered.get, spellings))
+        if not all(entries):
+            new = self._learn([s for s, entry in zip(spellings, entries, strict=True) if not entry])
+            entries = list(map(new.get, spellings, entries))
+        stems, kinds = zip(*entries, strict=True) if entries else ((), ())
+        numbers = dict(zip(stems, range(len(stems)), strict=True))
+        terms = np.fromiter(map(numbers.__getitem__, stems), np.uint32, len(stems))
+        return Passages(texts, breaks, tokens, bytes(kinds), terms, stems)
+
+    def _tokens(self, texts: Sequence[str]) -> Listing:
+        if not callable(self._cutter.tokens):
+            return self._cutter.pipeline.listing(texts, places=True)
+        # Only ``spans`` finds a function's tokens in the text. Those not there cannot be shown.
+        rows = [[span for span in self._cutter.spans(text) if span[1] < span[2]] for text in texts]
+        table = Table()
+        ids = table.add(Strings.of([span[0] for span in chain(*rows)])).view(np.uint32)
+        places = np.array([span[1:] for span in chain(*rows)], np.uint32).reshape(-1, 2)
+        return Listing(table.strings(), ids, places, np.array([0, *accumulate(map(len, rows))]))
+
+    def _learn(self, spellings: list[str]) -> dict[str, tuple[str, int]]:
+        """Return each spelling's stem and kind."""
+        listing = self._stemmer.pipeline.listing([[spelling] for spelling in spellings])
+        stems, ids = listing.terms.tolist(), listing.ids.tolist()
+        han = list(filter(_HAN.match, spellings))
+        tags = dict(zip(han, chinese.parts_of_speech(han), strict=True)) if han else {}
+        new = {}
+        for spelling, (at, end) in zip(spellings, pairwise(listing.starts.tolist()), strict=True):
+            if at == end:
+                new[spelling] = spelling, STOP
+            else:
+                stem = stems[ids[at]]
+                new[spelling] = stem, self._kind(spelling, stem, tags.get(spelling))
+        if len(self._remembered) + len(new) > _MOST_REMEMBERED:
+            self._remembered = {}
+        short = (item for item in new.items() if len(item[0]) <= _LONGEST_REMEMBERED)
+        self._remembered.update(islice(short, _MOST_REMEMBERED))
+        return new
+
+    def _kind(self, spelling: str, stem: str, tag: str | None) -> int:
+        if spelling in self._kept:
+            return CONTENT
+        if not any(map(str.isalpha, spelling)):
+            return NUMBER if any(map(str.isalnum, spelling)) else STOP
+        if not spelling.isascii() and _HIRAGANA.search(spelling):
+            return STOP
+        if tag:
+            return WEAK if _WEAK_TAG.fullmatch(tag) else CONTENT
+        # The stemmer knows an ending from a root: "used" and "quickly", not "speed" or "family".
+        if self._is_english and spelling.endswith(("ed", "ly")):
+            return CONTENT if stem.endswith(("ed", "li", "ly")) else MODIFIER
+        return CONTENT
+
+
+def reader_for(analyzer: Analyzer | None) -> Reader:
+    if analyzer is None:
+        return _default_reader()
+    _checks.instance("analyzer", analyzer, Analyzer)
+    # A function may be unhashable, and the cache should not keep it alive.
+    return Reader(analyzer) if callable(analyzer.tokens) else _cached_reader(analyzer)
+
+
+_cached_reader = lru_cache(maxsize=4)(Reader)
+
+
+@cache
+def _default_reader() -> Reader:
+    stop_words = [*STOP_LISTS["english"], *_ENGLISH_FILLERS.split(), *STOP_LISTS["chinese"]]
+    return Reader(Analyzer(stop_words=stop_words, stemmer="english"))

@@ -1,0 +1,116 @@
+"""The keyword and summary kernels."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_c._native.base import SEED, CData, check, ffi, lib, pointer
+from tfidf_c._native.counter import Listing
+from tfidf_c._native.weight import Formula
+
+CONTENT: int = lib.TFIDF_KIND_CONTENT
+MODIFIER: int = lib.TFIDF_KIND_MODIFIER
+WEAK: int = lib.TFIDF_KIND_WEAK
+NUMBER: int = lib.TFIDF_KIND_NUMBER
+STOP: int = lib.TFIDF_KIND_STOP
+
+NO_LIMIT = 2**63
+_UTF_32 = "utf-32-le" if sys.byteorder == "little" else "utf-32-be"
+_KEYWORD = np.dtype([("start", np.uint32), ("end", np.uint32), ("score", np.float64)])
+
+
+@dataclass(eq=False)
+class Passages:
+    """Some texts and every token in them: see ``tfidf_passages``."""
+
+    texts: Sequence[str]
+    breaks: Sequence[Sequence[int]]  # by text: where its sentences start
+    tokens: Listing  # whose terms are the spellings
+    kinds: bytes  # by spelling
+    terms: NDArray[np.uint32]  # by spelling: a spelling that stands for all with its stem
+    stems: Sequence[str]  # by spelling
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def df(self) -> NDArray[np.intp]:
+        """Return how many texts hold each term, at the spelling that stands for it."""
+        spellings = max(len(self.terms), 1)
+        rows = np.repeat(np.arange(len(self.texts)) * spellings, np.diff(self.tokens.starts))
+        pairs = np.sort(rows + self.terms[self.tokens.ids])
+        return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % spellings, None, len(self.terms))
+
+    def as_written(self) -> list[str]:
+        """Return each spelling as it first stands in the texts."""
+        firsts = np.unique(self.tokens.ids, return_index=True)[1]
+        rows = (np.searchsorted(self.tokens.starts, firsts, "right") - 1).tolist()
+        places = self.tokens.places[firsts].tolist()
+        return [self.texts[row][start:end] for row, (start, end) in zip(rows, places, strict=True)]
+
+    def _for_c(self, characters: bytes) -> tuple[CData, object]:
+        """Return the struct, and what must be held while it is in use."""
+        origins = [*accumulate(map(len, self.texts), initial=0)]
+        breaks = [
+            at + origin for own, origin in zip(self.breaks, origins, strict=False) for at in own
+        ]
+        fields = [
+            len(self.texts),
+            ffi.from_buffer("uint32_t[]", characters),
+            ffi.new("uint64_t[]", origins),
+            ffi.new("uint64_t[]", breaks),
+            len(breaks),
+            pointer(self.tokens.starts),
+            pointer(self.tokens.ids),
+            pointer(self.tokens.places),
+            ffi.from_buffer("uint8_t[]", self.kinds),
+            pointer(self.terms),
+            len(self.terms),
+        ]
+        return ffi.new("tfidf_passages *", fields), fields
+
+    def keywords(
+        self, formula: Formula, idf: NDArray[np.float64] | None, k: int, max_words: int
+    ) -> list[list[tuple[int, int, float]]]:
+        """Return the start, end and score of each text's best phrases."""
+        passages, _held = self._for_c("".join(self.texts).encode(_UTF_32, "surrogatepass"))
+        sizes = (
+            min(k, (end - start) * max_words)
+            for start, end in pairwise(self.tokens.starts.tolist())
+        )
+        room = [*accumulate(sizes, initial=0)]
+        found = np.zeros(room[-1], _KEYWORD)
+        counts = ffi.new("uint64_t[]", len(self.texts))
+        out = ffi.from_buffer("tfidf_keyword[]", found)
+        check(
+            lib.tfidf_keywords(
+                passages, formula.c, pointer(idf), max_words, SEED, room, out, counts
+            )
+        )
+        return [found[at : at + count].tolist() for at, count in zip(room, counts, strict=False)]
+
+    def summary(
+        self,
+        formula: Formula,
+        idf: NDArray[np.float64] | None,
+        eligible: Sequence[bool],
+        most: int,
+        lengths: Sequence[int],
+        most_length: int,
+    ) -> list[tuple[int, float]]:
+        """Return the number and score of each sentence chosen from the one text."""
+        passages, _held = self._for_c(b"")  # it reads no characters
+        scores = np.empty(len(eligible))
+        chosen = np.array(eligible, bool)
+        limits = min(most, NO_LIMIT), lengths, min(most_length, NO_LIMIT)
+        check(
+            lib.tfidf_summarize(
+                passages, formula.c, pointer(idf), *limits, pointer(scores), pointer(chosen)
+            )
+        )
+        return list(zip(chosen.nonzero()[0].tolist(), scores[chosen].tolist(), strict=True))
