@@ -1,1 +1,124 @@
-/* Similarity joins. */
+/* Similarity joins: for each left row, the right rows whose cosine with it is high enough.
+ *
+ * A score is cosine_of(dot, square, square), each sum taken in the order of the row's entries. So
+ * it depends on the two rows alone, and is the same from either side. */
+
+/* A CSR matrix. Rows have no column twice, and list the columns they share in one order. */
+typedef struct {
+    const int64_t *starts;
+    const int32_t *columns;
+    const double *values;
+    const double *squares; /* each row's squared length */
+    uint64_t count;
+} tfidf_rows;
+
+/* ---- Preparing rows. Functions with `begin` and `end` work on those rows only. ---- */
+
+enum {
+    TFIDF_ROWS_UNSORTED = 1, /* a column is out of order, or repeated */
+    TFIDF_ROWS_EXTREME = 2   /* a row is not finite, or too large or small to be squared */
+};
+/* Writes the squared lengths, and returns the faults found. */
+uint32_t tfidf_rows_measure(const tfidf_rows *rows, uint64_t begin, uint64_t end, double *squares);
+/* Adds 1 to df[column] for each entry. */
+void tfidf_rows_frequencies(const tfidf_rows *rows, uint64_t begin, uint64_t end, uint32_t *df);
+/* Gives each (key, column) a column of its own, so that rows of different keys share none.
+ * `order` lists the rows, equal keys together. Updates *width. */
+tfidf_status tfidf_rows_separate(const tfidf_rows *rows, const int64_t *keys, const int64_t *order,
+                                 int32_t *columns, uint64_t *width);
+
+/* Twins are non-empty rows that no other row can tell apart: they have one length and the same
+ * entries, leaving aside columns whose rank is TFIDF_ABSENT (none, if `ranks` is NULL). */
+void tfidf_rows_hash(const tfidf_rows *rows, const uint32_t *ranks, uint64_t seed, uint64_t begin,
+                     uint64_t end, uint64_t *hashes);
+/* Chains twins through `next`, which ends in TFIDF_ABSENT, in rising order of row or else falling.
+ * `heads` gets the start of each row's chain. */
+tfidf_status tfidf_rows_chain(const tfidf_rows *rows, const uint32_t *ranks, const uint64_t *hashes,
+                              bool rising, uint32_t *heads, uint32_t *next);
+/* The cosine of each row with the row that its label names. Columns must be sorted. */
+void tfidf_rows_score(const tfidf_rows *rows, const uint32_t *labels, uint64_t begin, uint64_t end,
+                      double *scores);
+
+/* ---- The index of the right rows ---- */
+
+/* A join borrows these arrays until it is freed. */
+typedef struct {
+    tfidf_rows left, right;
+    uint64_t width;
+    const uint32_t *ranks; /* by column: 0 for the rarest term; TFIDF_ABSENT if no pair shares it */
+    uint64_t terms;        /* how many columns have a rank */
+    const float *scales;   /* by rank: a positive guess at the term's usual weight, around 1 */
+    const uint32_t *heads, *next; /* chains of right twins; only their heads are indexed */
+    double threshold;
+    /* The most that a query spends on prefix lists, as a share of what its full lists would cost.
+     * With 0, only full lists are built. */
+    double patience;
+    const int64_t *bounds; /* part p is the right rows from bounds[p] up to bounds[p + 1] */
+    uint64_t parts;
+} tfidf_join_plan;
+
+typedef struct tfidf_join tfidf_join;
+tfidf_join *tfidf_join_new(const tfidf_join_plan *plan);
+void tfidf_join_free(tfidf_join *join);
+/* The steps of building, in order. Those that take a part run once for each, on any threads. */
+tfidf_status tfidf_join_count(tfidf_join *join, uint64_t part);
+tfidf_status tfidf_join_allocate(tfidf_join *join);
+tfidf_status tfidf_join_fill(tfidf_join *join, uint64_t part);
+tfidf_status tfidf_join_sort(tfidf_join *join, uint64_t part);
+tfidf_status tfidf_join_pack(tfidf_join *join, uint64_t part);
+
+/* ---- Searching ---- */
+
+/* Which right rows a query may find. */
+typedef enum {
+    TFIDF_SCOPE_ALL,             /* needs rising chains, as do the others unless they say so */
+    TFIDF_SCOPE_LATER,           /* rows after the query; needs falling chains */
+    TFIDF_SCOPE_REPRESENTATIVES, /* earlier heads that are their own label */
+    TFIDF_SCOPE_UNLINKED,        /* later heads whose labels lead to another root */
+    TFIDF_SCOPE_WILLING          /* rows that prefer the query to the one they hold */
+} tfidf_scope;
+
+/* By right row, the best left row to have proposed to it and its score (0 for none). */
+typedef struct {
+    uint32_t *rows;
+    double *scores;
+} tfidf_suitors;
+
+typedef struct {
+    tfidf_scope scope;
+    const uint32_t *labels;
+    tfidf_suitors suitors;
+    bool count_only;
+    uint64_t most_work, most_found; /* a search ends with the query that passes either */
+} tfidf_join_rules;
+
+/* Valid until the searcher's next search. */
+typedef struct {
+    const uint32_t *rows; /* query by query, best first */
+    const double *scores;
+    uint64_t found, queries_done;
+    uint64_t work; /* roughly, in CPU cycles */
+} tfidf_join_result;
+
+/* One thread's scratch space. The join must outlive it. */
+typedef struct tfidf_joiner tfidf_joiner;
+tfidf_joiner *tfidf_joiner_new(const tfidf_join *join);
+void tfidf_joiner_free(tfidf_joiner *joiner);
+/* Finds the best limits[i] > 0 right rows of the left row queries[i], and counts them. */
+tfidf_status tfidf_joiner_search(tfidf_joiner *joiner, const tfidf_join_rules *rules,
+                                 const uint32_t *queries, const uint32_t *limits, uint64_t count,
+                                 uint32_t *counts, tfidf_join_result *result);
+
+/* ---- Using pairs ---- */
+
+/* Merges the components of each pair. Labels lead, through ever earlier rows, to a root. */
+void tfidf_link_components(uint32_t *labels, const uint32_t *left, const uint32_t *right,
+                           uint64_t count);
+/* Labels each row with its root. */
+void tfidf_link_flatten(uint32_t *labels, uint64_t rows);
+/* Labels each left row with the first of its right rows that is still its own label. */
+void tfidf_link_centers(uint32_t *labels, const uint32_t *left, const uint32_t *right,
+                        uint64_t count);
+/* Takes proposals, best first: a left row that is not `engaged` displaces a worse suitor. */
+void tfidf_link_propose(const tfidf_suitors *suitors, bool *engaged, const uint32_t *left,
+                        const uint32_t *right, const double *scores, uint64_t count);

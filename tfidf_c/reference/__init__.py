@@ -8,6 +8,11 @@ from tfidf_c.reference.dense import compute_tfidf as compute_tfidf
 from tfidf_c.reference.dense import cosine_sim as cosine_sim
 from tfidf_c.reference.dense import print_matrix as print_matrix
 from tfidf_c.reference.dense import tokenize as tokenize
+from tfidf_c.reference.joins import groups as groups
+from tfidf_c.reference.joins import match as match
+from tfidf_c.reference.joins import neighbors as neighbors
+from tfidf_c.reference.joins import pairs as pairs
+from tfidf_c.reference.joins import row_cosine as row_cosine
 from tfidf_c.reference.search import search as search
 from tfidf_c.reference.vectorizing import distance as distance
 from tfidf_c.reference.vectorizing import vectorize as vectorize

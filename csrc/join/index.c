@@ -1,0 +1,191 @@
+/* Builds the lists of a join: counts them, lays them out, fills them, then sorts and packs. */
+#include <string.h>
+
+#include "join/join.h"
+
+/* A term in more than one row of this many gets a dense column: quicker to add up, but larger. */
+#define DENSE_FROM_ONE_IN 10
+#define INSERTION_SORT_UP_TO 16
+
+tfidf_join *tfidf_join_new(const tfidf_join_plan *plan) {
+    tfidf_join *join = tfidf_alloc_zeroed(1, sizeof *join);
+    if (!join) return NULL;
+    join->plan = *plan;
+    join->plan.threshold = MAXIMUM(plan->threshold, LEAST_SCORE);
+    join->cursors = tfidf_alloc_zeroed(plan->parts * plan->terms, sizeof *join->cursors);
+    join->lists = tfidf_alloc(plan->terms, sizeof *join->lists);
+    join->prefix_starts = tfidf_alloc(plan->terms + 1, sizeof *join->prefix_starts);
+    if (join->cursors && join->lists && join->prefix_starts) return join;
+    tfidf_join_free(join);
+    return NULL;
+}
+
+void tfidf_join_free(tfidf_join *join) {
+    if (!join) return;
+    tfidf_free(join->cursors);
+    tfidf_free(join->lists);
+    tfidf_free(join->rows);
+    tfidf_free(join->weights);
+    tfidf_free(join->dense);
+    tfidf_free(join->prefix_starts);
+    tfidf_free(join->block_memory);
+    tfidf_free(join);
+}
+
+static inline bool is_indexed(const tfidf_join_plan *plan, int64_t row) {
+    return plan->heads[row] == row && plan->right.squares[row] != 0;
+}
+
+/* Counts or fills the row's postings in the full lists. */
+ALWAYS_INLINE void visit_full(tfidf_join *join, struct cursor *cursors, int64_t row, bool filling) {
+    const tfidf_rows *right = &join->plan.right;
+    const uint32_t *ranks = join->plan.ranks;
+    double unit = filling ? 1 / sqrt(right->squares[row]) : 0;
+    for (int64_t at = right->starts[row], end = right->starts[row + 1]; at < end; at++) {
+        uint32_t rank = ranks[right->columns[at]];
+        if (rank == NONE) continue;
+        uint32_t place = cursors[rank].full++;
+        if (!filling) continue;
+        full_list list = join->lists[rank];
+        uint16_t weight = fixed_weight(fabs(right->values[at]) * unit);
+        if (list.is_dense) {
+            join->dense[list.start + (uint64_t)row] = weight;
+        } else {
+            join->rows[list.start + place] = (uint32_t)row;
+            join->weights[list.start + place] = weight;
+        }
+    }
+}
+
+/* The same for the prefix lists. A pair whose first shared term lies beyond a row's prefix cannot
+ * reach the threshold, as the cosine is at most that term's `rest`. */
+ALWAYS_INLINE void visit_prefix(tfidf_join *join, struct cursor *cursors, int64_t row,
+                                const ranked_row *ranked, bool filling) {
+    prefix_posting *postings = (prefix_posting *)join->blocks, posting = {.row = (uint32_t)row};
+    double least_rest = padded(join->plan.threshold);
+    float peak = 0;
+    for (size_t i = ranked->terms.count; i--;) {
+        ranked_term term = ranked->terms.items[i];
+        peak = MAXIMUM(peak, term.weight / join->plan.scales[term.rank]);
+        if (term.rest >= least_rest) {
+            uint32_t place = cursors[term.rank].prefix++;
+            if (filling) {
+                posting.rest = (uint8_t)MINIMUM(term.rest * REST_ONE + 1, REST_ONE);
+                posting.need = (uint8_t)MINIMUM(NEED_ONE / peak, UINT8_MAX);
+                postings[join->prefix_starts[term.rank] + place] = posting;
+            }
+        }
+        uint32_t bit = term.rank % SIGNATURE_BITS;
+        posting.signature[bit / 8] |= (uint8_t)(1 << bit % 8);
+    }
+}
+
+ALWAYS_INLINE tfidf_status visit(tfidf_join *join, uint64_t part, bool filling) {
+    const tfidf_join_plan *plan = &join->plan;
+    struct cursor *cursors = join->cursors + part * plan->terms;
+    ranked_row ranked = {0};
+    tfidf_status status = TFIDF_OK;
+    for (int64_t row = plan->bounds[part]; row < plan->bounds[part + 1]; row++) {
+        if (!is_indexed(plan, row)) continue;
+        visit_full(join, cursors, row, filling);
+        if (plan->patience == 0) continue;
+        if ((status = tfidf_rank_row(&ranked, &plan->right, (uint64_t)row, plan->ranks))) break;
+        visit_prefix(join, cursors, row, &ranked, filling);
+    }
+    tfidf_ranked_row_free(&ranked);
+    return status;
+}
+
+tfidf_status tfidf_join_count(tfidf_join *join, uint64_t part) { return visit(join, part, false); }
+tfidf_status tfidf_join_fill(tfidf_join *join, uint64_t part) { return visit(join, part, true); }
+
+static uint64_t block_count(const tfidf_join *join) {
+    return (join->prefix_starts[join->plan.terms] + LANES - 1) / LANES;
+}
+
+tfidf_status tfidf_join_allocate(tfidf_join *join) {
+    const tfidf_join_plan *plan = &join->plan;
+    uint64_t column = (plan->right.count + STRIP - 1) / STRIP * STRIP;
+    uint64_t sparse = 0, dense = 0, prefixes = 0;
+    for (uint64_t rank = 0; rank < plan->terms; rank++) {
+        struct cursor total = {0, 0};
+        for (uint64_t part = 0; part < plan->parts; part++) {
+            struct cursor *cursor = join->cursors + part * plan->terms + rank, count = *cursor;
+            *cursor = total;
+            total.full += count.full;
+            total.prefix += count.prefix;
+        }
+        bool is_dense = total.full > column / DENSE_FROM_ONE_IN;
+        join->lists[rank] = (full_list){is_dense ? dense : sparse, total.full, is_dense};
+        if (is_dense) dense += column;
+        else sparse += total.full + 1;
+        join->prefix_starts[rank] = prefixes;
+        prefixes += total.prefix;
+    }
+    join->prefix_starts[plan->terms] = prefixes;
+
+    join->rows = tfidf_alloc(sparse, sizeof *join->rows);
+    join->weights = tfidf_alloc(sparse, sizeof *join->weights);
+    join->dense = tfidf_alloc_zeroed(dense, sizeof *join->dense);
+    join->block_memory = tfidf_alloc_zeroed(block_count(join) + 1, sizeof(prefix_block));
+    if (!join->rows || !join->weights || !join->dense || !join->block_memory)
+        return TFIDF_NO_MEMORY;
+    size_t lead = -(uintptr_t)join->block_memory % CACHE_LINE;
+    join->blocks = (prefix_block *)((char *)join->block_memory + lead);
+    for (const full_list *list = join->lists; list < join->lists + plan->terms; list++)
+        if (!list->is_dense) join->rows[list->start + list->length] = NONE;
+    return TFIDF_OK;
+}
+
+static void insertion_sort(prefix_posting *postings, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        prefix_posting posting = postings[i];
+        size_t at = i;
+        for (; at && postings[at - 1].rest < posting.rest; at--) postings[at] = postings[at - 1];
+        postings[at] = posting;
+    }
+}
+
+static void counting_sort(prefix_posting *postings, size_t count, prefix_posting *scratch) {
+    uint32_t places[REST_ONE + 1] = {0}, total = 0;
+    memcpy(scratch, postings, count * sizeof *postings);
+    for (size_t i = 0; i < count; i++) places[scratch[i].rest]++;
+    for (int rest = REST_ONE; total < count; rest--) {
+        total += places[rest];
+        places[rest] = total - places[rest];
+    }
+    for (size_t i = 0; i < count; i++) postings[places[scratch[i].rest]++] = scratch[i];
+}
+
+tfidf_status tfidf_join_sort(tfidf_join *join, uint64_t part) {
+    ARRAY(prefix_posting) scratch = {0};
+    tfidf_status status = TFIDF_OK;
+    const uint64_t *starts = join->prefix_starts;
+    uint64_t share = starts[join->plan.terms] / join->plan.parts + 1;
+    for (uint64_t rank = 0; rank < join->plan.terms && !status; rank++) {
+        if (starts[rank] < part * share || starts[rank] >= (part + 1) * share) continue;
+        prefix_posting *postings = (prefix_posting *)join->blocks + starts[rank];
+        size_t count = starts[rank + 1] - starts[rank];
+        if (count <= INSERTION_SORT_UP_TO) insertion_sort(postings, count);
+        else if (!(status = RESERVE(scratch, count))) counting_sort(postings, count, scratch.items);
+    }
+    tfidf_free(scratch.items);
+    return status;
+}
+
+tfidf_status tfidf_join_pack(tfidf_join *join, uint64_t part) {
+    uint64_t blocks = block_count(join), parts = join->plan.parts;
+    for (uint64_t at = blocks * part / parts; at < blocks * (part + 1) / parts; at++) {
+        prefix_block *block = join->blocks + at;
+        prefix_posting postings[LANES];
+        memcpy(postings, block, sizeof postings);
+        for (int lane = 0; lane < LANES; lane++) {
+            block->rest[lane] = postings[lane].rest;
+            block->need[lane] = postings[lane].need;
+            block->rows[lane] = postings[lane].row;
+            for (int byte = 0; byte < SIGNATURE_BYTES; byte++)
+                block->signature[byte][lane] = postings[lane].signature[byte];
+        }
+    }
+    return TFIDF_OK;
+}

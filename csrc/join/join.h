@@ -1,0 +1,102 @@
+/* The index that a join searches.
+ *
+ * Rows count as unit vectors of absolute values, with their terms in order of rank, rarest first.
+ * Each term has a full list of its rows, for tiles.c, and may have a prefix list, for prefixes.c.
+ * Both hold only rounded-up weights: they rule pairs out, and what is left is scored exactly. */
+#ifndef TFIDF_JOIN_H
+#define TFIDF_JOIN_H
+
+#include "base/cpu.h"
+#include "base/topk.h"
+#include "weight/formulas.h"
+
+#define NONE ((uint32_t)TFIDF_ABSENT)
+#define CACHE_LINE 64
+
+/* The least positive score. */
+#define LEAST_SCORE 1e-12
+
+/* What a bound must reach for its pair to have a chance of scoring `floor`. The margin covers
+ * single-precision bounds and the rounding of scores, which adds at most half of LEAST_SCORE. */
+static inline double padded(double floor) { return floor * (1 - 1e-5) - 0.6 * LEAST_SCORE; }
+
+/* ---- A row's ranked terms ---- */
+
+typedef struct {
+    uint32_t rank;
+    float weight;
+    float rest; /* the length of the row from this term on */
+} ranked_term;
+
+/* All zero before the first use. */
+typedef struct {
+    ARRAY(ranked_term) terms;
+    tfidf_topk sorter;
+} ranked_row;
+
+/* Leaves the row's terms in ranked->terms. An empty row has none. */
+tfidf_status tfidf_rank_row(ranked_row *ranked, const tfidf_rows *rows, uint64_t row,
+                            const uint32_t *ranks);
+void tfidf_ranked_row_free(ranked_row *ranked);
+
+/* ---- Full lists ---- */
+
+/* A weight of 1. Sums of products then fit 32 bits, even with 2^31 terms all rounded up. */
+#define WEIGHT_ONE 16384
+/* Dense columns are padded to a multiple of this many rows. */
+#define STRIP 64
+
+static inline uint16_t fixed_weight(double weight) { return (uint16_t)(weight * WEIGHT_ONE + 1); }
+
+/* A sparse list has its rows in rising order, then NONE. A dense one has a weight for every row. */
+typedef struct {
+    uint64_t start; /* in `rows` and `weights`, or in `dense` */
+    uint32_t length;
+    bool is_dense;
+} full_list;
+
+/* ---- Prefix lists ---- */
+
+/* A signature has one bit for each of a row's later terms: its rank, modulo the number of bits.
+ * More bits rule out more pairs, and take more memory. */
+#define SIGNATURE_BYTES 16
+#define SIGNATURE_BITS (8 * SIGNATURE_BYTES)
+/* A `rest` of 1. */
+#define REST_ONE 255
+/* The `need` of a row whose peak is 1. Larger is finer, and saturates at shorter rows. */
+#define NEED_ONE 40
+#define LANES 32
+
+/* A row, seen from one of its terms. Its peak is the largest weight / scale from that term on. */
+typedef struct __attribute__((packed)) {
+    uint8_t signature[SIGNATURE_BYTES];
+    uint8_t rest; /* rounded up; lists fall in this order, and end below the threshold */
+    uint8_t need; /* NEED_ONE / peak, rounded down */
+    uint32_t row;
+} prefix_posting;
+
+/* The lists lie end to end, as postings while they are built and then transposed in place. */
+typedef struct {
+    uint8_t rest[LANES], need[LANES];
+    uint8_t signature[SIGNATURE_BYTES][LANES];
+    uint32_t rows[LANES];
+} prefix_block;
+_Static_assert(sizeof(prefix_block) == LANES * sizeof(prefix_posting), "they share their memory");
+
+struct tfidf_join {
+    tfidf_join_plan plan;
+    /* By part, then rank: how many postings the part has, and later where its next one goes. */
+    struct cursor {
+        uint32_t full, prefix;
+    } *cursors;
+
+    full_list *lists;
+    uint32_t *rows;
+    uint16_t *weights, *dense;
+
+    uint64_t *prefix_starts; /* by rank, in postings */
+    prefix_block *blocks;    /* aligned to a cache line, within block_memory */
+    void *block_memory;
+};
+
+#endif

@@ -1,0 +1,65 @@
+/* One query's search. A kernel nominates the rows that its bounds cannot rule out, and the joiner
+ * scores them exactly. The result is the same whichever kernel runs. */
+#ifndef TFIDF_JOINER_H
+#define TFIDF_JOINER_H
+
+#include "join/join.h"
+#include "join/link.h"
+
+/* Nominees wait until there are this many, so that their rows can be fetched ahead. More hide more
+ * of the wait for memory, and raise the floor later. */
+#define NOMINEES 16
+/* Rows whose sums are added up together; they should fit the first-level cache. */
+#define TILE 4096
+
+/* A term of the query, as tiles.c walks its list. */
+typedef struct {
+    uint64_t at;
+    uint16_t weight;
+} tile_term;
+
+struct tfidf_joiner {
+    const tfidf_join *join;
+    tfidf_join_rules rules;
+    uint64_t work;
+    double patience; /* the share of the tiles' cost that the prefixes may spend first */
+
+    uint32_t query, root;
+    uint32_t begin, end; /* the rows in scope lie in this range */
+    ranked_row ranked;
+    double *values;  /* the query, by column */
+    uint16_t *seen;  /* by right row: the stamp of the last query to nominate it */
+    uint16_t stamp;
+    uint32_t nominees[NOMINEES + MAXIMUM(LANES, STRIP)];
+    size_t nominated;
+    tfidf_topk top;
+
+    ARRAY(float) masses;
+    ARRAY(tile_term) tile_terms;
+    uint32_t sums[TILE]; /* zero between tiles */
+
+    ARRAY(uint32_t) found_rows;
+    ARRAY(double) found_scores;
+};
+
+/* Both need room for the query's terms in `masses` and `tile_terms`. */
+/* Gives up, and returns false, once joiner->work passes `most_work`. */
+bool tfidf_search_prefixes(tfidf_joiner *joiner, uint64_t most_work);
+void tfidf_search_tiles(tfidf_joiner *joiner);
+/* The work that tfidf_search_tiles would do. */
+uint64_t tfidf_tiles_cost(const tfidf_joiner *joiner);
+
+/* Scores the nominees and offers them, with their twins, to joiner->top. */
+void tfidf_score_nominees(tfidf_joiner *joiner);
+
+/* Takes at most LANES or STRIP rows past NOMINEES; score them before nominating more. */
+ALWAYS_INLINE void nominate(tfidf_joiner *joiner, uint32_t row) {
+    bool wanted = (row - joiner->begin < joiner->end - joiner->begin) &
+                  (joiner->seen[row] != joiner->stamp);
+    joiner->seen[row] = joiner->stamp;
+    joiner->nominees[joiner->nominated] = row;
+    joiner->nominated += wanted;
+    __builtin_prefetch(joiner->join->plan.right.starts + row);
+}
+
+#endif

@@ -1,0 +1,83 @@
+/* Puts a row's terms in order of rank. */
+#include <string.h>
+
+#include "join/join.h"
+
+/* Counting the smaller ranks is quadratic, but has no branches and fills vectors. */
+#define COUNTING_SORT_UP_TO 512
+#define AT_ONCE 8
+
+typedef int32_t rank_vector __attribute__((vector_size(AT_ONCE * sizeof(int32_t))));
+
+ALWAYS_INLINE size_t sort_short(const int32_t *columns, const double *values, size_t length,
+                                const uint32_t *ranks, double unit, ranked_term *terms) {
+    uint32_t found[COUNTING_SORT_UP_TO + AT_ONCE];
+    float weights[COUNTING_SORT_UP_TO];
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++) {
+        found[count] = ranks[columns[i]];
+        weights[count] = (float)(fabs(values[i]) * unit);
+        count += found[count] != NONE;
+    }
+    memset(found + count, 0, sizeof(rank_vector));
+    for (size_t first = 0; first < count; first += AT_ONCE) {
+        rank_vector these, places = {0};
+        memcpy(&these, found + first, sizeof these);
+        for (size_t i = 0; i < count; i++) places -= these > (int32_t)found[i];
+        for (size_t i = first; i < MINIMUM(first + AT_ONCE, count); i++)
+            terms[places[i - first]] = (ranked_term){found[i], weights[i], 0};
+    }
+    return count;
+}
+
+#define SORT_SHORT(name, target)                                                      \
+    target static size_t name(const int32_t *columns, const double *values, size_t length, \
+                              const uint32_t *ranks, double unit, ranked_term *terms) {    \
+        return sort_short(columns, values, length, ranks, unit, terms);               \
+    }
+SORT_SHORT(sort_short_portable, )
+SORT_SHORT(sort_short_vector, VECTOR_TARGET)
+
+static tfidf_status sort_long(const int32_t *columns, const double *values, size_t length,
+                              const uint32_t *ranks, double unit, ranked_row *ranked) {
+    tfidf_topk *sorter = &ranked->sorter;
+    TRY(tfidf_topk_start(sorter, length, -INFINITY));
+    for (size_t i = 0; i < length; i++)
+        if (ranks[columns[i]] != NONE) tfidf_topk_offer(sorter, -(double)ranks[columns[i]], i);
+    tfidf_topk_finish(sorter);
+    ranked->terms.count = sorter->best.count;
+    for (size_t i = 0; i < sorter->best.count; i++) {
+        uint64_t at = sorter->best.items[i].id;
+        float weight = (float)(fabs(values[at]) * unit);
+        ranked->terms.items[i] = (ranked_term){ranks[columns[at]], weight, 0};
+    }
+    return TFIDF_OK;
+}
+
+tfidf_status tfidf_rank_row(ranked_row *ranked, const tfidf_rows *rows, uint64_t row,
+                            const uint32_t *ranks) {
+    ranked->terms.count = 0;
+    if (rows->squares[row] == 0) return TFIDF_OK;
+    const int32_t *columns = rows->columns + rows->starts[row];
+    const double *values = rows->values + rows->starts[row];
+    size_t length = (size_t)(rows->starts[row + 1] - rows->starts[row]);
+    double unit = 1 / sqrt(rows->squares[row]);
+    TRY(RESERVE(ranked->terms, length));
+    ranked_term *terms = ranked->terms.items;
+    if (length > COUNTING_SORT_UP_TO) TRY(sort_long(columns, values, length, ranks, unit, ranked));
+    else
+        ranked->terms.count = (tfidf_vectors ? sort_short_vector : sort_short_portable)(
+            columns, values, length, ranks, unit, terms);
+
+    double square = 0;
+    for (size_t i = ranked->terms.count; i--;) {
+        square += (double)terms[i].weight * terms[i].weight;
+        terms[i].rest = sqrtf((float)square);
+    }
+    return TFIDF_OK;
+}
+
+void tfidf_ranked_row_free(ranked_row *ranked) {
+    tfidf_free(ranked->terms.items);
+    tfidf_free(ranked->sorter.best.items);
+}

@@ -1,0 +1,149 @@
+/* Checks and measures rows, and finds their twins. */
+#include <string.h>
+
+#include "join/join.h"
+
+/* Between these, the product of two squared lengths is far from overflow and underflow. */
+#define LEAST_SQUARE 1e-100
+#define GREATEST_SQUARE 1e100
+
+static bool all_zero(const tfidf_rows *rows, uint64_t row) {
+    for (int64_t at = rows->starts[row]; at < rows->starts[row + 1]; at++)
+        if (rows->values[at] != 0) return false;
+    return true;
+}
+
+uint32_t tfidf_rows_measure(const tfidf_rows *rows, uint64_t begin, uint64_t end, double *squares) {
+    bool unsorted = false, extreme = false;
+    for (uint64_t row = begin; row < end; row++) {
+        double square = 0;
+        int32_t previous = -1;
+        for (int64_t at = rows->starts[row]; at < rows->starts[row + 1]; at++) {
+            int32_t column = rows->columns[at];
+            unsorted |= column <= previous;
+            previous = column;
+            square += rows->values[at] * rows->values[at];
+        }
+        squares[row] = square;
+        if (!(square >= LEAST_SQUARE && square <= GREATEST_SQUARE)) extreme |= !all_zero(rows, row);
+    }
+    return unsorted * TFIDF_ROWS_UNSORTED | extreme * TFIDF_ROWS_EXTREME;
+}
+
+void tfidf_rows_frequencies(const tfidf_rows *rows, uint64_t begin, uint64_t end, uint32_t *df) {
+    for (int64_t at = rows->starts[begin]; at < rows->starts[end]; at++) df[rows->columns[at]]++;
+}
+
+tfidf_status tfidf_rows_separate(const tfidf_rows *rows, const int64_t *keys, const int64_t *order,
+                                 int32_t *columns, uint64_t *width) {
+    /* New columns count from 1 here, so any up to `earlier` belong to an earlier key, or none. */
+    uint64_t *latest = tfidf_alloc_zeroed(*width, sizeof *latest), made = 0, earlier = 0;
+    if (!latest) return TFIDF_NO_MEMORY;
+    for (uint64_t i = 0; i < rows->count; i++) {
+        int64_t row = order[i];
+        if (i && keys[row] != keys[order[i - 1]]) earlier = made;
+        for (int64_t at = rows->starts[row]; at < rows->starts[row + 1]; at++) {
+            uint64_t *column = latest + rows->columns[at];
+            if (*column <= earlier) *column = ++made;
+            columns[at] = (int32_t)(*column - 1);
+        }
+    }
+    tfidf_free(latest);
+    *width = made;
+    return made > INT32_MAX ? TFIDF_TOO_LARGE : TFIDF_OK;
+}
+
+static inline bool matters(const uint32_t *ranks, int32_t column) {
+    return !ranks || ranks[column] != NONE;
+}
+
+static inline uint64_t mix(double value, uint64_t number, uint64_t seed) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    __uint128_t product = (__uint128_t)(bits ^ seed) * ((number + seed) * 0x9E3779B97F4A7C15 | 1);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+void tfidf_rows_hash(const tfidf_rows *rows, const uint32_t *ranks, uint64_t seed, uint64_t begin,
+                     uint64_t end, uint64_t *hashes) {
+    for (uint64_t row = begin; row < end; row++) {
+        uint64_t hash = mix(rows->squares[row], NONE, seed);
+        for (int64_t at = rows->starts[row]; at < rows->starts[row + 1]; at++)
+            if (matters(ranks, rows->columns[at]))
+                hash += mix(rows->values[at], (uint64_t)rows->columns[at], seed);
+        hashes[row] = hash;
+    }
+}
+
+static bool twins(const tfidf_rows *rows, const uint32_t *ranks, uint64_t one, uint64_t other) {
+    if (rows->squares[one] != rows->squares[other]) return false;
+    int64_t a = rows->starts[one], a_end = rows->starts[one + 1];
+    int64_t b = rows->starts[other], b_end = rows->starts[other + 1];
+    for (;; a++, b++) {
+        while (a < a_end && !matters(ranks, rows->columns[a])) a++;
+        while (b < b_end && !matters(ranks, rows->columns[b])) b++;
+        if (a == a_end || b == b_end) return a == a_end && b == b_end;
+        if (rows->columns[a] != rows->columns[b] || rows->values[a] != rows->values[b])
+            return false;
+    }
+}
+
+tfidf_status tfidf_rows_chain(const tfidf_rows *rows, const uint32_t *ranks, const uint64_t *hashes,
+                              bool rising, uint32_t *heads, uint32_t *next) {
+    uint64_t size = 2;
+    while (size < 2 * rows->count) size *= 2;
+    struct {
+        uint32_t check, tail; /* the hash's high half, and 1 + the chain's last row so far */
+    } *slots = tfidf_alloc_zeroed(size, sizeof *slots);
+    if (!slots) return TFIDF_NO_MEMORY;
+
+    for (uint64_t i = 0; i < rows->count; i++) {
+        uint32_t row = (uint32_t)(rising ? i : rows->count - 1 - i);
+        heads[row] = row;
+        next[row] = NONE;
+        if (rows->squares[row] == 0) continue;
+        uint32_t check = (uint32_t)(hashes[row] >> 32);
+        uint64_t at = hashes[row] & (size - 1);
+        for (; slots[at].tail; at = (at + 1) & (size - 1)) {
+            uint32_t tail = slots[at].tail - 1;
+            if (slots[at].check == check && twins(rows, ranks, row, tail)) {
+                heads[row] = heads[tail];
+                next[tail] = row;
+                break;
+            }
+        }
+        slots[at].check = check;
+        slots[at].tail = row + 1;
+    }
+    tfidf_free(slots);
+    return TFIDF_OK;
+}
+
+/* The first entry from `at` on whose column is not below `column`. Galloping keeps a short row
+ * cheap to score against a very long one. */
+static int64_t seek(const int32_t *columns, int64_t at, int64_t end, int32_t column) {
+    while (at < end && columns[at] < column) {
+        int64_t step = 1;
+        while (at + 2 * step < end && columns[at + 2 * step] < column) step *= 2;
+        at += step;
+    }
+    return at;
+}
+
+void tfidf_rows_score(const tfidf_rows *rows, const uint32_t *labels, uint64_t begin, uint64_t end,
+                      double *scores) {
+    for (uint64_t row = begin; row < end; row++) {
+        uint64_t other = labels[row];
+        double dot = rows->squares[row];
+        if (other != row) {
+            dot = 0;
+            int64_t b = rows->starts[other], b_end = rows->starts[other + 1];
+            for (int64_t a = rows->starts[row]; a < rows->starts[row + 1]; a++) {
+                b = seek(rows->columns, b, b_end, rows->columns[a]);
+                if (b < b_end && rows->columns[b] == rows->columns[a])
+                    dot += rows->values[a] * rows->values[b];
+            }
+        }
+        scores[row] = cosine_of(dot, rows->squares[row], rows->squares[other]);
+    }
+}

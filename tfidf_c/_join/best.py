@@ -1,0 +1,107 @@
+"""Each row's best k, in its own list or in another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from tfidf_c import _checks
+from tfidf_c._analysis import Analyzer
+from tfidf_c._join import engine, inputs
+from tfidf_c._join.assignment import assign
+from tfidf_c._join.keys import both_apart
+from tfidf_c._matches import Matches
+from tfidf_c._native.join import Chains, Found, Join, Rules
+from tfidf_c._threads import Progress
+from tfidf_c._weighting import TfIdf, Weighting
+
+
+def neighbors(
+    items: Any,
+    k: int = 10,
+    threshold: float = 0.0,
+    *,
+    analyzer: Analyzer = Analyzer(),
+    weighting: Weighting = TfIdf(),
+    keys: Iterable[Any] | None = None,
+    progress: Progress | None = None,
+) -> Matches:
+    """Find each row's ``k`` most similar other rows. The other arguments are those of ``pairs``.
+
+    A row has fewer if fewer score above 0 and reach the threshold. Ties go to the earlier row.
+
+    >>> list(neighbors(["green tea"] * 3, k=1))
+    [(0, 1, 1.0), (1, 0, 1.0), (2, 0, 1.0)]
+    """
+    k = _checks.whole_number("k", k, 1)
+    threshold = inputs.checked(threshold, analyzer, weighting, progress)
+    rows = inputs.one_side(items, analyzer, weighting, keys)
+    join, k = engine.plan(rows, rows, threshold), min(k, len(rows))
+
+    # Twins share one search for k + 1. Each then drops itself, or else the last.
+    found = _best(join, join.chains, k, progress, spare=1)
+    left = found.left()
+    keep = left != found.right
+    over = found.counts > k
+    over[left[~keep]] = False
+    keep[found.starts()[over] + k] = False
+    return engine.as_matches(join, left[keep], found.right[keep], found.scores[keep])
+
+
+def match(
+    queries: Any,
+    reference: Any,
+    k: int = 1,
+    threshold: float = 0.0,
+    *,
+    analyzer: Analyzer = Analyzer.chars(3),
+    weighting: Weighting = TfIdf(),
+    keys: tuple[Iterable[Any], Iterable[Any]] | None = None,
+    one_to_one: bool = False,
+    progress: Progress | None = None,
+) -> Matches:
+    """Find each query's ``k`` most similar rows of ``reference``.
+
+    Both are texts, or both are sparse matrices with the same columns. ``reference`` may also be an
+    ``Index`` with ``norm="l2"``, which brings its own analyzer, weighting and ids. IDF comes from
+    ``reference`` alone, so a query's scores do not depend on the other queries.
+
+    ``keys`` is a list of keys for each side; only rows of equal keys are compared. ``one_to_one``
+    goes through all pairs that reach the threshold, whatever ``k``, best first, and uses each row
+    at most once.
+
+    >>> found = match(["Mapel Bakery", "harbor garage"], ["Harbor Garage", "Maple Bakery"])
+    >>> found.right.tolist(), found.score.round(2).tolist()
+    ([1, 0], [0.63, 1.0])
+    """
+    k = _checks.whole_number("k", k, 1)
+    one_to_one = _checks.flag("one_to_one", one_to_one)
+    threshold = inputs.checked(threshold, analyzer, weighting, progress)
+    left, right = inputs.two_sides(queries, reference, analyzer, weighting)
+    if keys is not None:
+        left, right = both_apart(left, right, keys)
+    join = engine.plan(left, right, threshold)
+    twins = left.chains(join.ranks, rising=True)
+    if one_to_one:
+        return engine.as_matches(join, *assign(join, twins, progress))
+    found = _best(join, twins, min(k, len(right)), progress)
+    return engine.as_matches(join, found.left(), found.right, found.scores)
+
+
+def _best(join: Join, twins: Chains, k: int, progress: Progress | None, spare: int = 0) -> Found:
+    """Return every left row's best ``k + spare``, searching once for each set of twins."""
+    distinct, sizes = twins.distinct(), np.bincount(twins.heads)
+
+    def pairs_in(found: Found) -> int:
+        return int(np.maximum(found.counts.astype(np.int64) - spare, 0) @ sizes[found.queries])
+
+    remedy = "lower k, or raise the threshold"
+    found = engine.collect(join, Rules("all"), distinct, k + spare, progress, remedy, pairs_in)
+    if len(distinct) == len(join.left):
+        return found
+    searches = np.searchsorted(distinct, twins.heads)
+    counts = found.counts[searches]
+    places = engine.spans(found.starts()[searches], counts)
+    return Found(engine.every_row(join.left), counts, found.right[places], found.scores[places])

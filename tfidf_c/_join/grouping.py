@@ -1,0 +1,98 @@
+"""Groups of similar rows, found without holding all their pairs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_c import _checks
+from tfidf_c._analysis import Analyzer
+from tfidf_c._join import engine, inputs
+from tfidf_c._join.keys import apart
+from tfidf_c._native.join import (
+    Join,
+    RowNumbers,
+    Rules,
+    flatten_components,
+    link_centers,
+    link_components,
+)
+from tfidf_c._threads import Progress
+from tfidf_c._weighting import TfIdf, Weighting
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """For each row, ``label``, the row of its group's representative, and its ``score`` against it.
+
+    A representative is its own label and scores 1, unless it is empty: then it scores 0.
+    """
+
+    label: NDArray[np.int64]
+    score: NDArray[np.float64]
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Groups):
+            return NotImplemented
+        return np.array_equal(self.label, other.label) and np.array_equal(self.score, other.score)
+
+    @property
+    def representatives(self) -> NDArray[np.int64]:
+        """One row for each group, in order: the rows to keep when de-duplicating."""
+        return np.flatnonzero(self.label == np.arange(len(self)))
+
+
+def groups(
+    items: Any,
+    threshold: float,
+    *,
+    linkage: str = "center",
+    analyzer: Analyzer = Analyzer(),
+    weighting: Weighting = TfIdf(),
+    keys: Iterable[Any] | None = None,
+    progress: Progress | None = None,
+) -> Groups:
+    """Put each row in a group with the rows like it. The other arguments are those of ``pairs``.
+
+    With ``linkage="center"``, rows are taken in order. Each joins the representative most like it
+    that reaches the threshold, or becomes one. With ``"connected"``, any chain of pairs makes one
+    group, which its first row represents; a row may then score below the threshold against it.
+
+    >>> groups(["green tea", "black coffee", "Tea, green"], 0.8).label.tolist()
+    [0, 1, 0]
+    """
+    link = _LINKAGES[_checks.one_of("linkage", linkage, _LINKAGES)]
+    threshold = inputs.checked(threshold, analyzer, weighting, progress)
+    rows = inputs.one_side(items, analyzer, weighting)
+    keyed = rows if keys is None else apart(rows, keys)
+    labels = link(engine.plan(keyed, keyed, threshold, equal_only=True), progress)
+    return Groups(labels.astype(np.int64), rows.scores_against(labels))
+
+
+def _around_centers(join: Join, progress: Progress | None) -> RowNumbers:
+    # A row that has not been placed yet is its own label, so it is found in case it stays so. Only
+    # the first of equal rows can represent a group: the others reach it, or whatever it reached.
+    labels = engine.every_row(join.left)
+    for found in engine.stream(
+        join, Rules("representatives", labels), labels.copy(), None, progress
+    ):
+        link_centers(labels, found)
+    return labels
+
+
+def _connected(join: Join, progress: Progress | None) -> RowNumbers:
+    labels, distinct = join.chains.heads.copy(), join.chains.distinct()
+    for found in engine.stream(join, Rules("unlinked", labels), distinct, None, progress):
+        link_components(labels, found)
+    flatten_components(labels)
+    return labels
+
+
+_LINKAGES = {"center": _around_centers, "connected": _connected}

@@ -1,0 +1,65 @@
+"""Keeps rows of different keys apart, by giving each key columns of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Set
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from tfidf_c import _texts
+from tfidf_c._native.join import Rows
+
+
+def apart(rows: Rows, keys: Iterable[Any]) -> Rows:
+    """Return rows that score 0 wherever their keys differ."""
+    return _separated(rows, _listed("keys", keys, len(rows)))
+
+
+def both_apart(left: Rows, right: Rows, keys: Any) -> tuple[Rows, Rows]:
+    """Do as ``apart`` for two sets of rows, with a list of keys for each."""
+    if not isinstance(keys, tuple | list) or len(keys) != 2:
+        raise TypeError("keys must be two lists: (the queries' keys, the reference's keys)")
+    listed = _listed("keys[0]", keys[0], len(left)) + _listed("keys[1]", keys[1], len(right))
+    sides = left, right
+    stacked = Rows(
+        np.concatenate([[0], *(np.diff(side.starts) for side in sides)]).cumsum(),
+        np.concatenate([side.columns[side.starts[0] : side.starts[-1]] for side in sides]),
+        np.concatenate([side.values[side.starts[0] : side.starts[-1]] for side in sides]),
+        left.width,
+        np.concatenate([side.squares for side in sides]),
+    )
+    rows = _separated(stacked, listed)
+    return rows.slice(0, len(left)), rows.slice(len(left), len(rows))
+
+
+def _listed(name: str, keys: Any, rows: int) -> list[Hashable]:
+    not_a_list = isinstance(keys, str | bytes | Set | Mapping) or not isinstance(keys, Iterable)
+    if not_a_list or len(getattr(keys, "shape", (rows,))) != 1:
+        raise TypeError(
+            f"{name} must be a list or a column with one value per row, not {type(keys).__name__}; "
+            "to combine columns, zip them"
+        )
+    dates = isinstance(keys, np.ndarray) and keys.dtype.kind in "mM"  # tolist() drops their unit
+    listed = list(keys if dates else _texts.rows_of(keys))
+    if len(listed) != rows:
+        raise ValueError(f"{name} has {len(listed):,} values, but there are {rows:,} rows")
+    return listed
+
+
+def _separated(rows: Rows, keys: list[Hashable]) -> Rows:
+    first_rows: dict[Hashable, int] = {}
+    try:
+        numbers = np.fromiter(map(first_rows.setdefault, keys, count()), np.int64, len(keys))
+    except TypeError as error:
+        raise TypeError(f"keys must be strings, numbers or tuples of them: {error}") from None
+    missing = np.isin(numbers, [row for key, row in first_rows.items() if _is_missing(key)])
+    numbers[missing] = np.flatnonzero(missing)
+    return rows.separated(numbers)
+
+
+def _is_missing(key: object) -> bool:
+    if isinstance(key, tuple):
+        return any(map(_is_missing, key))
+    return _texts.is_missing(key) or bool(key != key)

@@ -1,0 +1,89 @@
+"""Every pair of rows that reaches a threshold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from tfidf_c import _checks
+from tfidf_c._analysis import Analyzer
+from tfidf_c._join import engine, inputs
+from tfidf_c._matches import Matches
+from tfidf_c._native.join import Join, Rows, Rules
+from tfidf_c._threads import Progress
+from tfidf_c._weighting import TfIdf, Weighting
+
+_REMEDY = "raise the threshold, take them in batches from iter_pairs, or use groups"
+
+
+def pairs(
+    items: Any,
+    threshold: float,
+    *,
+    analyzer: Analyzer = Analyzer(),
+    weighting: Weighting = TfIdf(),
+    keys: Iterable[Any] | None = None,
+    progress: Progress | None = None,
+) -> Matches:
+    """Find every pair of rows whose cosine is positive and at least ``threshold``.
+
+    ``items`` are texts, or a SciPy sparse matrix, which is used as it is. Each pair comes once,
+    with ``left < right``. With ``keys``, one value per row, only rows of equal keys are compared.
+    More than 100 million pairs are a ValueError; ``iter_pairs`` and ``groups`` have no such limit.
+
+    >>> list(pairs(["green tea", "black coffee", "Tea, green"], 0.8))
+    [(0, 2, 1.0)]
+    """
+    threshold = inputs.checked(threshold, analyzer, weighting, progress)
+    join = _plan(inputs.one_side(items, analyzer, weighting, keys), threshold)
+    equal = np.bincount(join.chains.heads)
+    engine.check_size(int((equal * (equal - 1) // 2).sum()), _REMEDY)
+    rows = engine.every_row(join.left)
+    found = engine.collect(join, Rules("later"), rows, None, progress, _REMEDY)
+    return engine.as_matches(join, found.left(), found.right, found.scores)
+
+
+def iter_pairs(
+    items: Any,
+    threshold: float,
+    *,
+    analyzer: Analyzer = Analyzer(),
+    weighting: Weighting = TfIdf(),
+    keys: Iterable[Any] | None = None,
+    batch_size: int = 250_000,
+    progress: Progress | None = None,
+) -> Iterator[Matches]:
+    """Find the same as ``pairs``, in order, and yield it ``batch_size`` pairs at a time.
+
+    Memory does not grow with the number of pairs. The last batch may be shorter, and none is empty.
+
+    >>> [len(batch) for batch in iter_pairs(["green tea"] * 5, 0.9, batch_size=4)]
+    [4, 4, 2]
+    """
+    batch_size = _checks.whole_number("batch_size", batch_size, 1)
+    threshold = inputs.checked(threshold, analyzer, weighting, progress)
+    rows = inputs.one_side(items, analyzer, weighting, keys)
+    if inputs.is_matrix(items):
+        rows = rows.copy()  # the caller may change the matrix between batches
+    return _batches(_plan(rows, threshold), batch_size, progress)
+
+
+def _plan(rows: Rows, threshold: float) -> Join:
+    return engine.plan(rows, rows, threshold, rising=False, equal_only=True)
+
+
+def _batches(join: Join, size: int, progress: Progress | None) -> Iterator[Matches]:
+    held, count = [], 0
+    for found in engine.stream(join, Rules("later"), engine.every_row(join.left), None, progress):
+        held.append((found.left(), found.right, found.scores))
+        count += len(found.right)
+        if count >= size:
+            left, right, scores = map(np.concatenate, zip(*held, strict=True))
+            whole, count = count - count % size, count % size
+            held = [(left[whole:], right[whole:], scores[whole:])]
+            for batch in (slice(at, at + size) for at in range(0, whole, size)):
+                yield engine.as_matches(join, left[batch], right[batch], scores[batch].copy())
+    if count:
+        yield engine.as_matches(join, *map(np.concatenate, zip(*held, strict=True)))
