@@ -126,7 +126,11 @@ def reader_for(analyzer: Analyzer | None) -> Reader:
 _cached_reader = lru_cache(maxsize=4)(Reader)
 
 
+def default_analyzer() -> Analyzer:
+    stop_words = [*STOP_LISTS["english"], *_ENGLISH_FILLERS.split(), *STOP_LISTS["chinese"]]
+    return Analyzer(stop_words=stop_words, stemmer="english")
+
+
 @cache
 def _default_reader() -> Reader:
-    stop_words = [*STOP_LISTS["english"], *_ENGLISH_FILLERS.split(), *STOP_LISTS["chinese"]]
-    return Reader(Analyzer(stop_words=stop_words, stemmer="english"))
+    return Reader(default_analyzer())
