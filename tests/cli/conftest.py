@@ -1,0 +1,58 @@
+import csv
+import io
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from tfidf_c._cli import cli
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def samples(tmp_path):
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def write():
+    def write(name, content):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    return write
+
+
+@pytest.fixture
+def run():
+    """Run a command in this process, and check its exit status."""
+
+    def run(*arguments, status=0, input=None):
+        result = CliRunner().invoke(cli, arguments, input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def rows(run):
+    """The results of a command, from its CSV."""
+    return lambda *arguments, **options: list(
+        csv.DictReader(io.StringIO(run(*arguments, **options).stdout))
+    )
+
+
+@pytest.fixture
+def records(run):
+    """The results of a command, from its JSON."""
+    return lambda *arguments: json.loads(run(*arguments, "--format", "json").stdout)

@@ -1,0 +1,84 @@
+"""The ``tfidf-c`` command: ``reading`` gives documents, ``commands`` call the library on them,
+and ``writing`` shows the results.
+
+Until a command runs, only click and the standard library are imported, so ``--help`` is quick.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from typing import Any
+
+import click
+
+from tfidf_c._cli.commands import extract, join, search, textbook, vectorize
+from tfidf_c._display import harmless
+
+INTERRUPTED = 130  # what a shell reports after Ctrl-C
+
+# Rows are many small objects and no cycles. Looking for cycles less often reads them twice as fast.
+OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Turn a user's mistake into a message. Misuse exits with 2, and failure with 1."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except click.UsageError as error:
+            raise click.UsageError(harmless(error.format_message()), error.ctx) from None
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        except MemoryError:
+            cause = "out of memory"
+        except ValueError as error:
+            cause = str(error)
+        raise click.ClickException(harmless(cause))
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        vectorize.vectorize,
+        search.index,
+        search.remove,
+        search.search,
+        search.similar,
+        join.dedupe,
+        join.match,
+        extract.keywords,
+        extract.summarize,
+        textbook.report,
+        textbook.verify,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="tfidf-c")
+def cli() -> None:
+    """Vectorise, search, de-duplicate, match and summarise text in any script.
+
+    An INPUT is a text file, a folder, - for standard input, or a table: CSV, TSV, JSON, JSON Lines,
+    Parquet or xlsx. Every command has its own --help.
+
+    \b
+    Example:
+      tfidf-c index notes.index notes/
+      tfidf-c search notes.index "sourdough starter"
+    """
+
+
+def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused here, and they spin as they start
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    cli(prog_name="tfidf-c")

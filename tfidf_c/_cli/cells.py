@@ -1,0 +1,42 @@
+"""What reading and writing agree on: a cell as text, and the names of columns."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+# A cell is a str, None for nothing, or whatever else its file typed it as.
+Column = Sequence[Any]
+
+
+def as_text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    if cell is None or cell != cell:  # NaN is how some tables say nothing
+        return ""
+    if isinstance(cell, bool | list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", "backslashreplace")
+    return str(cell)
+
+
+def all_text(column: Column) -> bool:
+    return set(map(type, column)) <= {str}
+
+
+def as_texts(column: Column) -> Sequence[str]:
+    return column if all_text(column) else list(map(as_text, column))
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Give each repeat of a name a number: ``score``, ``score_2``."""
+    taken: dict[str, int] = {}  # each with the last number given to a repeat of it
+    for wanted in names:
+        name = wanted
+        while name in taken:
+            taken[wanted] += 1
+            name = f"{wanted}_{taken[wanted]}"
+        taken[name] = 1
+    return list(taken)

@@ -1,0 +1,135 @@
+"""``keywords`` and ``summarize``."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+import tfidf_c
+from tfidf_c._cli import options
+from tfidf_c._cli.feedback import progress_bar
+from tfidf_c._cli.reading import Reader, Settings
+from tfidf_c._cli.writing import Output, scores
+
+model_option = click.option(
+    "--index",
+    "model",
+    metavar="INDEX",
+    type=click.Path(dir_okay=False, readable=False),
+    help="Judge how rare a word is by this index's documents.",
+)
+
+
+@click.command(short_help="Give each document's key words and phrases.")
+@options.inputs
+@options.best_option(10, "keywords to give for a document")
+@click.option(
+    "--max-words",
+    type=click.IntRange(1),
+    metavar="N",
+    default=3,
+    show_default=True,
+    help="The longest phrase.",
+)
+@model_option
+@options.reading_options
+@options.analysis_options
+@options.output_options
+def keywords(
+    inputs: tuple[str, ...],
+    k: int,
+    max_words: int,
+    model: str | None,
+    settings: Settings,
+    analysis: options.Analysis,
+    output: Output,
+) -> None:
+    """Give each document's key words and phrases, best first.
+
+    English and Chinese need no options. For another language, pass --stemmer and --stop-words.
+
+    \b
+    Example:
+      tfidf-c keywords notes/ -k 5
+    """
+    reader = Reader(inputs, settings)
+    shared = _arguments(reader, model, analysis, output)
+    documents = reader.all()
+    with progress_bar("Finding keywords") as progress:
+        found = tfidf_c.keywords(
+            documents.texts, k, max_words=max_words, progress=progress, **shared
+        )
+    scored = [[(keyword.term, keyword.score) for keyword in some] for some in found]
+    output.write(_by_document(documents.ids, "keyword", scored))
+
+
+@click.command(short_help="Give each document's most telling sentences.")
+@options.inputs
+@click.option(
+    "--sentences",
+    type=click.IntRange(1),
+    metavar="N",
+    default=3,
+    show_default=True,
+    help="The most sentences to give for a document.",
+)
+@click.option("--words", type=click.IntRange(1), metavar="N", help="The most words in a summary.")
+@model_option
+@options.reading_options
+@options.analysis_options
+@options.output_options
+def summarize(
+    inputs: tuple[str, ...],
+    sentences: int,
+    words: int | None,
+    model: str | None,
+    settings: Settings,
+    analysis: options.Analysis,
+    output: Output,
+) -> None:
+    """Give each document's most telling sentences, in their order.
+
+    English and Chinese need no options. For another language, pass --stemmer and --stop-words.
+
+    \b
+    Example:
+      tfidf-c summarize article.txt --sentences 2
+    """
+    reader = Reader(inputs, settings)
+    shared = _arguments(reader, model, analysis, output)
+    documents = reader.all()
+    scored = []
+    with progress_bar("Summarising") as progress:
+        for text in documents.texts:
+            summary = tfidf_c.summarize(text, sentences, words=words, **shared)
+            scored.append([(sentence.text, sentence.score) for sentence in summary])
+            progress(len(scored), len(documents.texts))
+    output.write(_by_document(documents.ids, "sentence", scored))
+
+
+def _arguments(
+    reader: Reader, model: str | None, analysis: options.Analysis, output: Output
+) -> dict[str, Any]:
+    from tfidf_c._extract.reader import default_analyzer
+
+    output.spare(reader.paths + analysis.paths + ([model] if model else []))
+    return {
+        "analyzer": analysis.applied_to(default_analyzer()) if any(analysis) else None,
+        "model": tfidf_c.Index.load(model) if model else None,
+    }
+
+
+def _by_document(
+    ids: Sequence[str], name: str, scored: list[list[tuple[Any, Any]]]
+) -> dict[str, Sequence[Any]]:
+    """Return a row for each find, and an empty one for a document with none."""
+    rows = [
+        (id, *find) for id, some in zip(ids, scored, strict=True) for find in some or [(None, None)]
+    ]
+    return {
+        "id": [row[0] for row in rows],
+        name: [row[1] for row in rows],
+        "score": scores([row[2] for row in rows]),
+    }

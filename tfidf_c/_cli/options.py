@@ -1,0 +1,244 @@
+"""The options that commands share. Each decorator hands its command one value made of them."""
+
+from __future__ import annotations
+
+import codecs
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+import tfidf_c
+from tfidf_c._cli import reading, writing
+
+if TYPE_CHECKING:
+    from tfidf_c import BM25, Analyzer, TfIdf
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+BUILT_IN_STOP_LISTS = ("english", "chinese")
+
+
+class Analysis(NamedTuple):
+    """The user's changes to a command's own analyzer."""
+
+    by: str | None
+    ngrams: tuple[int, int] | None
+    stemmer: str | None
+    stop_words: str | None
+    cjk: str | None
+    keep: tuple[str, ...]
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that these options read."""
+        words = self.stop_words
+        return [] if words is None or words in (*BUILT_IN_STOP_LISTS, "none") else [words]
+
+    def applied_to(self, analyzer: Analyzer) -> Analyzer:
+        changes: dict[str, Any] = {}
+        if self.by and (self.by == "chars") != (analyzer.tokens == "char"):
+            analyzer = tfidf_c.Analyzer.chars(3) if self.by == "chars" else tfidf_c.Analyzer()
+        for name in ("ngrams", "stemmer", "stop_words", "cjk", "keep"):
+            if value := getattr(self, name):
+                changes[name] = None if value == "none" else value
+        for path in self.paths:
+            changes["stop_words"] = _stop_words_in(path)
+        try:
+            return analyzer.replace(**changes)
+        except ValueError as error:
+            raise click.UsageError(str(error)) from None
+
+
+def _stop_words_in(path: str) -> list[str]:
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            return file.read().split()
+    except (OSError, UnicodeError):
+        raise click.UsageError(
+            f"--stop-words takes english, chinese, none or a UTF-8 file of words, not '{path}'."
+        ) from None
+
+
+def check_encoding(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    if name is None:
+        return None
+    try:
+        "a".encode(name)  # refuses codecs that are not for text, such as base64
+    except (LookupError, UnicodeError):
+        raise click.BadParameter(f"there is no text encoding '{name}'") from None
+    return codecs.lookup(name).name
+
+
+def _separator(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    separator = "\t" if given in ("tab", r"\t") else given
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise click.BadParameter("it must be one character, or 'tab'")
+    return separator
+
+
+def _ngrams(context: click.Context, option: click.Parameter, given: str | None) -> Any:
+    if given is None:
+        return None
+    shortest, dash, longest = given.partition("-")
+    try:
+        return int(shortest), int(longest if dash else shortest)
+    except ValueError:
+        raise click.BadParameter(
+            "it must be a length, such as 2, or a range, such as 1-2"
+        ) from None
+
+
+def _weighting(
+    context: click.Context, option: click.Parameter, given: str | None
+) -> TfIdf | BM25 | None:
+    if given is None:
+        return None
+    name, _, listed = given.lower().partition(":")
+    kinds: dict[str, Any] = {"tfidf": tfidf_c.TfIdf, "bm25": tfidf_c.BM25}
+    if name not in kinds:
+        raise click.BadParameter(
+            "it must be tfidf or bm25, with any settings as in bm25:k1=1.2,b=0.5"
+        )
+    known = vars(kinds[name]())
+    settings: dict[str, Any] = {}
+    try:
+        for setting in filter(None, listed.split(",")):
+            key, _, value = map(str.strip, setting.partition("="))
+            if key not in known:
+                raise ValueError(f"{name} has the settings {', '.join(known)}, not '{key}'")
+            if not isinstance(known[key], str) and key != "norm":
+                settings[key] = float(value)
+            else:
+                settings[key] = None if (key, value) == ("norm", "none") else value
+        made: TfIdf | BM25 = kinds[name](**settings)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+    return made
+
+
+def _gathered(name: str, build: Callable[..., object], **options: dict[str, Any]) -> Decorator:
+    """Add options to a command, which gets ``build`` of their values as its argument ``name``."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def gather(**arguments: Any) -> None:
+            value = build(**{key: arguments.pop(key) for key in options})
+            command(**arguments, **{name: value})
+
+        decorated: Callable[..., None] = gather
+        for key, settings in reversed(options.items()):
+            settings = dict(settings)
+            flags = settings.pop("flags", [f"--{key.replace('_', '-')}"])
+            decorated = click.option(*flags, key, **settings)(decorated)
+        return decorated
+
+    return decorate
+
+
+inputs = click.argument(
+    "inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path(readable=False)
+)
+
+reading_options = _gathered(
+    "settings",
+    reading.Settings,
+    lines={"is_flag": True, "help": "Take each non-empty line of a text file as a document."},
+    column={
+        "metavar": "NAME",
+        "multiple": True,
+        "help": "The column of a table that holds the text. Repeat it to join several.",
+    },
+    id_column={
+        "metavar": "NAME",
+        "help": "The column of ids. By default the one named id, or else the rows are numbered.",
+    },
+    sheet={"metavar": "NAME", "help": "The sheet of a workbook. By default the first."},
+    encoding={
+        "metavar": "NAME",
+        "default": "utf-8",
+        "callback": check_encoding,
+        "help": "The inputs' encoding, if it is not UTF-8: gbk, cp1252, utf-16...",
+    },
+    input_format={
+        "type": click.Choice(reading.FORMATS),
+        "metavar": "FORMAT",
+        "help": f"What the inputs are, if their names do not say: {', '.join(reading.FORMATS)}.",
+    },
+    separator={
+        "metavar": "CHARACTER",
+        "callback": _separator,
+        "help": "What lies between CSV cells. A comma, semicolon, tab or | is found unaided.",
+    },
+    no_quoting={"is_flag": True, "help": "Read quotation marks in CSV and TSV as ordinary text."},
+)
+
+analysis_options = _gathered(
+    "analysis",
+    Analysis,
+    by={
+        "type": click.Choice(["words", "chars"]),
+        "help": "Take words as terms, or runs of three characters, which forgive typos.",
+    },
+    ngrams={
+        "metavar": "N[-M]",
+        "callback": _ngrams,
+        "help": "How many words or characters make a term: 1-2 is words and pairs of words.",
+    },
+    stemmer={"metavar": "LANGUAGE", "help": "Reduce words to their stems: english, german..."},
+    stop_words={"metavar": "LIST", "help": "Words to ignore: english, chinese or a file of words."},
+    cjk={
+        "type": click.Choice(["grams", "words"]),
+        "help": "Cut Chinese into characters and their pairs, or into dictionary words.",
+    },
+    keep={
+        "metavar": "TERM",
+        "multiple": True,
+        "help": "A spelling that stays one term, such as C++. Repeat it for more.",
+    },
+)
+
+weighting_option = click.option(
+    "--weighting",
+    metavar="NAME[:SETTINGS]",
+    callback=_weighting,
+    help="tfidf or bm25, with any settings: tfidf:tf=log,idf=plain or bm25:k1=1.2.",
+)
+
+output_options = _gathered(
+    "output",
+    writing.Output,
+    file={
+        "flags": ["-o", "--output"],
+        "type": click.Path(dir_okay=False, readable=False, allow_dash=True),
+        "help": "Write the results to a .csv, .tsv, .jsonl, .json or .xlsx file.",
+    },
+    format={
+        "type": click.Choice(writing.FORMATS),
+        "metavar": "FORMAT",
+        "help": f"{', '.join(writing.FORMATS)}. By default a table on a terminal, and else csv.",
+    },
+)
+
+
+def best_option(default: int, of: str) -> Decorator:
+    return click.option(
+        "-k",
+        type=click.IntRange(1),
+        metavar="N",
+        default=default,
+        show_default=True,
+        help=f"The most {of}.",
+    )
+
+
+def threshold_option(default: float, help: str) -> Decorator:
+    return click.option(
+        "--threshold",
+        type=click.FloatRange(0, 1),
+        metavar="T",
+        default=default,
+        show_default=True,
+        help=help,
+    )

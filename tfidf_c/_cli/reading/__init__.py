@@ -1,0 +1,7 @@
+"""The one reader: ``files`` finds the inputs, ``formats`` parses tables, ``layout`` finds their
+headers and columns, and ``documents`` makes documents of it all."""
+
+from tfidf_c._cli.reading.documents import Documents, Reader
+from tfidf_c._cli.reading.settings import FORMATS, Settings
+
+__all__ = ["FORMATS", "Documents", "Reader", "Settings"]

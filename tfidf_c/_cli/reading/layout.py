@@ -1,0 +1,92 @@
+"""Finding one's way in a table: its header, its text and its ids."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from tfidf_c._cli.cells import Column, as_text
+from tfidf_c._cli.feedback import listed
+from tfidf_c._cli.reading.settings import Settings
+
+Row = Sequence[Any]
+
+LISTED_COLUMNS = 50  # in a message
+_LETTER = re.compile(r"(?<!\d)[^\W\d_]")  # but not that of 1e6 or 2020-01-02T03
+
+
+class ColumnError(click.UsageError):
+    """The options do not say which column or sheet to read."""
+
+
+def folded(name: Any) -> str:
+    return " ".join(unicodedata.normalize("NFKC", as_text(name)).casefold().split())
+
+
+def filled(row: Row) -> list[int]:
+    return [position for position, cell in enumerate(row) if as_text(cell).strip()]
+
+
+def holds(row: Row, names: Sequence[str]) -> bool:
+    return set(map(folded, names)) <= set(map(folded, row))
+
+
+def find_header(rows: Sequence[Row], names: Sequence[str]) -> int | None:
+    """Return the header's position among a table's first rows, or None if they are all empty.
+
+    A row above it is a title: one that stops short of the usual row, and either fills at most half
+    of it or has an empty row below. The ``names`` that the user asked for overrule that.
+    """
+    used = {position: cells for position, cells in enumerate(map(filled, rows)) if cells}
+    if not used:
+        return None
+    widths = Counter(cells[-1] + 1 for cells in used.values())
+    width = max(widths, key=lambda width: (widths[width], width))
+    first = next(
+        position
+        for position, cells in used.items()
+        if cells[-1] + 1 >= width or (2 * len(cells) > width and position + 1 in used)
+    )
+    return next((position for position in (first, *used) if holds(rows[position], names)), first)
+
+
+def choose_columns(
+    path: str, table: dict[str, Column], settings: Settings
+) -> tuple[list[str], str | None]:
+    """Name the columns of text, and that of the ids if there is one, given the first rows."""
+    option = settings.option_prefix
+    columns = f"Its columns are {listed(list(table), LISTED_COLUMNS)}."
+
+    def named(wanted: str, by: str) -> str:
+        if (name := _find(table, wanted)) is None:
+            raise ColumnError(f"{path} has no column '{wanted}' for {option}{by}. {columns}")
+        return name
+
+    if settings.id_column is None:
+        ids = _find(table, settings.usual_id_column) if len(table) > 1 else None
+    else:
+        ids = named(settings.id_column, "id-column") if settings.id_column else None
+    if settings.column:
+        return [named(wanted, "column") for wanted in settings.column], ids
+
+    others = [name for name in table if name != ids] or list(table)
+    texts = [name for name in others if _is_mostly_words(table[name])] or others
+    if len(texts) != 1 and any(table.values()):
+        raise ColumnError(f"Say with {option}column where the text of {path} is. {columns}")
+    return texts, ids
+
+
+def _find(table: dict[str, Column], wanted: str) -> str | None:
+    if wanted in table:
+        return wanted
+    return next((name for name in table if folded(name) == folded(wanted)), None)
+
+
+def _is_mostly_words(column: Column) -> bool:
+    words = sum(isinstance(cell, str) and _LETTER.search(cell) is not None for cell in column)
+    return 2 * words > len(filled(column))

@@ -1,0 +1,104 @@
+"""The one writer: a table on a terminal, and otherwise a format that other programs read."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import click
+
+from tfidf_c._cli.cells import Column, distinct_names
+
+FORMATS = ["table", "csv", "tsv", "jsonl", "json", "xlsx"]
+SCORE_DECIMALS = 6
+
+
+class Highlighted(str):
+    """A text, with the (start, end) of each part that stands out on a terminal."""
+
+    spans: Iterable[tuple[int, int]] = ()
+
+
+class Output:
+    """Where the results go. It is checked when it is made, before any work is done."""
+
+    def __init__(self, file: str | None, format: str | None) -> None:
+        self._path = None if file == "-" else file
+        if self._path is None:
+            self._format = format or ("table" if sys.stdout.isatty() else "csv")
+        else:
+            self._format = format or os.path.splitext(self._path)[1][1:].lower()
+            if self._format not in FORMATS[1:]:
+                endings = ", ".join(FORMATS[1:])
+                raise click.UsageError(f"-o writes {endings}: end its name so, or pass --format.")
+        if self._format == "xlsx":
+            if self._path is None:
+                raise click.UsageError("A workbook needs a file: pass -o FILE.xlsx.")
+            from tfidf_c._cli.writing.workbook import library
+
+            library()
+
+    def spare(self, inputs: Iterable[str]) -> None:
+        if self._path is not None:
+            check_target(self._path, inputs)
+
+    def write(self, *groups: Mapping[str, Column]) -> None:
+        """Write groups of columns side by side. A repeated name gets a number."""
+        names = distinct_names(name for group in groups for name in group)
+        columns = [column for group in groups for column in group.values()]
+        if self._format == "table":
+            from tfidf_c._cli.writing.terminal import show_table
+
+            show_table(names, columns)
+        elif self._path is None:
+            from tfidf_c._cli.writing.text import lines_of
+
+            for lines in lines_of(self._format, names, columns, on_terminal=sys.stdout.isatty()):
+                write_standard_output(lines)
+        else:
+            self._write_file(self._path, names, columns)
+
+    def _write_file(self, path: str, names: list[str], columns: list[Column]) -> None:
+        from tfidf_c._cli.writing.text import lines_of
+        from tfidf_c._cli.writing.workbook import write_workbook
+        from tfidf_c._files import replacing
+
+        with replacing(path) as file:
+            if self._format == "xlsx":
+                write_workbook(file, names, columns)
+            else:
+                file.writelines(
+                    map(encoded, lines_of(self._format, names, columns, for_excel=True))
+                )
+
+
+def check_target(path: str, inputs: Iterable[str]) -> None:
+    """Refuse a file to write that is one of the inputs, or has no folder to go in."""
+    if not os.path.isdir(folder := os.path.dirname(path) or "."):
+        raise ValueError(f"{path}: there is no folder {folder}")
+    if not os.path.isfile(path):
+        return
+    for source in inputs:
+        source = "/dev/stdin" if source == "-" else source
+        if os.path.exists(source) and os.path.samefile(path, source):
+            raise click.UsageError(f"{path} is one of the inputs. Write to another file.")
+
+
+def scores(values: Any) -> list[float | None]:
+    """Round scores for showing. NaN, for no score, becomes None."""
+    import numpy as np
+
+    rounded = np.round(np.asarray(values, float), SCORE_DECIMALS)
+    shown: list[float | None] = np.where(np.isnan(rounded), np.array(None), rounded).tolist()
+    return shown
+
+
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")  # a file's name can hold lone surrogates
+
+
+def write_standard_output(text: str) -> None:
+    sys.stdout.buffer.write(encoded(text))
+    sys.stdout.buffer.flush()

@@ -1,0 +1,102 @@
+"""Results as CSV, TSV, JSON Lines or JSON."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tfidf_c._cli.cells import Column, as_text
+from tfidf_c._display import harmless
+
+PIECE_ROWS = 4096  # written at a time
+
+# A spreadsheet runs a cell that starts so, unless an apostrophe comes first.
+_FORMULA_STARTS = frozenset("=+-@\t\r")
+_NUMBER = re.compile(r"[+-][\d.,]+(?:[eE][+-]?\d+)?")
+_PLAIN_TYPES = {int, float, type(None)}
+
+
+def lines_of(
+    format: str,
+    names: list[str],
+    columns: list[Column],
+    for_excel: bool = False,
+    on_terminal: bool = False,
+) -> Iterator[str]:
+    """Yield the text of the results, some lines at a time."""
+    size = len(columns[0]) if columns else 0
+    pieces = (
+        [column[start : start + PIECE_ROWS] for column in columns]
+        for start in range(0, size, PIECE_ROWS)
+    )
+    if format in ("csv", "tsv"):
+        separator = "," if format == "csv" else "\t"
+        ending = "\r\n" if for_excel else "\n"
+        if for_excel:
+            yield "\ufeff"  # without it, Excel takes UTF-8 for a local code page
+        yield _separated([[name] for name in names], separator, ending, on_terminal)
+        yield from (_separated(piece, separator, ending, on_terminal) for piece in pieces)
+    elif format == "jsonl":
+        yield from ("\n".join(_records(names, piece, on_terminal)) + "\n" for piece in pieces)
+    else:
+        yield "["
+        for number, piece in enumerate(pieces):
+            yield (",\n" if number else "\n") + ",\n".join(_records(names, piece, on_terminal))
+        yield "\n]\n"
+
+
+def _separated(columns: Sequence[Column], separator: str, ending: str, on_terminal: bool) -> str:
+    if on_terminal:
+        columns = [[harmless(as_text(cell)) for cell in column] for column in columns]
+    cells = [_inert(column) for column in columns]
+
+    def written(quoting: Any) -> str:
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=quoting)
+        writer.writerows(zip(*cells, strict=True))
+        return text.getvalue()
+
+    lines = written(csv.QUOTE_MINIMAL)
+    # Before Python 3.13, a carriage return is quoted only if lines end in one.
+    return written(csv.QUOTE_NONNUMERIC) if ending == "\n" and "\r" in lines else lines
+
+
+def _inert(column: Column) -> Column:
+    """Return cells that a spreadsheet will not run."""
+    types = set(map(type, column))
+    if types <= _PLAIN_TYPES:
+        return column
+    texts = column if types == {str} else list(map(as_text, column))
+    if _FORMULA_STARTS.isdisjoint([text.lstrip(" ")[:1] for text in texts]):
+        return texts
+    return [
+        f"'{text}"
+        if text.lstrip(" ")[:1] in _FORMULA_STARTS and not _NUMBER.fullmatch(text.strip(" "))
+        else text
+        for text in texts
+    ]
+
+
+def _records(names: list[str], columns: list[Column], on_terminal: bool) -> Iterator[str]:
+    encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
+    for row in zip(*columns, strict=True):
+        record = dict(zip(names, row, strict=True))
+        try:
+            line = encoder.encode(record)
+        except ValueError:
+            line = encoder.encode(_finite(record))
+        yield harmless(line) if on_terminal else line
+
+
+def _finite(value: Any) -> Any:
+    """Put null where JSON has no number: for NaN and the infinities."""
+    if isinstance(value, dict):
+        return {name: _finite(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
