@@ -11,7 +11,9 @@ import numpy as np
 
 from tfidf_c import _checks, _dense, _texts, reference
 from tfidf_c._analysis import Analyzer
-from tfidf_c._counting import count
+from tfidf_c._counting import count, to_csr
+from tfidf_c._join import pairs
+from tfidf_c._native.counter import Rows
 from tfidf_c._search import Index
 from tfidf_c._texts import Texts
 from tfidf_c._vectorize.model import Model
@@ -23,6 +25,7 @@ TOLERANCE = 1e-9
 _MOST_TEXTS = 200
 _MOST_CHARACTERS = 200_000
 _DENSE_TEXTS = 30
+_PAIRS_FROM = 0.05  # low, so that a sample of unrelated texts still has pairs
 _QUERY_CHARACTERS = 60
 
 Differences = Iterator[tuple[str, float]]
@@ -128,4 +131,20 @@ def _searching(texts: list[str], analyzer: Analyzer, weighting: Weighting) -> Di
     yield "search", max(differences)
 
 
-_STAGES: list[Callable[[list[str], Analyzer, Weighting], Differences]] = [_vectorizing, _searching]
+def _pairing(texts: list[str], analyzer: Analyzer, weighting: Weighting) -> Differences:
+    # Both sides get the reference's weights, so that ties fall alike.
+    terms, vectors = reference.vectorize(texts, analyzer, weighting)
+    columns = {term: column for column, term in enumerate(terms)}
+    rows = Rows(
+        np.cumsum([0, *map(len, vectors)]),
+        np.array([columns[term] for vector in vectors for term in vector], np.int32),
+        np.array([weight for vector in vectors for weight in vector.values()], float),
+    )
+    ours = list(pairs(to_csr(rows, len(terms)), _PAIRS_FROM))
+    theirs = reference.pairs(vectors, _PAIRS_FROM)
+    same = [pair[:2] for pair in ours] == [pair[:2] for pair in theirs]
+    yield "pairs", _difference(ours, theirs) if same else math.inf
+
+
+_Stage = Callable[[list[str], Analyzer, Weighting], Differences]
+_STAGES: list[_Stage] = [_vectorizing, _searching, _pairing]

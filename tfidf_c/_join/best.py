@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from tfidf_c import _checks
+from tfidf_c import _checks, _texts
 from tfidf_c._analysis import Analyzer
-from tfidf_c._join import engine, inputs
+from tfidf_c._join import engine, indexed, inputs
 from tfidf_c._join.assignment import assign
 from tfidf_c._join.keys import both_apart
 from tfidf_c._matches import Matches
-from tfidf_c._native.join import Chains, Found, Join, Rules
+from tfidf_c._native.join import Chains, Found, Join, Rows, Rules
+from tfidf_c._search import Index
 from tfidf_c._threads import Progress
 from tfidf_c._weighting import TfIdf, Weighting
 
@@ -68,9 +70,9 @@ def match(
     ``Index`` with ``norm="l2"``, which brings its own analyzer, weighting and ids. IDF comes from
     ``reference`` alone, so a query's scores do not depend on the other queries.
 
-    ``keys`` is a list of keys for each side; only rows of equal keys are compared. ``one_to_one``
-    goes through all pairs that reach the threshold, whatever ``k``, best first, and uses each row
-    at most once.
+    ``keys`` is a list of keys for each side (for an ``Index``, in the order of its ``ids()``); only
+    rows of equal keys are compared. ``one_to_one`` goes through all pairs that reach the
+    threshold, whatever ``k``, best first, and uses each row at most once.
 
     >>> found = match(["Mapel Bakery", "harbor garage"], ["Harbor Garage", "Maple Bakery"])
     >>> found.right.tolist(), found.score.round(2).tolist()
@@ -79,7 +81,32 @@ def match(
     k = _checks.whole_number("k", k, 1)
     one_to_one = _checks.flag("one_to_one", one_to_one)
     threshold = inputs.checked(threshold, analyzer, weighting, progress)
-    left, right = inputs.two_sides(queries, reference, analyzer, weighting)
+    if not isinstance(reference, Index):
+        left, right = inputs.two_sides(queries, reference, analyzer, weighting)
+        return _match_rows(left, right, k, threshold, keys, one_to_one, progress)
+
+    settings = {"analyzer": (analyzer, Analyzer.chars(3)), "weighting": (weighting, TfIdf())}
+    indexed.check_index(reference, queries, **settings)
+    queries = list(_texts.rows_of(queries))
+    few = len(queries) * indexed.JOIN_FROM_ONE_IN < len(reference)
+    within_limit = len(queries) * min(k, len(reference)) <= engine.MOST_PAIRS
+    if few and within_limit and keys is None and not one_to_one:
+        least = max(threshold, math.ulp(0))
+        return reference.search_many(queries, k, min_score=least, progress=progress)
+    left, right, ids = indexed.two_sides(queries, reference)
+    found = _match_rows(left, right, k, threshold, keys, one_to_one, progress)
+    return Matches(found.left, ids[found.right], found.score, (len(left), None))
+
+
+def _match_rows(
+    left: Rows,
+    right: Rows,
+    k: int,
+    threshold: float,
+    keys: object,
+    one_to_one: bool,
+    progress: Progress | None,
+) -> Matches:
     if keys is not None:
         left, right = both_apart(left, right, keys)
     join = engine.plan(left, right, threshold)

@@ -16,10 +16,11 @@ Keys = Sequence[object]  # None is a missing key
 
 def row_cosine(a: Row, b: Row) -> float:
     """Return the cosine, summed in column order and rounded to 12 decimals; 0 for an empty row."""
-    squares = _dot(a, a) * _dot(b, b)
-    if not squares:
-        return 0.0
-    return round(max(-1, min(_dot(a, b) / math.sqrt(squares), 1)) * 1e12) / 1e12
+    return _cosine(_dot(a, b), _dot(a, a) * _dot(b, b))
+
+
+def _cosine(dot: float, squares: float) -> float:
+    return round(max(-1, min(dot / math.sqrt(squares), 1)) * 1e12) / 1e12 if squares else 0.0
 
 
 def _dot(a: Row, b: Row) -> float:
@@ -33,12 +34,12 @@ def _scored(
     left: Sequence[Row], right: Sequence[Row], threshold: float, keys: tuple[Keys, Keys] | None
 ) -> list[list[Pair]]:
     """Return, for each left row, its pairs that count: best first, then by right row."""
-    result = []
+    squares, result = [_dot(b, b) for b in right], []
     for i, a in enumerate(left):
-        found = []
+        square, found = _dot(a, a), []
         for j, b in enumerate(right):
             if keys is None or (keys[0][i] is not None and keys[0][i] == keys[1][j]):
-                score = row_cosine(a, b)
+                score = _cosine(_dot(a, b), square * squares[j])
                 if score > 0 and score >= threshold:
                     found.append((i, j, score))
         result.append(sorted(found, key=lambda pair: -pair[2]))
