@@ -87,6 +87,13 @@ def test_a_table_highlights_overlapping_matches_once(capsys, monkeypatch):
     assert shown.index("欢") < shown.index("\x1b[1;31m牛") < shown.index("\x1b[0m吗")
 
 
+def test_columns_that_do_not_fit_become_a_block_for_each_row(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    Output(None, "table").write({name: [f"{name} is a long enough cell"] for name in "abc"})
+    lines = [line.rstrip() for line in capsys.readouterr().out.splitlines()]
+    assert lines[:3] == [f"{name}  {name} is a long enough cell" for name in "abc"]
+
+
 def test_a_long_table_says_that_it_is_cut(capsys):
     Output(None, "table").write({"n": range(501)})
     assert "first 500 of 501 rows" in capsys.readouterr().err

@@ -100,5 +100,7 @@ def encoded(text: str) -> bytes:
 
 
 def write_standard_output(text: str) -> None:
-    sys.stdout.buffer.write(encoded(text))
+    rest = memoryview(encoded(text))
+    while rest:  # under PYTHONUNBUFFERED, a write may take only a part
+        rest = rest[sys.stdout.buffer.write(rest) :]
     sys.stdout.buffer.flush()

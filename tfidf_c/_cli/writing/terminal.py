@@ -16,8 +16,13 @@ from tfidf_c._display import harmless, shortened
 
 # More than anyone scrolls through, and few enough to lay out at once.
 SHOWN_ROWS = 500
+SHOWN_BLOCKS = 50
 SHOWN_CHARACTERS = 400  # of a cell
 
+NARROWEST_COLUMN = 16  # that long cells are wrapped to
+GAP = 2  # between columns
+
+_NUMBER_FORMATS = {"score": ".4f", "difference": ".1e"}
 _WHITE_SPACE = re.compile(r"\s+")
 
 
@@ -26,25 +31,45 @@ def show_table(names: list[str], columns: list[Column]) -> None:
     if not size:
         note("No results.")
         return
-    shown = [column[:SHOWN_ROWS] for column in columns]
+    console, table = Console(), dict(zip(names, columns, strict=True))
+    widths = (_width(name, column[:SHOWN_ROWS]) for name, column in table.items())
+    fits = sum(min(width, NARROWEST_COLUMN) + GAP for width in widths) <= console.width
+    layout, most = (_across, SHOWN_ROWS) if fits else (_down, SHOWN_BLOCKS)
+    console.print(layout({name: column[:most] for name, column in table.items()}))
+    if size > most:
+        note(f"These are the first {most} of {size:,} rows. -o FILE or --format csv gives all.")
+
+
+def _across(columns: dict[str, Column]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, column in zip(names, shown, strict=True):
+    for name, column in columns.items():
         numeric = set(map(type, column)) <= {int, float, type(None)}
         table.add_column(_text(name), justify="right" if numeric else "left", overflow="fold")
-    cells = [
-        [
-            _text(f"{cell:.4f}" if name == "score" and type(cell) is float else cell)
-            for cell in column
-        ]
-        for name, column in zip(names, shown, strict=True)
-    ]
-    for row in zip(*cells, strict=True):
-        table.add_row(*row)
-    Console().print(table)
-    if size > SHOWN_ROWS:
-        note(
-            f"These are the first {SHOWN_ROWS} of {size:,} rows. -o FILE or --format csv gives all."
-        )
+    for row in zip(*columns.values(), strict=True):
+        table.add_row(*map(_cell, columns, row))
+    return table
+
+
+def _down(columns: dict[str, Column]) -> Table:
+    """Lay out a block of lines for each row, where columns would be too narrow to read."""
+    table = Table(box=None, show_header=False, pad_edge=False)
+    table.add_column(style="bold", overflow="fold")
+    table.add_column(overflow="fold")
+    for row in zip(*columns.values(), strict=True):
+        for name, cell in zip(columns, row, strict=True):
+            table.add_row(_text(name), _cell(name, cell))
+        table.add_row()
+    return table
+
+
+def _width(name: str, column: Column) -> int:
+    return max(_text(name).cell_len, *(_cell(name, cell).cell_len for cell in column))
+
+
+def _cell(name: str, cell: Any) -> Text:
+    if type(cell) is float and name in _NUMBER_FORMATS:
+        return Text(format(cell, _NUMBER_FORMATS[name]))
+    return _text(cell)
 
 
 def _text(cell: Any) -> Text:

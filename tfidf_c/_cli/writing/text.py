@@ -16,8 +16,9 @@ from tfidf_c._display import harmless
 PIECE_ROWS = 4096  # written at a time
 
 # A spreadsheet runs a cell that starts so, unless an apostrophe comes first.
-_FORMULA_STARTS = frozenset("=+-@\t\r")
-_NUMBER = re.compile(r"[+-][\d.,]+(?:[eE][+-]?\d+)?")
+_FORMULA = re.compile(r" *[=+\-@\t\r]")
+_ANY_FORMULA = re.compile("\0" + _FORMULA.pattern)  # one search of many cells beats a match on each
+_NUMBER = re.compile(r" *[+-][\d.,]+(?:[eE][+-]?\d+)? *")
 _PLAIN_TYPES = {int, float, type(None)}
 
 
@@ -72,12 +73,10 @@ def _inert(column: Column) -> Column:
     if types <= _PLAIN_TYPES:
         return column
     texts = column if types == {str} else list(map(as_text, column))
-    if _FORMULA_STARTS.isdisjoint([text.lstrip(" ")[:1] for text in texts]):
+    if not _ANY_FORMULA.search("\0" + "\0".join(texts)):
         return texts
     return [
-        f"'{text}"
-        if text.lstrip(" ")[:1] in _FORMULA_STARTS and not _NUMBER.fullmatch(text.strip(" "))
-        else text
+        f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
         for text in texts
     ]
 
