@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shlex
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -20,6 +22,14 @@ PETS = ["the cat sat on mat", "the dog sat on log", "cat dog ate food"]
 @pytest.mark.parametrize("command", cli.commands)
 def test_every_command_s_help_has_an_example(run, command):
     assert f"Example:\n    tfidf-c {command} " in run(command, "--help").stdout
+
+
+def test_the_manual_s_commands_run(run):
+    manual = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text("utf-8")
+    commands = re.findall(r"^tfidf-c (.+)", manual, re.MULTILINE)
+    assert commands
+    for command in commands:
+        run(*shlex.split(command))
 
 
 def test_report_prints_the_library_s_report(run):
@@ -213,6 +223,7 @@ def test_no_command_overwrites_an_input(run, command):
         ("dedupe pets.txt --weighting bm25:k2=1", 2, "k1, b"),
         ("dedupe pets.txt --weighting tfidf:tf=sqrt", 2, "'raw'"),
         ("vectorize pets.txt -o a.npz --max-df 1.5", 2, "--max-df"),
+        ("keywords pets.txt --by chars", 2, "whole words"),
         ("match - -", 2, "only one"),
         ("report pets.txt --plot a.bmp", 2, "png"),
         ("vectorize pets.txt -o a.csv", 2, ".npz"),

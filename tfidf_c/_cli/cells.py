@@ -22,12 +22,8 @@ def as_text(cell: Any) -> str:
     return str(cell)
 
 
-def all_text(column: Column) -> bool:
-    return set(map(type, column)) <= {str}
-
-
 def as_texts(column: Column) -> Sequence[str]:
-    return column if all_text(column) else list(map(as_text, column))
+    return column if set(map(type, column)) <= {str} else list(map(as_text, column))
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

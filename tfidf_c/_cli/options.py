@@ -186,7 +186,11 @@ analysis_options = _gathered(
         "callback": _ngrams,
         "help": "How many words or characters make a term: 1-2 is words and pairs of words.",
     },
-    stemmer={"metavar": "LANGUAGE", "help": "Reduce words to their stems: english, german..."},
+    stemmer={
+        "metavar": "LANGUAGE",
+        "type": str.lower,
+        "help": "Reduce words to their stems: english, german...",
+    },
     stop_words={"metavar": "LIST", "help": "Words to ignore: english, chinese or a file of words."},
     cjk={
         "type": click.Choice(["grams", "words"]),

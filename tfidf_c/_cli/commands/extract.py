@@ -114,6 +114,10 @@ def _arguments(
 ) -> dict[str, Any]:
     from tfidf_c._extract.reader import default_analyzer
 
+    if analysis.by == "chars" or analysis.ngrams or analysis.cjk == "grams":
+        raise click.UsageError(
+            "This command works on whole words: leave out --by, --ngrams and --cjk."
+        )
     output.spare(reader.paths + analysis.paths + ([model] if model else []))
     return {
         "analyzer": analysis.applied_to(default_analyzer()) if any(analysis) else None,

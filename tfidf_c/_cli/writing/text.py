@@ -69,15 +69,16 @@ def _separated(columns: Sequence[Column], separator: str, ending: str, on_termin
 
 def _inert(column: Column) -> Column:
     """Return cells that a spreadsheet will not run."""
-    types = set(map(type, column))
-    if types <= _PLAIN_TYPES:
+    try:
+        joined = "\0" + "\0".join(column)
+    except TypeError:  # not every cell is a text
+        plain = set(map(type, column)) <= _PLAIN_TYPES
+        return column if plain else _inert(list(map(as_text, column)))
+    if not _ANY_FORMULA.search(joined):
         return column
-    texts = column if types == {str} else list(map(as_text, column))
-    if not _ANY_FORMULA.search("\0" + "\0".join(texts)):
-        return texts
     return [
         f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
-        for text in texts
+        for text in column
     ]
 
 
