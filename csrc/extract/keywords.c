@@ -10,9 +10,9 @@
 #include "weight/formulas.h"
 
 #define CUT_EDGE 0.125  /* an occurrence's worth for each side that cuts a longer phrase */
-#define WEAK_WORD 0.5   /* and for each weak word in it */
+#define WEAK_WORD 0.625 /* and for each weak word in it */
 #define LOOSE_END 0.25  /* and if it ends in a modifier */
-#define OPENING 30.0    /* words: fewer favour the title more, and later topics less */
+#define OPENING 50.0    /* words: fewer favour the title more, and later topics less */
 #define USES_PER_WORD 3 /* keywords that may share a word: more give less varied lists */
 
 typedef struct {
@@ -53,8 +53,9 @@ static double token_weight(const extractor *self, uint32_t token, uint32_t sente
     uint32_t spelling = self->spellings[token];
     if (!is_keyword_kind(self->passages->kinds[spelling])) return 0;
     const term_tally *tally = tally_of(self, token);
-    double idf =
-        self->idf ? self->idf[spelling] : idf_part(self->weighting, sentences, tally->sentences);
+    /* A corpus says more about a word than one text's sentences do: its idf survives the root. */
+    double idf = self->idf ? self->idf[spelling] * self->idf[spelling]
+                           : idf_part(self->weighting, sentences, tally->sentences);
     return idf * tf_part(TFIDF_TF_LOG, self->weighting, tally->count, (tfidf_document){0, 0}, 0);
 }
 

@@ -1,13 +1,16 @@
-/* A sentence's score is its cosine with the rest of the text, over sqrt(1 + its place / OPENING).
+/* A sentence scores its cosine with the rest of the text, over sqrt(1 + its place / the opening).
  * Sentences are taken best first, but for those too like one already taken. */
 #include "base/topk.h"
 #include "weight/formulas.h"
 
-#define OPENING 2.0    /* sentences: fewer favour the lead more, as suits news */
-#define TOO_ALIKE 0.65 /* a cosine: lower drops more repeats, and some sentences that only resemble */
+/* The opening is this many sentences, or one of this many parts of a long text. A shorter one
+ * favours the lead more, as suits news. */
+#define OPENING 2.0
+#define OPENING_PARTS 20.0
+#define TOO_ALIKE 0.65 /* a cosine: lower drops more repeats, and more that merely resemble */
 #define NONE UINT64_MAX
 
-/* A term's weight in a sentence. Those of chosen sentences are chained by term. */
+/* A term's weight in a sentence. The rarer ones of chosen sentences are chained by term. */
 typedef struct {
     double weight;
     uint64_t sentence, next;
@@ -15,12 +18,13 @@ typedef struct {
 } entry;
 
 typedef struct {
-    uint64_t first, end; /* its entries */
-    double square, dot;  /* dot: with the sentence under test, and 0 between tests */
+    uint64_t first, end;  /* its entries */
+    uint64_t compared_to; /* the last sentence that it was compared to */
+    double square;
 } sentence;
 
 typedef struct {
-    double total;
+    double total, tested; /* its weight in the text, and in the sentence under test */
     uint64_t sentences, latest, chain; /* the last two are entries */
 } term;
 
@@ -42,11 +46,11 @@ static void gather(matrix *self, const tfidf_passages *passages, const double *i
             term *it = &self->terms[passages->terms[spelling]];
             if (!it->sentences || it->latest < first) {
                 self->entries[used] = (entry){0, i, NONE, passages->terms[spelling]};
-                *it = (term){0, it->sentences + 1, used++, NONE};
+                *it = (term){0, 0, it->sentences + 1, used++, NONE};
             }
             self->entries[it->latest].weight += idf ? idf[spelling] : 1;
         }
-        self->sentences[i] = (sentence){first, used, 0, 0};
+        self->sentences[i] = (sentence){first, used, NONE, 0};
     }
 }
 
@@ -61,7 +65,7 @@ static void weigh(matrix *self, const tfidf_weighting *weighting, bool by_senten
 }
 
 static void score(const matrix *self, double *scores) {
-    double text_square = 0;
+    double opening = fmax(OPENING, self->count / OPENING_PARTS), text_square = 0;
     for (uint64_t at = 0; at < self->sentences[self->count - 1].end; at++)
         text_square += self->entries[at].weight * self->terms[self->entries[at].term].total;
     for (uint64_t i = 0; i < self->count; i++) {
@@ -70,29 +74,52 @@ static void score(const matrix *self, double *scores) {
         for (const entry *at = self->entries + it->first; at < self->entries + it->end; at++)
             dot += at->weight * (self->terms[at->term].total - at->weight);
         double rest_square = fmax(0, text_square - 2 * dot - it->square);
-        scores[i] = cosine_of(dot, it->square, rest_square) / sqrt(1 + i / OPENING);
+        scores[i] = cosine_of(dot, it->square, rest_square) / sqrt(1 + i / opening);
     }
 }
 
-static bool repeats_a_chosen_one(matrix *self, const sentence *it) {
-    const entry *entries = self->entries;
-    for (uint64_t own = it->first; own < it->end; own++)
-        for (uint64_t at = self->terms[entries[own].term].chain; at != NONE; at = entries[at].next)
-            self->sentences[entries[at].sentence].dot += entries[own].weight * entries[at].weight;
+static bool is_like_tested(const matrix *self, const sentence *it, double tested_square) {
+    double dot = 0;
+    for (const entry *at = self->entries + it->first; at < self->entries + it->end; at++)
+        dot += at->weight * self->terms[at->term].tested;
+    return cosine_of(dot, it->square, tested_square) >= TOO_ALIKE;
+}
+
+static bool repeats_a_chosen_one(matrix *self, uint64_t number) {
+    const sentence *it = &self->sentences[number];
+    const entry *entries = self->entries, *first = entries + it->first, *end = entries + it->end;
+    for (const entry *own = first; own < end; own++) self->terms[own->term].tested = own->weight;
     bool repeats = false;
-    for (uint64_t own = it->first; own < it->end; own++)
-        for (uint64_t at = self->terms[entries[own].term].chain; at != NONE; at = entries[at].next) {
+    for (const entry *own = first; own < end; own++) {
+        uint64_t at = self->terms[own->term].chain;
+        for (; at != NONE && !repeats; at = entries[at].next) {
             sentence *other = &self->sentences[entries[at].sentence];
-            if (other->dot) repeats |= cosine_of(other->dot, it->square, other->square) >= TOO_ALIKE;
-            other->dot = 0;
+            repeats = other->compared_to != number && is_like_tested(self, other, it->square);
+            other->compared_to = number;
         }
+    }
+    for (const entry *own = first; own < end; own++) self->terms[own->term].tested = 0;
     return repeats;
 }
 
+/* The part of a sentence's square that comes from terms found in more than `rare` sentences. */
+static double common_square(const matrix *self, const sentence *it, uint64_t rare) {
+    double square = 0;
+    for (const entry *at = self->entries + it->first; at < self->entries + it->end; at++)
+        if (self->terms[at->term].sentences > rare) square += at->weight * at->weight;
+    return square;
+}
+
+/* Common terms would make long chains, and are left out while they are safe to: sharing only
+ * those, a cosine is at most the square root of their share. The 0.99 is room for rounding. */
 static void chain(matrix *self, const sentence *it) {
+    uint64_t rare = 1;
+    while (common_square(self, it, rare) > 0.99 * TOO_ALIKE * TOO_ALIKE * it->square) rare *= 2;
     for (uint64_t at = it->first; at < it->end; at++) {
-        self->entries[at].next = self->terms[self->entries[at].term].chain;
-        self->terms[self->entries[at].term].chain = at;
+        term *held = &self->terms[self->entries[at].term];
+        if (held->sentences > rare) continue;
+        self->entries[at].next = held->chain;
+        held->chain = at;
     }
 }
 
@@ -117,10 +144,9 @@ tfidf_status tfidf_summarize(const tfidf_passages *passages, const tfidf_weighti
         tfidf_topk_finish(&top);
         for (size_t rank = 0; rank < top.best.count; rank++) {
             uint64_t i = top.best.items[rank].id;
-            const sentence *it = &self.sentences[i];
-            chosen[i] = most && lengths[i] <= most_length && !repeats_a_chosen_one(&self, it);
+            chosen[i] = most && lengths[i] <= most_length && !repeats_a_chosen_one(&self, i);
             if (!chosen[i]) continue;
-            chain(&self, it);
+            chain(&self, &self.sentences[i]);
             most--, most_length -= lengths[i];
         }
     }

@@ -94,7 +94,7 @@ tfidf_status tfidf_read_words(const tfidf_passages *passages, uint64_t row, word
             reached = end;
             continue;
         }
-        /* Scripts with no dictionary come as overlapping characters and pairs: the run is a word. */
+        /* Scripts with no dictionary give overlapping characters and pairs: a run is a word. */
         bool overlaps = !parted && start < reached;
         if (glued || (overlaps && is_keyword_kind(kind) && is_keyword_kind(word->kind))) {
             if (is_keyword_kind(kind)) word->kind = kind;

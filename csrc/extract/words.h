@@ -22,7 +22,7 @@ typedef struct {
 
 static inline bool is_keyword_kind(uint8_t kind) { return kind < TFIDF_KIND_NUMBER; }
 
-/* Replaces the list's contents with the words of text `row`. Tokens count from that text's first. */
+/* Fills the list with the words of text `row`. Tokens count from that text's first. */
 tfidf_status tfidf_read_words(const tfidf_passages *passages, uint64_t row, word_list *list);
 
 #endif

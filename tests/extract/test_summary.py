@@ -55,6 +55,12 @@ def test_chinese_words_are_counted_as_words():
     assert [len(summarize(text, words=words)) for words in (2, 3, 5, 6)] == [0, 1, 1, 2]
 
 
+def test_a_long_text_is_summarised_from_beyond_its_first_lines():
+    sentences = [f"Item{i} and part{i} lie near dam{i % 40}." for i in range(400)]
+    sentences[60] = "Water flows past " + ", ".join(f"dam{i}" for i in range(40)) + "."
+    assert texts(" ".join(sentences), 1) == [sentences[60]]
+
+
 def test_a_model_says_which_words_matter():
     text = "Tea is hot. Gin is cold. We sell tea. We pour gin."
     for common, other in (("tea", "Gin"), ("gin", "Tea")):

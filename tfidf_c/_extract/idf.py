@@ -58,7 +58,8 @@ class ModelIdf:
         counts = np.diff(listing.starts)
         sums = np.bincount(np.repeat(np.arange(len(words)), counts), idf[listing.ids], len(words))
         # A word that the model stops has no weight, and nor has one of negative IDF.
-        return np.maximum(sums / np.maximum(counts, 1), 0.0, out=np.empty(len(words)))
+        means: NDArray[np.float64] = sums / np.maximum(counts, 1)
+        return means.clip(min=0)
 
 
 def _frequencies(vocabulary: Vocabulary, terms: Strings) -> tuple[int, NDArray[np.uint64]]:

@@ -100,11 +100,12 @@ def keywords(
     texts = _texts.text_list(text_or_texts)
     analyzers = analyzer, model_idf and model_idf.analyzer
     threaded = not any(it and callable(it.tokens) for it in analyzers)
-    if len(texts) == 1 or idf:
-        work = (lambda _: [alone(texts[0])]) if len(texts) == 1 else (lambda it: extract(read(it)))
-        found = _Passes(1, len(texts), progress, threaded).run(work, _texts.chunks(texts))
+    passes = _Passes(1 if idf or len(texts) == 1 else 2, len(texts), progress, threaded)
+    if len(texts) == 1:
+        found = passes.run(lambda text: [alone(text)], texts)
+    elif idf:
+        found = passes.run(lambda chunk: extract(read(chunk)), _texts.chunks(texts))
     else:
-        passes = _Passes(2, len(texts), progress, threaded)
         chunks = passes.run(read, _texts.chunks(texts))
         idf = idf_of_texts(chunks)
         found = passes.run(extract, chunks)

@@ -17,18 +17,23 @@ from tfidf_c._native.counter import Listing
 from tfidf_c._native.extract import CONTENT, MODIFIER, NUMBER, STOP, WEAK, Passages
 from tfidf_c._native.strings import Strings, Table
 
-# Words that a search may need, so that the stop list keeps them, but that never name a subject.
-_ENGLISH_FILLERS = """
+# Words that a search may need, so that the stop lists keep them, but that never name a subject.
+_FILLERS = """
 say says said saying tell tells told ask asked get gets got getting go goes went gone going
 make makes made take takes took taken give gives gave given come comes came become becomes became
 see seen seem seems know knew known think want wants uses used using shows showed shown found
-include includes included including like one ones two three mr mrs ms et al etc
-now still even ever never often always already almost rather quite well less least
+include includes included including like one ones two three mr mrs ms dr et al etc
+now still even ever never often always already almost rather quite well less least enough
 something anything nothing everything someone anyone everyone
+说 认为 表示 表明 显示 发现 提出 指出 给出 介绍 探讨 进行 具有 采用 使用 利用 得到
+成为 包括 存在 出现 需要 开始 主要 不同 一定 目前 相关 有关 方面 本文 结果 结论
+說 認為 顯示 發現 給出 介紹 探討 進行 採用 成為 出現 開始 相關 有關
+結果 結論
 """
-# jieba's tags for verbs and adjectives, and the first letters of those for adverbs, numerals,
-# pronouns, conjunctions, prepositions, words of place and time, and particles.
-_WEAK_TAG = re.compile("v|ad?|[dmrcpftu].*")
+# jieba's tags for adjectives; then for verbs, adverbs, numerals, pronouns, conjunctions,
+# prepositions, words of place and time, and particles.
+_MODIFIER_TAGS = "a", "b"
+_WEAK_TAG = re.compile("v|ad|[dmrcpftu].*")
 _HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 _HIRAGANA = re.compile("[\u3041-\u309f]")  # Japanese writes its grammar in it
 
@@ -107,6 +112,8 @@ class Reader:
             return NUMBER if any(map(str.isalnum, spelling)) else STOP
         if not spelling.isascii() and _HIRAGANA.search(spelling):
             return STOP
+        if tag in _MODIFIER_TAGS:
+            return MODIFIER
         if tag:
             return WEAK if _WEAK_TAG.fullmatch(tag) else CONTENT
         # The stemmer knows an ending from a root: "used" and "quickly", not "speed" or "family".
@@ -127,7 +134,7 @@ _cached_reader = lru_cache(maxsize=4)(Reader)
 
 
 def default_analyzer() -> Analyzer:
-    stop_words = [*STOP_LISTS["english"], *_ENGLISH_FILLERS.split(), *STOP_LISTS["chinese"]]
+    stop_words = [*STOP_LISTS["english"], *STOP_LISTS["chinese"], *_FILLERS.split()]
     return Analyzer(stop_words=stop_words, stemmer="english")
 
 

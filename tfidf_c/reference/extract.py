@@ -103,13 +103,15 @@ def _word_weights(words: list[_Word]) -> list[float]:
         for token in word.tokens:
             if token.kind not in _NOT_KEYWORDS:
                 idf = _idf(token, sentences, len(set(places[token.term])))
+                if token.idf is not None:
+                    idf *= idf
                 weights[i] += idf * (1 + math.log(len(places[token.term])))
     return weights
 
 
 def _worth(words: list[_Word], place: range) -> float:
     """How much an occurrence looks like a whole noun phrase."""
-    worth = 0.5 ** sum(words[i].kind == "weak" for i in place)
+    worth = 0.625 ** sum(words[i].kind == "weak" for i in place)
     if words[place[-1]].kind == "modifier":
         worth /= 4
     for edge, outside in ((place.start, place.start - 1), (place.stop, place.stop)):
@@ -143,7 +145,7 @@ def keywords(
         for i in shown:
             weight += weights[i]
         occurrences = sum(_worth(words, place) for place in places)
-        score = occurrences * math.sqrt(characters * weight / (1 + places[0].start / 30))
+        score = occurrences * math.sqrt(characters * weight / (1 + places[0].start / 50))
         scored.append((score, shown, len(places)))
 
     found = []
@@ -185,7 +187,7 @@ def summarize(
     scores = []
     for i, vector in enumerate(vectors):
         rest = {term: weight - vector.get(term, 0) for term, weight in whole.items()}
-        scores.append(_cosine(vector, rest) / math.sqrt(1 + i / 2))
+        scores.append(_cosine(vector, rest) / math.sqrt(1 + i / max(2, len(breaks) / 20)))
 
     chosen: list[int] = []
     for i in sorted(range(len(breaks)), key=lambda i: -scores[i]):
