@@ -147,6 +147,11 @@ def test_another_language_brings_its_own_analyzer():
     assert set(terms("C++ isn't in 1984 or 1985", analyzer=kept)) == {"C++", "1984"}
 
 
+def test_whitespace_tokens_may_hold_anything():
+    spaced = Analyzer(tokens="whitespace")
+    assert set(terms("蜜\ud800 蜂\0x", max_words=1, analyzer=spaced)) == {"蜜\ud800", "蜂\0x"}
+
+
 def test_a_function_cuts_words_on_the_callers_thread(set_threads):
     callers = set()
 

@@ -34,7 +34,7 @@ something anything nothing everything someone anyone everyone
 # prepositions, words of place and time, and particles.
 _MODIFIER_TAGS = "a", "b"
 _WEAK_TAG = re.compile("v|ad|[dmrcpftu].*")
-_HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
+_HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]+")
 _HIRAGANA = re.compile("[\u3041-\u309f]")  # Japanese writes its grammar in it
 
 # What is remembered between calls: more spares time on varied text, and holds more memory.
@@ -90,7 +90,7 @@ class Reader:
         """Return each spelling's stem and kind."""
         listing = self._stemmer.pipeline.listing([[spelling] for spelling in spellings])
         stems, ids = listing.terms.tolist(), listing.ids.tolist()
-        han = list(filter(_HAN.match, spellings))
+        han = list(filter(_HAN.fullmatch, spellings))
         tags = dict(zip(han, chinese.parts_of_speech(han), strict=True)) if han else {}
         new = {}
         for spelling, (at, end) in zip(spellings, pairwise(listing.starts.tolist()), strict=True):
