@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -33,7 +32,7 @@ def compile_analyzer(analyzer: Analyzer, run_pairs: bool = True) -> Pipeline:
         keep_folding = WordFolding(folding.lowercase, folding.strip_accents, keep_symbols=True)
     if not given:
         keep = {" ".join(entry.split()) for entry in keep}
-    stop_words = _folded_words(analyzer.stop_list, folding, given)
+    stop_words = stop_words_of(analyzer)
     rules = Rules(
         alphabet(folding),
         keep=keep,
@@ -41,7 +40,7 @@ def compile_analyzer(analyzer: Analyzer, run_pairs: bool = True) -> Pipeline:
         segment=chinese.cut,
         stop_words=stop_words,
         stop_grams=any(unicode.run_script(word[0]) for word in stop_words),
-        stem=partial(_stems, analyzer.stemmer) if analyzer.stemmer else None,
+        stem=partial(stems_of, analyzer.stemmer) if analyzer.stemmer else None,
         grams=PADDED_CHARACTER_GRAMS if analyzer.tokens == "char" else WORD_GRAMS,
         lengths=analyzer.ngrams,
         run_pairs=run_pairs,
@@ -49,19 +48,19 @@ def compile_analyzer(analyzer: Analyzer, run_pairs: bool = True) -> Pipeline:
     return Pipeline(rules, given, analyzer.tokens if callable(analyzer.tokens) else None)
 
 
-def _folded_words(
-    entries: Sequence[str], folding: WordFolding | TokenFolding, given: bool
-) -> list[str]:
-    """Return the words that the entries would be in a text."""
+def stop_words_of(analyzer: Analyzer) -> list[str]:
+    """Return the words that the stop list's entries would be in a text."""
+    entries, folding = analyzer.stop_list, folding_of(analyzer)
     if not entries:
         return []
+    given = isinstance(folding, TokenFolding) and not folding.split
     if isinstance(folding, WordFolding):
         folding = replace(folding, segment_han=False)
     words = Pipeline(Rules(alphabet(folding), whole_runs=True), given)
     return words.listing([entries] if given else entries).terms.tolist()
 
 
-def _stems(language: str, words: list[bytes]) -> list[bytes]:
+def stems_of(language: str, words: list[bytes]) -> list[bytes]:
     # A stemmer serves one thread, and needs no cache of its own: C asks about each word once.
     stems: list[bytes] = Stemmer.Stemmer(language, 0).stemWords(words)
     return stems if all(stems) else [stem or word for stem, word in zip(stems, words, strict=True)]
