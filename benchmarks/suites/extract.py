@@ -17,9 +17,12 @@ import Stemmer
 
 import tfidf_c
 from benchmarks.harness import Inputs, Row, best_time, duration, quality, read_jsonl, versus
+from tfidf_c._analysis import analyzer
+from tfidf_c._extract import reader
 
 K = 10
 SENTENCES = 2
+_TIMED_ONCE_FROM = 5  # seconds
 _stem = Stemmer.Stemmer("english").stemWords
 
 
@@ -85,7 +88,21 @@ def _peer(make: Callable[[], Callable[[str], Any]], texts: list[str]) -> tuple[f
     """Return a peer's time for all the texts, and its results."""
     extract = make()
     results = list(map(extract, texts))
-    return best_time(lambda: list(map(extract, texts)), warm_up=False), results
+    seconds = best_time(lambda: list(map(extract, texts)), repeats=1, warm_up=False)
+    if seconds < _TIMED_ONCE_FROM:
+        seconds = min(seconds, best_time(lambda: list(map(extract, texts)), 2, warm_up=False))
+    return seconds, results
+
+
+def _first_time(job: Callable[[], object]) -> float:
+    """Time a job on text that is new to us: words and Chinese runs are remembered between calls."""
+    times = []
+    for _ in range(3):
+        reader._default_reader.cache_clear()
+        analyzer._compiled.cache_clear()
+        tfidf_c.keywords("Loads the dictionaries. 词典")
+        times.append(best_time(job, repeats=1, warm_up=False))
+    return min(times)
 
 
 def _keyword_rows(inputs: Inputs) -> Iterator[Row]:
@@ -102,7 +119,7 @@ def _keyword_rows(inputs: Inputs) -> Iterator[Row]:
             "all texts in a call": lambda texts=texts: tfidf_c.keywords(texts, K),
             "one text a call": lambda texts=texts: [tfidf_c.keywords(text, K) for text in texts],
         }.items():
-            yield versus(f"keywords, {manner}", name, best_time(job), {peer: seconds}, speed)
+            yield versus(f"keywords, {manner}", name, _first_time(job), {peer: seconds}, speed)
             ours = _f1([[keyword.term for keyword in found] for found in job()], records)
             yield quality(f"keyword F1@10, {manner}", name, ours, {peer: _f1(theirs, records)}, f1)
 
@@ -116,7 +133,9 @@ def _summary_rows(inputs: Inputs) -> Iterator[Row]:
         return [tfidf_c.summarize(text, SENTENCES) for text in texts]
 
     seconds, theirs = _peer(_sumy, texts)
-    yield versus("summaries, one text a call", name, best_time(job), {"sumy LexRank": seconds}, 10)
+    yield versus(
+        "summaries, one text a call", name, _first_time(job), {"sumy LexRank": seconds}, 10
+    )
     ours = [" ".join(sentence.text for sentence in summary) for summary in job()]
     peers = {"sumy LexRank": _rouge(theirs, records)}
     yield quality("ROUGE-1 F, two sentences", name, _rouge(ours, records), peers, 0.37)
@@ -130,7 +149,7 @@ def _book_rows(inputs: Inputs) -> Iterator[Row]:
         for corpus in ("en_long_linux", "zh_docs") if inputs.wants(job) else ():
             for size in (300_000, 3_000_000):
                 text = book(corpus)[:size]
-                seconds = best_time(lambda function=function, text=text: function(text))
+                seconds = _first_time(lambda function=function, text=text: function(text))
                 yield Row(job, f"{corpus}, {len(text):,} characters", duration(seconds))
 
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import accumulate, chain, islice, pairwise
+from itertools import accumulate, chain, islice
 
 import numpy as np
 
 from tfidf_c import _checks
 from tfidf_c._analysis import Analyzer, chinese
+from tfidf_c._analysis.compiling import stems_of, stop_words_of
 from tfidf_c._analysis.stop_words import STOP_LISTS
-from tfidf_c._analysis.unicode import run_script
 from tfidf_c._native.counter import Listing
 from tfidf_c._native.extract import CONTENT, MODIFIER, NUMBER, STOP, WEAK, Passages
-from tfidf_c._native.strings import Strings, Table
+from tfidf_c._native.strings import Strings, Table, decode, encode
 
 # Words that a search may need, so that the stop lists keep them, but that never name a subject.
 _FILLERS = """
@@ -52,15 +52,9 @@ class Reader:
                 f'{analyzer.tokens!r} does not give: use "word", "whitespace" or a function'
             )
         self._cutter = analyzer.replace(ngrams=(1, 1), stop_words=None, stemmer=None, cjk="words")
-        stop_words = list(map(analyzer.fold, analyzer.stop_list))
-        if analyzer.tokens == "word":  # where "don't" stops both its parts
-            spaced = [word for word in stop_words if word and not run_script(word[0])]
-            stop_words += self._cutter(" ".join(spaced))
-        self._kept = set(map(analyzer.fold, analyzer.keep))
-        self._stemmer = analyzer.replace(
-            tokens="given", ngrams=(1, 1), stop_words=stop_words, keep=self._kept
-        )
-        self._is_english = analyzer.stemmer in ("english", "porter")
+        self._stop_words = set(stop_words_of(analyzer))
+        self._kept = {" ".join(analyzer.fold(entry).split()) for entry in analyzer.keep}
+        self._language = analyzer.stemmer
         self._remembered: dict[str, tuple[str, int]] = {}
 
     def read(self, texts: Sequence[str], breaks: Sequence[Sequence[int]]) -> Passages:
@@ -88,38 +82,46 @@ class Reader:
 
     def _learn(self, spellings: list[str]) -> dict[str, tuple[str, int]]:
         """Return each spelling's stem and kind."""
-        listing = self._stemmer.pipeline.listing([[spelling] for spelling in spellings])
-        stems, ids = listing.terms.tolist(), listing.ids.tolist()
-        han = list(filter(_HAN.fullmatch, spellings))
-        tags = dict(zip(han, chinese.parts_of_speech(han), strict=True)) if han else {}
-        new = {}
-        for spelling, (at, end) in zip(spellings, pairwise(listing.starts.tolist()), strict=True):
-            if at == end:
+        new, han, others = {}, [], []
+        for spelling in spellings:
+            if spelling in self._kept:
+                new[spelling] = spelling, CONTENT
+            elif spelling in self._stop_words:
                 new[spelling] = spelling, STOP
+            elif _HAN.fullmatch(spelling):
+                han.append(spelling)
             else:
-                stem = stems[ids[at]]
-                new[spelling] = stem, self._kind(spelling, stem, tags.get(spelling))
+                others.append(spelling)
+        if han:
+            kinds = map(_kind_of_tag, chinese.parts_of_speech(han))
+            new.update(zip(han, zip(han, kinds, strict=True), strict=True))
+        stems: Iterable[str] = others
+        if self._language and others:
+            stems = map(decode, stems_of(self._language, list(map(encode, others))))
+        for spelling, stem in zip(others, stems, strict=True):
+            new[spelling] = stem, self._kind(spelling, stem)
         if len(self._remembered) + len(new) > _MOST_REMEMBERED:
             self._remembered = {}
         short = (item for item in new.items() if len(item[0]) <= _LONGEST_REMEMBERED)
         self._remembered.update(islice(short, _MOST_REMEMBERED))
         return new
 
-    def _kind(self, spelling: str, stem: str, tag: str | None) -> int:
-        if spelling in self._kept:
-            return CONTENT
+    def _kind(self, spelling: str, stem: str) -> int:
         if not any(map(str.isalpha, spelling)):
             return NUMBER if any(map(str.isalnum, spelling)) else STOP
         if not spelling.isascii() and _HIRAGANA.search(spelling):
             return STOP
-        if tag in _MODIFIER_TAGS:
-            return MODIFIER
-        if tag:
-            return WEAK if _WEAK_TAG.fullmatch(tag) else CONTENT
         # The stemmer knows an ending from a root: "used" and "quickly", not "speed" or "family".
-        if self._is_english and spelling.endswith(("ed", "ly")):
+        if self._language in ("english", "porter") and spelling.endswith(("ed", "ly")):
             return CONTENT if stem.endswith(("ed", "li", "ly")) else MODIFIER
         return CONTENT
+
+
+@cache
+def _kind_of_tag(tag: str) -> int:
+    if tag in _MODIFIER_TAGS:
+        return MODIFIER
+    return WEAK if _WEAK_TAG.fullmatch(tag) else CONTENT
 
 
 def reader_for(analyzer: Analyzer | None) -> Reader:
