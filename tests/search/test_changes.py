@@ -72,7 +72,7 @@ def test_any_history_scores_like_the_reference(weighting, cpu_path, tmp_path):
             found = reference.search(documents, map(str.split, queries), weighting, k=4)
             for query, best in zip(queries, found, strict=True):
                 expected = [(ids[row], score, *self.live[ids[row]]) for row, score in best]
-                assert self.index.search(query, 4) == expected
+                assert list(map(tuple, self.index.search(query, 4))) == expected
 
     run_state_machine_as_test(History, settings=settings(max_examples=6, stateful_step_count=20))
 

@@ -1,6 +1,7 @@
 """Ids, metadata, filters, snippets and the errors for bad arguments."""
 
 import operator
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,19 @@ def test_a_replaced_document_is_the_newest_and_keeps_nothing(index):
     assert index.ids() == [1, 2, 0]
     assert index.get(0) == (0, "rye bread", {})
     assert [hit.id for hit in index.search("rye plum")] == [1, 0]
+
+
+def test_a_hit_outlives_changes_and_pickles_alone(index):
+    (hit,) = index.search("plum")
+    expected = 0, index.explain("plum", 0).score, "plum jam", {"year": 2020}
+    index.add(["plum tart"] * 50, ids=range(50))
+    index.search("plum")
+    assert tuple(hit) == expected
+    assert repr(hit) == "Hit(id=0, score={1}, text='plum jam', metadata={3})".format(*expected)
+    assert {pickle.loads(pickle.dumps(hit))} == {hit} != {index.search("plum")[0]}
+    assert b"rye" not in pickle.dumps(hit)
+    table = pd.DataFrame(index.search("plum", 2), columns=["id", "score", "text", "metadata"])
+    assert table["text"].tolist() == ["plum tart"] * 2
 
 
 def test_columns_serve_as_texts_and_ids():

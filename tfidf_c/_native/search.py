@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._native.base import CData, check, ffi, lib, owned, pointer, view
+from tfidf_c._native.base import CData, check, ffi, lib, owned, pointer
 from tfidf_c._native.counter import Counter
 from tfidf_c._native.segment import RowSet, Segment, bitmap
 from tfidf_c._native.strings import Strings
@@ -101,14 +102,10 @@ def _rows(queries: Queries) -> CData:
     return lib.tfidf_counter_contents(queries.c) if type(queries) is Counter else queries.c
 
 
-class HitArrays(NamedTuple):
-    """The fields of ``tfidf_hits``, copied."""
-
-    scores: NDArray[np.float64]
-    parts: NDArray[np.uint32]
-    rows: NDArray[np.uint32]
-    numbers: NDArray[np.int64]
-    per_query: NDArray[np.int64]
+def _copy(typecode: str, items: CData, size: int) -> array[Any]:
+    copy = array(typecode)
+    copy.frombytes(ffi.buffer(items, size))
+    return copy
 
 
 class Searcher:
@@ -151,26 +148,22 @@ class Searcher:
         if status:
             check(status)
 
-    def scores(self) -> list[float]:
-        return ffi.unpack(self._hits.scores, self._hits.count)  # type: ignore[no-any-return]
+    def scores(self) -> array[float]:
+        hits = self._hits
+        return _copy("d", hits.scores, 8 * hits.count)
 
-    def numbers(self) -> list[int]:
-        return ffi.unpack(self._hits.numbers, self._hits.count)  # type: ignore[no-any-return]
+    def numbers(self) -> array[int]:
+        hits = self._hits
+        return _copy("q", hits.numbers, 8 * hits.count)
 
-    def places(self) -> tuple[list[int], list[int]]:
+    def places(self) -> tuple[array[int], array[int]]:
         """Return the part and the row of each hit."""
         hits = self._hits
-        return ffi.unpack(hits.parts, hits.count), ffi.unpack(hits.rows, hits.count)
+        return _copy("I", hits.parts, 4 * hits.count), _copy("I", hits.rows, 4 * hits.count)
 
-    def arrays(self, queries: int) -> HitArrays:
-        hits = self._hits
-        return HitArrays(
-            view(hits.scores, hits.count, np.float64).copy(),
-            view(hits.parts, hits.count, np.uint32).copy(),
-            view(hits.rows, hits.count, np.uint32).copy(),
-            view(hits.numbers, hits.count, np.int64).copy(),
-            view(hits.per_query, queries, np.int64).copy(),
-        )
+    def per_query(self, queries: int) -> array[int]:
+        """Return how many hits each query has."""
+        return _copy("q", self._hits.per_query, 8 * queries)
 
     def explain(
         self, scorer: Scorer, query: Counter, part: int, row: int

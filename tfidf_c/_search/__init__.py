@@ -1,6 +1,7 @@
 """The updatable inverted index."""
 
+from tfidf_c._search.hits import Hit
 from tfidf_c._search.index import Index
-from tfidf_c._search.results import Document, Hit
+from tfidf_c._search.results import Document
 
 __all__ = ["Document", "Hit", "Index"]

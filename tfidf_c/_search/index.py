@@ -22,10 +22,11 @@ from tfidf_c._native.strings import Strings
 from tfidf_c._search import queries as running
 from tfidf_c._search import storage
 from tfidf_c._search.columns import Column
+from tfidf_c._search.hits import Hit
 from tfidf_c._search.ids import new_ids, numbered_ids
 from tfidf_c._search.metadata import METADATA, new_metadata
 from tfidf_c._search.parts import Batch, checked_choice
-from tfidf_c._search.results import Document, Explanation, Hit, Id, Snippet, Value
+from tfidf_c._search.results import Document, Explanation, Id, Snippet, Value
 from tfidf_c._search.snapshot import Snapshot
 from tfidf_c._search.snippet import best_passage
 from tfidf_c._texts import Texts

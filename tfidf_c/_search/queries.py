@@ -11,8 +11,9 @@ from tfidf_c import _texts, _threads
 from tfidf_c._analysis import Analyzer, Pipeline
 from tfidf_c._matches import Matches
 from tfidf_c._native.counter import KEEP_ROWS, Counter
-from tfidf_c._native.search import HitArrays, Query, Request, Searcher
-from tfidf_c._search.results import Explanation, Hit, TermShare
+from tfidf_c._native.search import Query, Request, Searcher
+from tfidf_c._search.hits import Found, Gathering, Hit
+from tfidf_c._search.results import Explanation, TermShare
 from tfidf_c._search.snapshot import Snapshot
 from tfidf_c._texts import Chunk, Texts
 from tfidf_c._threads import Progress
@@ -20,7 +21,7 @@ from tfidf_c._threads import Progress
 # A thread's task has at most this many queries and about this many hits: enough to outweigh
 # handing it over, few enough that the hits stay in cache and Ctrl-C is noticed soon.
 TASK_QUERIES = 256
-TASK_HITS = 2**16
+TASK_HITS = 2**14
 
 
 def check_query(query: object, analyzer: Analyzer) -> None:
@@ -61,27 +62,27 @@ def search_many(
     strict = _required_pipeline(analyzer) if require_all else None
     pipelines = [pipeline] if strict is None else [pipeline, strict]
     counters = _threads.PerThread(lambda: [Counter(each.rules) for each in pipelines])
-    done, total = 0, _texts.known_length(queries)
+    total = _texts.known_length(queries)
+    gathering = Gathering(snapshot.hit_maker.id_dtype, (total or 0) * request[0])
 
-    def search(chunk: Chunk) -> HitArrays:
+    def search(chunk: Chunk) -> list[Found]:
         counted = counters.get()
         for each, counter in zip(pipelines, counted, strict=True):
             each.feed(counter.start(KEEP_ROWS), chunk)
         searcher = Searcher.take()
         searcher.search(scorer, request, counted[0], counted[-1] if require_all else None)
-        found = searcher.arrays(len(chunk.rows))
+        found = snapshot.hit_maker.found(searcher, len(chunk.rows))
         searcher.release()
-        return found
+        return [found]
 
-    def report(found: HitArrays) -> None:
-        nonlocal done
-        done += len(found.per_query)
+    def gather(result: list[Found]) -> None:
+        gathering.add(result.pop())  # or the pool would hold it to the end
         if progress is not None:
-            progress(done, total)
+            progress(gathering.queries, total)
 
     size = max(1, min(TASK_QUERIES, TASK_HITS // request[0]))
-    tasks = _split(pipeline.chunks(queries), size)
-    return snapshot.hit_maker.matches(_threads.run(search, tasks, report))
+    _threads.run(search, _split(pipeline.chunks(queries), size), gather)
+    return gathering.matches()
 
 
 def search_similar(

@@ -25,23 +25,6 @@ class Document(NamedTuple):
     metadata: Metadata
 
 
-class Hit(NamedTuple):
-    """A document that a search found. ``text`` is None unless the index stores it.
-
-    >>> from tfidf_c import Index
-    >>> index = Index()
-    >>> index.add(["plum jam", "rye bread"], ids=["a", "b"])
-    ['a', 'b']
-    >>> [(hit.id, round(hit.score, 3), hit.text, hit.metadata) for hit in index.search("plum")]
-    [('a', 0.277, None, {})]
-    """
-
-    id: Id
-    score: float
-    text: str | None
-    metadata: Metadata
-
-
 class TermShare(NamedTuple):
     """What a term adds to a score: ``share``. ``count`` and ``tf`` are the document's."""
 
