@@ -7,6 +7,7 @@
 /* From this many items, dealing them into buckets by score beats partitioning them. */
 #define DEAL_FROM 48
 #define MOST_BUCKETS 2048 /* their sizes lie on the stack */
+#define MOST_SPARE 16384  /* items of extra room, with which dealing also does the selecting */
 #define MOST_DEALS 4      /* of one item; scores that are still bunched are partitioned */
 
 static inline bool before(tfidf_scored a, tfidf_scored b) {
@@ -95,11 +96,18 @@ ALWAYS_INLINE bool deal(tfidf_scored *items, size_t count, bool by_id, tfidf_sco
     return true;
 }
 
-/* Leaves no item further than INSERTION_SORT_UP_TO from its place. `spare` has room for all. */
-static void nearly_sort(tfidf_scored *items, size_t count, tfidf_scored *spare, int deals) {
+static bool is_sorted(const tfidf_scored *items, size_t count) {
+    size_t sorted = 1;
+    while (sorted < count && before(items[sorted - 1], items[sorted])) sorted++;
+    return sorted >= count;
+}
+
+/* Sorts the best `wanted` of some items to the front. `spare` has room for all. Dealing keeps the
+ * order of equal scores, which were mostly offered by id and so need no more work. */
+static void sort_best(tfidf_scored *items, size_t count, size_t wanted, tfidf_scored *spare,
+                      int deals) {
     uint32_t ends[MOST_BUCKETS];
-    size_t buckets = MINIMUM(2 * count, MOST_BUCKETS);
-    size_t equal = 1;
+    size_t buckets = MINIMUM(2 * count, MOST_BUCKETS), equal = 1;
     while (equal < count && items[equal].score == items[0].score) equal++;
     bool dealt = deals < MOST_DEALS &&
                  (equal == count ? deal(items, count, true, spare, ends, buckets)
@@ -108,13 +116,17 @@ static void nearly_sort(tfidf_scored *items, size_t count, tfidf_scored *spare, 
         sort(items, count);
         return;
     }
-    for (size_t bucket = 0, start = 0; bucket < buckets; start = ends[bucket++])
-        if (ends[bucket] - start > INSERTION_SORT_UP_TO)
-            nearly_sort(items + start, ends[bucket] - start, spare, deals + 1);
+    size_t start = 0;
+    for (size_t bucket = 0; start < MINIMUM(wanted, count); start = ends[bucket++]) {
+        size_t size = ends[bucket] - start;
+        if (size > INSERTION_SORT_UP_TO && !is_sorted(items + start, size))
+            sort_best(items + start, size, size, spare, deals + 1);
+    }
+    insertion_sort(items, start); /* nothing is out of its small bucket */
 }
 
 tfidf_status tfidf_topk_start(tfidf_topk *top, size_t k, double floor) {
-    TRY(RESERVE(top->best, 2 * k));
+    TRY(RESERVE(top->best, 2 * k + MINIMUM(2 * k, MOST_SPARE)));
     top->best.count = 0;
     top->k = k;
     top->limit = 2 * k;
@@ -130,13 +142,13 @@ void tfidf_topk_tighten(tfidf_topk *top) {
 }
 
 void tfidf_topk_finish(tfidf_topk *top) {
-    tfidf_topk_tighten(top);
+    size_t k = top->k;
+    if (k < DEAL_FROM || 2 * top->best.count > top->best.capacity) tfidf_topk_tighten(top);
     tfidf_scored *items = top->best.items;
     size_t count = top->best.count;
-    if (count < DEAL_FROM || count > UINT32_MAX) {
-        sort(items, count);
-    } else {
-        nearly_sort(items, count, items + top->k, 0);
-        insertion_sort(items, count);
-    }
+    if (count < DEAL_FROM || count > UINT32_MAX) sort(items, count);
+    else sort_best(items, count, k, items + count, 0);
+    if (count < k) return;
+    top->best.count = k;
+    top->floor = MAXIMUM(top->floor, items[k - 1].score);
 }

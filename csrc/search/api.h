@@ -46,10 +46,11 @@ void tfidf_profiles_free(tfidf_profiles *profiles);
 typedef struct {
     const tfidf_segment *segment;
     const uint32_t *live; /* NULL: every row */
-    uint64_t deleted;
     /* The rest is for searching only. */
+    uint32_t stamp;           /* above 0, and unique among the segment's sets of live rows */
     const tfidf_table *table; /* of the segment's terms */
-    const int64_t *numbers;   /* by row, to be reported with hits; may be NULL */
+    const int64_t *numbers;   /* by row, to be reported with hits; NULL: they count up */
+    int64_t first_number;     /* from this */
     const double *norms;      /* by row; NULL unless the weighting has a norm */
     tfidf_profiles *profiles; /* without norms, they may be of a nearby mean length */
 } tfidf_part;

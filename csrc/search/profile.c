@@ -1,5 +1,6 @@
 #include "search/profile.h"
 
+#include "base/cpu.h"
 #include "search/weights.h"
 
 /* Just under 2^16, so that the top impact fits 16 bits. Pruning's margins allow for the gap. */
@@ -107,4 +108,24 @@ const tfidf_profile *tfidf_profile_make(const tfidf_part *part, const tfidf_weig
     /* Two threads may both have made it. Theirs are equal, and each lasts as long as the arena. */
     atomic_store_explicit(&part->profiles->by_term[term], profile, memory_order_release);
     return profile;
+}
+
+ALWAYS_INLINE size_t count_live(const tfidf_profile *profile, const tfidf_part *part) {
+    if (!profile->presence) return count_rows_in(part->live, profile->rows, profile->df);
+    size_t df = 0;
+    for (size_t block = 0; block < blocks_for(part->segment->documents); block++)
+        df += __builtin_popcount(profile->presence[block].rows & part->live[block]);
+    return df;
+}
+
+VECTOR_TARGET static size_t count_live_vector(const tfidf_profile *profile,
+                                              const tfidf_part *part) {
+    return count_live(profile, part);
+}
+
+size_t tfidf_profile_count_live(const tfidf_profile *profile, const tfidf_part *part) {
+    size_t df = tfidf_vectors ? count_live_vector(profile, part) : count_live(profile, part);
+    uint64_t known = (uint64_t)part->stamp << 32 | df;
+    atomic_store_explicit(&((tfidf_profile *)profile)->live, known, memory_order_relaxed);
+    return df;
 }

@@ -2,7 +2,7 @@
  *
  * A posting's impact is its tf part, over its document's norm if there is one, as a share of the
  * term's `top` impact, rounded down. It has no idf in it, so it outlives changes to the index.
- * A profile is made when a query first holds the term, and does not change. */
+ * A profile is made when a query first holds the term, and only `live` changes. */
 #ifndef TFIDF_PROFILE_H
 #define TFIDF_PROFILE_H
 
@@ -24,6 +24,7 @@ typedef struct {
     uint64_t first; /* posting */
     uint32_t df;    /* deleted rows included */
     double top;
+    _Atomic uint64_t live;  /* the last part to count them: its stamp, then 32 bits of live rows */
     uint8_t ranked[RANKS]; /* 2^i postings have an impact of at least ranked[i] / 256 */
     /* Dense terms only, else NULL. Both arrays of bytes are padded with zeros to whole blocks. */
     uint8_t *column;          /* the impact of each row, in 256ths */
@@ -47,6 +48,15 @@ static inline const tfidf_profile *profile_of(const tfidf_part *part,
     const tfidf_profile *made =
         atomic_load_explicit(&part->profiles->by_term[term], memory_order_acquire);
     return LIKELY(made) ? made : tfidf_profile_make(part, weighting, term);
+}
+
+size_t tfidf_profile_count_live(const tfidf_profile *profile, const tfidf_part *part);
+
+/* How many of the part's live rows have the term. */
+static inline size_t live_df(const tfidf_profile *profile, const tfidf_part *part) {
+    if (!part->live) return profile->df;
+    uint64_t known = atomic_load_explicit(&profile->live, memory_order_relaxed);
+    return known >> 32 == part->stamp ? (uint32_t)known : tfidf_profile_count_live(profile, part);
 }
 
 /* Finds which of some rows, in any order, have the term, and returns how many do. For each it gives

@@ -110,16 +110,15 @@ static void start_cut(pruner *self, double unit) {
     cut->value = 0;
     cut_raise(cut, top->floor / unit / most_drift - cut->above);
 
-    size_t needed = top->k + part->deleted; /* of so many postings, k are live */
-    size_t rank = needed > 1 ? 64 - __builtin_clzll(needed - 1) : 0;
-    if (self->visit->allowed == part->live && rank < RANKS) {
-        uint32_t best = 0;
-        for (const tfidf_bounded *term = self->terms; term < self->terms + self->count; term++) {
-            uint32_t most = term->most - !term->profile->column;
-            best = MAXIMUM(best, dense_estimate(term->profile->ranked[rank], most));
-        }
-        cut_reached(cut, best);
+    uint32_t best = 0;
+    for (size_t i = 0; i < self->count && self->visit->allowed == part->live; i++) {
+        const tfidf_profile *profile = self->terms[i].profile;
+        size_t needed = top->k + profile->df - live_df(profile, part); /* of so many, k are live */
+        size_t rank = needed > 1 ? 64 - __builtin_clzll(needed - 1) : 0;
+        uint32_t most = self->terms[i].most - !profile->column;
+        if (rank < RANKS) best = MAXIMUM(best, dense_estimate(profile->ranked[rank], most));
     }
+    cut_reached(cut, best);
     cut_start(cut, top->k);
 }
 

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/cpu.h"
 #include "weight/formulas.h"
 
 #define INSERTION_SORT_UP_TO 48
@@ -91,26 +90,6 @@ tfidf_status tfidf_query_look_up(tfidf_query *query, const tfidf_snapshot *snaps
     return TFIDF_OK;
 }
 
-ALWAYS_INLINE size_t count_live(const tfidf_part *part, const tfidf_profile *profile) {
-    if (!profile->presence) return count_rows_in(part->live, profile->rows, profile->df);
-    size_t df = 0;
-    for (size_t block = 0; block < blocks_for(part->segment->documents); block++)
-        df += __builtin_popcount(profile->presence[block].rows & part->live[block]);
-    return df;
-}
-
-VECTOR_TARGET static size_t count_live_vector(const tfidf_part *part,
-                                              const tfidf_profile *profile) {
-    return count_live(part, profile);
-}
-
-static size_t live_df(const tfidf_part *part, const tfidf_profile *profile) {
-    if (!profile) return 0;
-    __builtin_prefetch(profile->rows);
-    if (!part->live) return profile->df;
-    return tfidf_vectors ? count_live_vector(part, profile) : count_live(part, profile);
-}
-
 void tfidf_query_weigh(tfidf_query *query, const tfidf_snapshot *snapshot) {
     const tfidf_weighting *weighting = &snapshot->weighting;
     const uint32_t *ids = snapshot->corpus_terms ? find_in(query, snapshot->corpus_terms) : NULL;
@@ -120,9 +99,12 @@ void tfidf_query_weigh(tfidf_query *query, const tfidf_snapshot *snapshot) {
         size.length += MINIMUM(term->count, UINT32_MAX - size.length); /* a file's may not fit */
         size.largest_count = MAXIMUM(size.largest_count, term->count);
         if (ids) term->df = ids[i] == ABSENT ? 0 : snapshot->corpus_df[ids[i]];
-        else
-            for (size_t p = 0; p < snapshot->part_count; p++)
-                term->df += live_df(&snapshot->parts[p], profiles_in(query, p)[i]);
+        for (size_t p = 0; p < snapshot->part_count; p++) {
+            const tfidf_profile *profile = profiles_in(query, p)[i];
+            if (!profile) continue;
+            __builtin_prefetch(profile->rows);
+            if (!ids) term->df += live_df(profile, &snapshot->parts[p]);
+        }
     }
     query->square = 0;
     for (size_t i = 0; i < query->terms.count; i++) {

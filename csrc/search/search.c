@@ -48,11 +48,12 @@ static tfidf_status report(tfidf_searcher *searcher, const tfidf_snapshot *snaps
     TRY(RESERVE(searcher->per_query, searcher->per_query.count + 1));
     for (size_t i = 0; i < found; i++, at++) {
         tfidf_scored hit = searcher->top.best.items[i];
-        const int64_t *numbers = snapshot->parts[hit.id >> 32].numbers;
+        const tfidf_part *part = &snapshot->parts[hit.id >> 32];
+        uint32_t row = (uint32_t)hit.id;
         searcher->scores.items[at] = hit.score;
         searcher->parts.items[at] = (uint32_t)(hit.id >> 32);
-        searcher->rows.items[at] = (uint32_t)hit.id;
-        searcher->numbers.items[at] = numbers ? numbers[(uint32_t)hit.id] : 0;
+        searcher->rows.items[at] = row;
+        searcher->numbers.items[at] = part->numbers ? part->numbers[row] : part->first_number + row;
     }
     searcher->per_query.items[searcher->per_query.count++] = found;
     searcher->hits = (tfidf_hits){at,

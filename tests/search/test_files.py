@@ -168,3 +168,13 @@ def test_a_copy_changes_on_its_own():
     for twin in (copy.copy(index), copy.deepcopy(index)):
         twin.delete(["a"])
         assert (len(index), len(twin)) == (3, 2)
+
+
+def test_copies_that_delete_different_documents_keep_their_own_statistics():
+    index = Index()
+    index.add(["tea", "tea", "tea", "jam"])
+    index.search("tea")
+    first, second = copy.copy(index), copy.copy(index)
+    first.delete([0])
+    second.delete([3])
+    assert [each.explain("tea", 1).terms[0].df for each in (first, second, index)] == [2, 3, 3]

@@ -153,3 +153,17 @@ def test_scores_equal_those_of_bm25s(zipf_texts):
     for query in ("w1 w30", "w2 w2 w9 w100"):
         expected = {row: s for row, s in enumerate(theirs.get_scores(query.split())) if s}
         assert dict(ranking(index.search(query, 300))) == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("k", [47, 48, 300, 2500, 20_000])
+@pytest.mark.parametrize("spread", [1.0, 1.1, 1.5], ids=["equal", "even", "bunched"])
+def test_many_hits_come_in_order_however_their_scores_lie(k, spread):
+    generator = random.Random(k)
+    counts = [
+        min(int(3 * spread ** generator.randrange(20)), 40 + row % 300) for row in range(3000)
+    ]
+    terms = [f"t{generator.randrange(99)} " for _ in counts]  # so rows are not met in order
+    index = Index(weighting=TfIdf(idf="none", norm=None))
+    index.add([term * count for term, count in zip(terms, counts, strict=True)])
+    hits = ranking(index.search(" ".join(set(terms)), k))
+    assert hits == sorted(enumerate(counts), key=lambda hit: -hit[1])[:k]

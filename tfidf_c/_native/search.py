@@ -32,8 +32,9 @@ class Searched(NamedTuple):
 
     segment: Segment
     live: RowSet | None
-    deleted: int
+    stamp: int
     numbers: NDArray[np.int64] | None
+    first_number: int
     norms: NDArray[np.float64] | None
     profiles: Profiles
 
@@ -55,8 +56,8 @@ class Scorer:
         tables = [part.segment.terms.table for part in parts]
         fields = [
             [
-                *(part.segment.c, bitmap(part.live), part.deleted, table.c),
-                *(pointer(part.numbers), pointer(part.norms), part.profiles.c),
+                *(part.segment.c, bitmap(part.live), part.stamp, table.c),
+                *(pointer(part.numbers), part.first_number, pointer(part.norms), part.profiles.c),
             ]
             for part, table in zip(parts, tables, strict=True)
         ]

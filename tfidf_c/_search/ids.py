@@ -43,6 +43,13 @@ class NumberIds:
         return places if rows is None else rows[places]  # type: ignore[no-any-return]
 
     @cached_property
+    def numbering(self) -> tuple[NDArray[np.int64] | None, int]:
+        """The numbers by row, or None and the first if they just count up, which is quicker."""
+        first, last = int(self.numbers[0]), int(self.numbers[-1])
+        counting = self._sorted[1] is None and last - first == len(self) - 1
+        return (None, first) if counting else (self.numbers, 0)
+
+    @cached_property
     def _sorted(self) -> tuple[NDArray[np.int64], NDArray[np.intp] | None]:
         if (self.numbers[1:] > self.numbers[:-1]).all():
             return self.numbers, None
@@ -53,6 +60,7 @@ class NumberIds:
 class TextIds:
     kind = str
     numbers = None
+    numbering = None, 0
 
     def __init__(self, column: Column) -> None:
         self.column = column

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,6 +47,7 @@ class Batch:
     ids: Ids
     texts: Column | None
     metadata: Column | None
+    stamps: Iterator[int] = field(default_factory=lambda: count(1))
     _fields: dict[str, Field] = field(default_factory=dict)
     _profiles: Profiles | None = None
 
@@ -77,6 +79,7 @@ class Part:
     live: RowSet | None  # None: all
     documents: int
     total_length: int
+    stamp: int = 0  # tells ``live`` from the batch's other sets of live rows
 
     @classmethod
     def whole(cls, batch: Batch) -> Part:
@@ -118,9 +121,8 @@ class Part:
         mask = self.chosen(Choice(None, []))
         mask[rows] = False
         length = int(self.batch.segment.sizes[rows, 0].sum(dtype=np.uint64))
-        return Part(
-            self.batch, RowSet(mask), self.documents - len(rows), self.total_length - length
-        )
+        left = self.documents - len(rows), self.total_length - length
+        return Part(self.batch, RowSet(mask), *left, next(self.batch.stamps))
 
 
 def merged_segment(parts: Sequence[Part]) -> Segment:

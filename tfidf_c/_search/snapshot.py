@@ -122,7 +122,7 @@ class Snapshot:
                 norms = segment.norms(weights, weights.idf(documents, df), mean_length)
                 profiles = Profiles(segment, mean_length)
             searched.append(
-                Searched(segment, part.live, part.deleted, batch.ids.numbers, norms, profiles)
+                Searched(segment, part.live, part.stamp, *batch.ids.numbering, norms, profiles)
             )
         corpus = None if self.corpus is None else (self.corpus.terms, self.corpus.df)
         return Scorer(searched, weights, documents, mean_length, corpus)
