@@ -91,12 +91,12 @@ class Corpus:
 
 
 def per_query(search_many: Callable[[list[Any]], object], queries: list[Any]) -> float:
-    """Time a batch on one thread. One that is slow gets a tenth of the queries."""
+    """Time a batch on one thread; only once if that takes over half a second."""
     with threads(1):
-        few = queries[: len(queries) // 10]
-        slow = best_time(lambda: search_many(few), 1) / len(few) > 1e-3
-        chosen = few if slow else queries
-        return best_time(lambda: search_many(chosen)) / len(chosen)
+        search_many(queries[:20])
+        job = partial(search_many, queries)
+        first = best_time(job, 1, warm_up=False)
+        return (first if first > 0.5 else best_time(job, warm_up=False)) / len(queries)
 
 
 def per_call(search: Callable[[Any], object], queries: list[Any]) -> float:

@@ -17,10 +17,15 @@ typedef struct {
     const tfidf_document *sizes; /* by row */
 } tfidf_segment;
 
-/* Fills a segment's postings, given all else, from its documents as CSR of exact counts. */
+/* Fills the postings of the terms from `first` to `end`, given the segment's other fields and its
+ * documents as CSR of exact counts, with rising columns. Threads may each fill a range. */
 tfidf_status tfidf_segment_invert(tfidf_segment *segment, const int64_t *row_starts,
-                                  const int32_t *columns, const uint32_t *exact);
-/* The reverse, without counts: each row's terms, rising. `row_starts` has documents + 1 items. */
+                                  const int32_t *columns, const uint32_t *exact, uint32_t first,
+                                  uint32_t end);
+/* After that, fills the list of large counts, if there are any. */
+void tfidf_segment_list_large(tfidf_segment *segment, const int64_t *row_starts,
+                              const int32_t *columns, const uint32_t *exact);
+/* Gives each row's terms, rising. `row_starts` has documents + 1 items. */
 void tfidf_segment_terms_by_row(const tfidf_segment *segment, int64_t *row_starts,
                                 int32_t *columns);
 /* The count of each of some terms in one row; 0 where the row lacks it or the term is -1. */

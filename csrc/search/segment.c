@@ -2,6 +2,8 @@
 
 #include "base/cpu.h"
 
+#define INVERT_AT_ONCE 256 /* entries whose places are read together, to overlap cache misses */
+
 /* Where a posting that holds a large count is in the list of those. */
 static size_t large_place(const tfidf_segment *segment, uint64_t posting) {
     size_t at = 0;
@@ -23,7 +25,7 @@ static uint64_t find_posting(const tfidf_segment *segment, size_t term, uint32_t
 }
 
 /* Lists the postings that hold a large count, then goes over the rows again for those counts. */
-static void fill_large_counts(tfidf_segment *segment, const int64_t *row_starts,
+void tfidf_segment_list_large(tfidf_segment *segment, const int64_t *row_starts,
                               const int32_t *columns, const uint32_t *exact) {
     const uint8_t *counts = segment->counts, *end = counts + segment->starts[segment->terms.count];
     size_t listed = 0;
@@ -40,22 +42,40 @@ static void fill_large_counts(tfidf_segment *segment, const int64_t *row_starts,
     }
 }
 
+/* The first of a row's entries whose column is at least `term`. */
+static inline int64_t first_entry(const int32_t *columns, int64_t at, int64_t end, uint32_t term) {
+    if (at == end) return at;
+    for (int64_t size = end - at; size > 1; size -= size / 2)
+        at += (uint32_t)columns[at + size / 2] < term ? size / 2 : 0;
+    return at + ((uint32_t)columns[at] < term);
+}
+
 tfidf_status tfidf_segment_invert(tfidf_segment *segment, const int64_t *row_starts,
-                                  const int32_t *columns, const uint32_t *exact) {
-    uint64_t *next = tfidf_alloc(segment->terms.count, sizeof *next);
+                                  const int32_t *columns, const uint32_t *exact, uint32_t first,
+                                  uint32_t end) {
+    uint64_t *next = tfidf_alloc(end - first, sizeof *next);
     if (!next) return TFIDF_NO_MEMORY;
-    memcpy(next, segment->starts, segment->terms.count * sizeof *next);
+    memcpy(next, segment->starts + first, (end - first) * sizeof *next);
     uint32_t *restrict rows = segment->rows;
     uint8_t *restrict counts = segment->counts;
+    uint64_t postings[INVERT_AT_ONCE];
     for (uint32_t row = 0; row < segment->documents; row++) {
-        for (int64_t i = row_starts[row], end = row_starts[row + 1]; i < end; i++) {
-            uint64_t posting = next[columns[i]]++;
-            rows[posting] = row;
-            counts[posting] = (uint8_t)MINIMUM(exact[i], TFIDF_LARGE_COUNT);
+        int64_t at = row_starts[row], stop = row_starts[row + 1];
+        if (first) at = first_entry(columns, at, stop, first);
+        if (end < segment->terms.count) stop = first_entry(columns, at, stop, end);
+        for (int64_t size; (size = MINIMUM(stop - at, INVERT_AT_ONCE)); at += size) {
+            for (int64_t i = 0; i < size; i++) postings[i] = next[columns[at + i] - first];
+            for (int64_t i = 0; i < size; i++) {
+                uint64_t posting = postings[i];
+                int32_t column = columns[at + i];
+                uint8_t count = (uint8_t)MINIMUM(exact[at + i], TFIDF_LARGE_COUNT);
+                next[column - first] = posting + 1;
+                rows[posting] = row;
+                counts[posting] = count;
+            }
         }
     }
     tfidf_free(next);
-    if (segment->large) fill_large_counts(segment, row_starts, columns, exact);
     return TFIDF_OK;
 }
 

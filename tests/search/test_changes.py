@@ -177,3 +177,15 @@ def test_document_frequencies_are_of_the_live_documents():
     documents, df = index._frequencies(Strings.of(["oak", "fir", "zinc", "elm"]))
     assert documents == 9
     assert np.array_equal(df, [9, 0, 0, 8])
+
+
+def test_a_large_build_is_the_same_on_any_number_of_threads(set_threads, zipf_texts):
+    texts = [*zipf_texts(300, longest=900, vocabulary=9000), "", "w1 " * 300] * 4
+    built = []
+    for threads in (1, 2, 7):
+        set_threads(threads)
+        index = Index()
+        index.add(texts)
+        assert index._snapshot.parts[0].batch.segment.postings > 200_000
+        built.append(pickle.dumps(index))
+    assert len(set(built)) == 1

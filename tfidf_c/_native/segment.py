@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c import _threads
 from tfidf_c._native.base import CData, check, ffi, lib, pointer
 from tfidf_c._native.counter import Rows
 from tfidf_c._native.strings import PADDING, Strings
 from tfidf_c._native.weight import Formula
 
 MOST_DOCUMENTS = 2**31 - 1
+_THREADS_FROM = 200_000  # postings: fewer are inverted before a thread could start
+_MOST_SHARES = 8  # of the terms: every share costs a pass over the rows
 # The arrays of a segment, as the fields of tfidf_segment name them.
 POSTING_ARRAYS = {
     "starts": np.uint64,
@@ -68,7 +72,18 @@ class Segment:
         np.cumsum(df, dtype=np.uint64, out=arrays["starts"][1:])
         segment = cls(terms, sizes, arrays)
         matrix = pointer(rows.starts), pointer(rows.columns), pointer(rows.values)
-        check(lib.tfidf_segment_invert(segment.c, *matrix))
+
+        def fill(share: tuple[int, int]) -> None:
+            check(lib.tfidf_segment_invert(segment.c, *matrix, *share))
+
+        if segment.postings < _THREADS_FROM:
+            fill((0, len(terms)))
+        else:
+            shares = min(_threads.get_threads(), _MOST_SHARES)
+            even = np.arange(shares + 1, dtype=np.uint64) * segment.postings // shares
+            _threads.run(fill, pairwise(arrays["starts"].searchsorted(even).tolist()))
+        if large:
+            lib.tfidf_segment_list_large(segment.c, *matrix)
         return segment
 
     @classmethod
