@@ -1,7 +1,11 @@
 /* The choice of CPU path: AVX2 on x86-64, NEON on AArch64, or portable C.
  *
  * A kernel is one ALWAYS_INLINE body, called from a plain function and from a VECTOR_TARGET one;
- * `tfidf_vectors` picks between them. Both give the same bits. */
+ * `tfidf_vectors` picks between them. Both give the same bits.
+ *
+ * Cloud machines often run with speculative store bypass off: a load then waits until the address
+ * of every earlier store is known. So hot loops load a few items before they store any, and do not
+ * let a store's address hang on a load just before it. */
 #ifndef TFIDF_CPU_H
 #define TFIDF_CPU_H
 
@@ -16,6 +20,13 @@
 #else
 #define VECTOR_TARGET
 #endif
+
+/* Runs `step` with `index` at each set bit of a mask, lowest first. */
+#define FOR_EACH_BIT(index, mask, step)                       \
+    for (uint64_t bits = (mask); bits; bits &= bits - 1) {    \
+        size_t index = (size_t)__builtin_ctzll(bits);         \
+        step;                                                 \
+    }
 
 extern bool tfidf_vectors;
 

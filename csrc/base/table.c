@@ -8,7 +8,7 @@
 #define KEY_BYTES 12
 #define LONG_KEY 0x01000000u /* inverted, FF FF FF FE: no string */
 #define BATCH 64             /* keys hashed and prefetched before the first is probed */
-#define FIRST_SLOTS 256
+#define FIRST_SLOTS 1024
 #define SMALL_TABLE 4096 /* slots: up to here, clearing is cheaper than growing again */
 #define SPARSE_BELOW (1u << 17) /* slots: a cached table can afford a low load, for fewer probes */
 
@@ -103,6 +103,7 @@ ALWAYS_INLINE void prepare(const tfidf_table *table, const uint8_t *text, const 
 }
 
 static size_t room_in(size_t slot_count) {
+    if (slot_count <= SMALL_TABLE) return slot_count / 8; /* a stop list: most lookups miss */
     return slot_count < SPARSE_BELOW ? slot_count / 3 : slot_count / 8 * 5;
 }
 
@@ -183,8 +184,15 @@ void tfidf_table_find_spans(const tfidf_table *table, const uint8_t *text, const
     for (size_t size; count; count -= size, spans += size, ids += size) {
         size = MINIMUM(count, BATCH);
         prepare(table, text, spans, size, keys);
-        for (size_t i = 0; i < size; i++)
-            ids[i] = probe(table, slots, mask, keys[i], text, &spans[i])->number - 1;
+        for (size_t i = 0; i < size; i++) {
+            /* One branch for "settled here", since whether a string is there is hard to predict. */
+            const tfidf_slot *slot = &slots[keys[i].place & mask];
+            uint64_t differs = (slot->head ^ keys[i].head) | (slot->tail ^ keys[i].tail) |
+                               (keys[i].tail == LONG_KEY);
+            if (UNLIKELY(MINIMUM(differs, slot->number)))
+                slot = probe(table, slots, mask, keys[i], text, &spans[i]);
+            ids[i] = slot->number - 1;
+        }
     }
 }
 

@@ -29,11 +29,13 @@ static tfidf_status number_against_known(tfidf_counter *counter, const uint8_t *
     uint16_t positions[TERM_BATCH];
     size_t missing = 0;
     tfidf_table_find_spans(counter->known, text, terms, count, ids);
+    uint32_t all = 0;
+    for (size_t i = 0; i < count; i++) all |= ids[i];
+    if (all != ABSENT) return TFIDF_OK;
     for (size_t i = 0; i < count; i++) {
         positions[missing] = (uint16_t)i;
         missing += ids[i] == ABSENT;
     }
-    if (!missing) return TFIDF_OK;
     for (size_t i = 0; i < missing; i++) unknown[i] = terms[positions[i]];
     TRY(tfidf_table_add_spans(&counter->terms, text, unknown, missing, unknown_ids));
     for (size_t i = 0; i < missing; i++) ids[positions[i]] = counter->known_count + unknown_ids[i];
@@ -52,9 +54,19 @@ static tfidf_status count_terms(tfidf_sink *sink, const uint8_t *text, const tfi
     TRY(RESERVE(counter->row, counter->row.count + count + 1));
     tfidf_term_state *states = counter->states.items;
     uint32_t *next = counter->row.items + counter->row.count;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t id = *next = ids[i];
-        next += states[id].count++ == 0;
+    for (const uint32_t *group = ids; group < ids + count; group += 64) {
+        size_t size = MINIMUM((size_t)(ids + count - group), 64), i = 0;
+        uint64_t firsts = 0;
+        for (; i + 4 <= size; i += 4) {
+            uint32_t a = group[i], b = group[i + 1], c = group[i + 2], d = group[i + 3];
+            uint64_t four = states[a].count++ == 0;
+            four |= (uint64_t)(states[b].count++ == 0) << 1;
+            four |= (uint64_t)(states[c].count++ == 0) << 2;
+            four |= (uint64_t)(states[d].count++ == 0) << 3;
+            firsts |= four << i;
+        }
+        for (; i < size; i++) firsts |= (uint64_t)(states[group[i]].count++ == 0) << i;
+        FOR_EACH_BIT(first, firsts, *next++ = group[first]);
     }
     counter->row.count = (size_t)(next - counter->row.items);
     return TFIDF_OK;
@@ -78,13 +90,13 @@ static tfidf_status end_counted_text(tfidf_sink *sink, const uint8_t *source, si
     tfidf_term_state *states = counter->states.items;
     const uint32_t *row = counter->row.items;
     uint32_t largest = 0, first_unknown = counter->known ? counter->known_count : ABSENT;
-    for (size_t i = 0, count = counter->row.count; i < count; i++) {
-        uint32_t id = row[i];
+    for (size_t i = 0, count = counter->row.count, coming = count ? row[0] : 0; i < count; i++) {
+        uint32_t id = (uint32_t)coming;
+        coming = row[MINIMUM(i + 1, count - 1)];
         tfidf_term_state state = states[id];
         states[id] = (tfidf_term_state){0, state.df + 1};
         largest = MAXIMUM(largest, state.count);
-        *next = (tfidf_entry){id, state.count};
-        next += id < first_unknown;
+        if (LIKELY(id < first_unknown)) *next++ = (tfidf_entry){id, state.count};
     }
     if (counter->options & TFIDF_KEEP_TOTALS)
         for (tfidf_entry *entry = first; entry < next; entry++)

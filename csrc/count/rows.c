@@ -8,6 +8,7 @@
 #define RANK_SORT_UP_TO 160
 #define LANES 8
 #define RADIX_BITS 9
+#define GROUP 4 /* items loaded before the first is stored: see cpu.h */
 
 typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t)), aligned(4), may_alias));
 
@@ -15,6 +16,11 @@ typedef struct {
     int32_t *columns;
     uint32_t *counts;
 } row_view;
+
+ALWAYS_INLINE void place(row_view row, size_t i, int32_t rank, int32_t *columns, double *values) {
+    columns[rank] = row.columns[i];
+    values[rank] = (int32_t)row.counts[i];
+}
 
 /* Each column's rank is the number of smaller ones. False, and useless, if some are equal. */
 ALWAYS_INLINE bool rank_sort(row_view row, size_t size, int32_t *columns, double *values) {
@@ -29,10 +35,14 @@ ALWAYS_INLINE bool rank_sort(row_view row, size_t size, int32_t *columns, double
         *(lanes *)(ranks + at) = low_ranks;
         *(lanes *)(ranks + at + LANES) = high_ranks;
     }
-    size_t sum = 0;
-    for (size_t i = 0; i < size; i++) {
-        columns[ranks[i]] = row.columns[i];
-        values[ranks[i]] = row.counts[i];
+    size_t sum = 0, i = 0;
+    for (; i + GROUP <= size; i += GROUP) {
+        int32_t rank[GROUP];
+        for (int j = 0; j < GROUP; j++) sum += (size_t)(rank[j] = ranks[i + j]);
+        for (int j = 0; j < GROUP; j++) place(row, i + j, rank[j], columns, values);
+    }
+    for (; i < size; i++) {
+        place(row, i, ranks[i], columns, values);
         sum += (size_t)ranks[i];
     }
     return sum == size * (size - 1) / 2;
@@ -70,11 +80,21 @@ ALWAYS_INLINE void radix_sort(row_view row, row_view spare, size_t size, int32_t
 ALWAYS_INLINE size_t map_row(const tfidf_entry *entries, size_t count, const int32_t *column_of,
                              row_view row) {
     size_t size = 0;
-    for (size_t i = 0; i < count; i++) {
-        int32_t column = column_of ? column_of[entries[i].term] : (int32_t)entries[i].term;
-        row.columns[size] = column;
-        row.counts[size] = entries[i].count;
-        size += column >= 0;
+    for (const tfidf_entry *group = entries; group < entries + count; group += 64) {
+        size_t some = MINIMUM((size_t)(entries + count - group), 64);
+        row_view rest = {row.columns + size, row.counts + size};
+        int32_t all = 0;
+        for (size_t i = 0; i < some; i++) {
+            all |= rest.columns[i] = column_of ? column_of[group[i].term] : (int32_t)group[i].term;
+            rest.counts[i] = group[i].count;
+        }
+        if (all >= 0) {
+            size += some;
+            continue;
+        }
+        uint64_t kept = 0;
+        for (size_t i = 0; i < some; i++) kept |= (uint64_t)(rest.columns[i] >= 0) << i;
+        FOR_EACH_BIT(i, kept, (row.columns[size] = rest.columns[i], row.counts[size++] = rest.counts[i]));
     }
     return size;
 }

@@ -12,7 +12,8 @@ typedef enum {
     TFIDF_BLANK,    /* part of a word; two or more in a row become one space */
     TFIDF_EXPANDS,  /* starts a cluster: its folding is asked for with what combines with it */
     TFIDF_COMBINING_LETTER, /* joins the character before it in a cluster, or starts one */
-    TFIDF_COMBINING_MARK,   /* the same, but vanishes outside a word */
+    TFIDF_COMBINING_MARK,   /* the same, but vanishes outside a word. If it has bytes, they are its
+                               folding where nothing else joins the cluster */
     TFIDF_SEGMENTED,        /* forms runs that the caller cuts into words */
     TFIDF_RUN /* this and each later number: a script whose runs give characters and pairs */
 } tfidf_role;

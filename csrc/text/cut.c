@@ -29,7 +29,7 @@ ALWAYS_INLINE tfidf_status cut_edges(const uint8_t *text, size_t size, tfidf_spa
         count += (size_t)__builtin_popcountll(edges);
         do { /* writing too many is cheaper than a branch for each */
             for (int i = 0; i < 14; i++, edges &= edges - 1)
-                *out++ = (uint32_t)at + (uint32_t)(edges ? __builtin_ctzll(edges) : 64);
+                *out++ = (uint32_t)at + (uint32_t)__builtin_ctzll(edges | (uint64_t)1 << 63);
         } while (edges);
     }
     words->count = count / 2;

@@ -86,6 +86,32 @@ static inline bool ascii_ahead(const uint8_t *at) {
 }
 #endif
 
+static inline uint8_t role_at(const tfidf_alphabet *alphabet, const uint8_t *at) {
+    return read_letter(alphabet, &at).role;
+}
+
+/* Whether a cluster ends before the character at `at`, for certain. */
+static inline bool ends_cluster(const tfidf_alphabet *alphabet, const uint8_t *at) {
+    uint8_t role = role_at(alphabet, at);
+    return (uint8_t)(role - TFIDF_GAP) <= TFIDF_MARK - TFIDF_GAP || role >= TFIDF_SEGMENTED;
+}
+
+/* Folds the characters that go on with the word in hand and stay `width` bytes long. With a constant
+ * width, where each is written does not wait for the letter before it. */
+ALWAYS_INLINE const uint8_t *fold_word_rest(const tfidf_alphabet *alphabet, writer *to,
+                                            const uint8_t *at, const uint8_t *stop, int width) {
+    for (; at < stop && *at >> (7 - width) == (2 << width) - 2; at += width, to->out += width) {
+        tfidf_letter letter = read_letter(alphabet, &(const uint8_t *){at});
+        bool goes_on = (letter.role == to->state) | (letter.role == TFIDF_MARK);
+        if (UNLIKELY(!(goes_on & (letter.length == width))) &&
+            !(letter.role == TFIDF_COMBINING_MARK && letter.length == width && at + width < stop &&
+              ends_cluster(alphabet, at + width)))
+            break;
+        memcpy(to->out, &letter, sizeof letter);
+    }
+    return at;
+}
+
 /* Folds from `at` until `stop` or a character that takes a question, and returns where that is. */
 ALWAYS_INLINE const uint8_t *fold_letters(const tfidf_alphabet *alphabet, writer *shared,
                                           const uint8_t *source, const uint8_t *at,
@@ -115,15 +141,15 @@ ALWAYS_INLINE const uint8_t *fold_letters(const tfidf_alphabet *alphabet, writer
         if (tracked)
             track(to.clean, written, to.out,
                   (tfidf_span){(uint32_t)(at - source), (uint32_t)(next - source)});
+        size_t width = (size_t)(next - at);
         at = next;
+        if (tracked || !inside_word(to.state)) continue;
+        if (width == 2) at = fold_word_rest(alphabet, &to, at, stop, 2);
+        else if (width == 3) at = fold_word_rest(alphabet, &to, at, stop, 3);
     }
     *shared = to;
     to.clean->has_non_ascii |= seen >= 0x80;
     return at;
-}
-
-static inline uint8_t role_at(const tfidf_alphabet *alphabet, const uint8_t *at) {
-    return read_letter(alphabet, &at).role;
 }
 
 /* The cluster around the character at `at`. What was written for its first letter is taken back. */

@@ -34,28 +34,36 @@ static tfidf_status segment(tfidf_analyzer *analyzer) {
     return TFIDF_OK;
 }
 
-static void drop_single_letters(const tfidf_clean *clean, tfidf_spans *words) {
-    const uint8_t *text = clean->text.items;
-    bool has_non_ascii = clean->has_non_ascii;
-    tfidf_span *kept = words->items;
-    for (tfidf_span *next = kept, *end = next + words->count; next < end; next++) {
-        tfidf_span word = *kept = *next;
-        kept += word.end - word.start > (has_non_ascii ? character_length(text[word.start]) : 1);
+/* Drops the words that fail a test, which may use the word's number. */
+ALWAYS_INLINE void filter(tfidf_analyzer *analyzer,
+                          bool (*stays)(const tfidf_analyzer *, tfidf_span, size_t)) {
+    tfidf_span *words = analyzer->words.items, *kept = words;
+    for (size_t first = 0, count = analyzer->words.count; first < count; first += 64) {
+        uint64_t staying = 0;
+        for (size_t i = MINIMUM(first + 64, count); i-- > first;)
+            staying = 2 * staying + stays(analyzer, words[i], i);
+        FOR_EACH_BIT(i, staying, *kept++ = words[first + i]);
     }
-    words->count = (size_t)(kept - words->items);
+    analyzer->words.count = (size_t)(kept - words);
+}
+
+static inline bool has_two_bytes(const tfidf_analyzer *analyzer, tfidf_span word, size_t number) {
+    return (void)analyzer, (void)number, word.end - word.start > 1;
+}
+
+static inline bool has_two_letters(const tfidf_analyzer *analyzer, tfidf_span word, size_t number) {
+    (void)number;
+    return word.end - word.start > character_length(analyzer->clean.text.items[word.start]);
+}
+
+static inline bool is_no_stop_word(const tfidf_analyzer *analyzer, tfidf_span word, size_t number) {
+    return (analyzer->ids.items[number] == ABSENT) | is_protected(analyzer->clean.text.items, word);
 }
 
 static void drop_stop_words(tfidf_analyzer *analyzer) {
-    const uint8_t *text = analyzer->clean.text.items;
-    tfidf_span *words = analyzer->words.items;
-    uint32_t *ids = analyzer->ids.items;
-    size_t count = analyzer->words.count, kept = 0;
-    tfidf_table_find_spans(analyzer->rules.stop_words, text, words, count, ids);
-    for (size_t i = 0; i < count; i++) {
-        tfidf_span word = words[kept] = words[i];
-        kept += (ids[i] == ABSENT) | is_protected(text, word);
-    }
-    analyzer->words.count = kept;
+    tfidf_table_find_spans(analyzer->rules.stop_words, analyzer->clean.text.items,
+                           analyzer->words.items, analyzer->words.count, analyzer->ids.items);
+    filter(analyzer, is_no_stop_word);
 }
 
 /* Leaves each word's number among the stem questions in analyzer->ids. */
@@ -74,7 +82,9 @@ tfidf_status tfidf_refine_words(tfidf_analyzer *analyzer) {
     const tfidf_rules *rules = &analyzer->rules;
     if (analyzer->clean.has_segmented) TRY(segment(analyzer));
     if (analyzer->asking || !analyzer->words.count) return TFIDF_OK;
-    if (rules->drop_single_letters) drop_single_letters(&analyzer->clean, &analyzer->words);
+    if (rules->drop_single_letters && analyzer->clean.has_non_ascii)
+        filter(analyzer, has_two_letters);
+    else if (rules->drop_single_letters) filter(analyzer, has_two_bytes);
     if (rules->stop_words || rules->stem) TRY(RESERVE(analyzer->ids, analyzer->words.count));
     if (rules->stop_words) drop_stop_words(analyzer);
     return rules->stem && analyzer->words.count ? find_stems(analyzer) : TFIDF_OK;

@@ -39,6 +39,9 @@ class WordFolding:
             return native.COMBINING_MARK
         return native.COMBINING_LETTER if unicode.is_word_character(character) else None
 
+    def is_inert_alone(self, mark: str) -> bool:
+        return not self.strip_accents and not unicode.composes_backward(mark) and self.fold(mark) == mark
+
     def letters(self, cluster: str) -> Letters:
         cluster = "".join(filter(self._stays, cluster))
         if not cluster:
@@ -89,6 +92,9 @@ class TokenFolding:
     def combining_role(self, character: str) -> int | None:
         changes = self.lowercase or self.strip_accents
         return native.COMBINING_LETTER if changes and unicodedata.combining(character) else None
+
+    def is_inert_alone(self, mark: str) -> bool:
+        return False
 
     def letters(self, cluster: str) -> Letters:
         return [

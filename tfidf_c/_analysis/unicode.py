@@ -53,14 +53,19 @@ def is_fraction(character: str) -> bool:
 def combines_backward(character: str) -> bool:
     """Whether NFKC may join the character to the one before it, or move it past that one."""
     first = unicodedata.normalize("NFKD", character)[0]
-    if unicodedata.combining(first) or "\u1160" <= first <= "\u11ff":  # or a Hangul vowel or tail
-        return True
-    return first in _composing_seconds(ord(first) // 256)
+    return bool(unicodedata.combining(first)) or composes_backward(first)
+
+
+def composes_backward(character: str) -> bool:
+    """Whether NFKC may join the character to the one before it."""
+    if "\u0300" <= character <= "\u036f" or "\u1160" <= character <= "\u11ff":
+        return True  # an accent, or a Hangul vowel or tail
+    return character in _composing_seconds(ord(character) // 256)
 
 
 @cache
 def _composing_seconds(block: int) -> set[str]:
-    """Those of combining class 0 compose only into characters of their own block."""
+    """Other characters compose only into characters of their own block."""
     characters = map(chr, range(256 * block, 256 * block + 256))
     parts = map(str.split, map(unicodedata.decomposition, characters))
     return {chr(int(part[1], 16)) for part in parts if len(part) == 2 and part[0][0] != "<"}

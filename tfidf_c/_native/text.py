@@ -43,6 +43,9 @@ class Folding(Protocol):
     def combining_role(self, character: str) -> int | None:
         """Return the role of a character whose folding depends on the one before it."""
 
+    def is_inert_alone(self, mark: str) -> bool:
+        """Whether a combining mark folds to itself where it is the only one on its letter."""
+
     def letters(self, cluster: str) -> Letters:
         """Fold a character, with any that combine with it."""
 
@@ -68,7 +71,7 @@ class Alphabet:
 
     def _letter(self, character: str) -> bytes:
         if role := self._folding.combining_role(character):
-            return _pack(role, "")
+            return _pack(role, character if self._folding.is_inert_alone(character) else "")
         letters = self._letters(character)
         roles = {role for role, _ in letters}
         folded = "".join(text for _, text in letters)
