@@ -6,10 +6,11 @@ then sorted and merged, and the rows are written in final columns, again a chunk
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import accumulate
 from operator import length_hint
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 COUNTS = RowFormat(np.uint32)
+_FEW_ROWS = 256
 
 
 class _Piece(NamedTuple):
@@ -151,27 +153,54 @@ def count_known(
     progress: Progress | None = None,
 ) -> Rows:
     """Return the rows of the texts, with the ``known`` terms as columns."""
-    if progress is None and _are_few(texts):
-        counter = pipeline.borrow(texts, KEEP_ROWS, known.table)  # type: ignore[arg-type]
+    if progress is None and are_few(texts):
+        counter = pipeline.borrow(texts, KEEP_ROWS, known.table)
         rows = counter.all_rows(form, columns)
         pipeline.give_back(counter)
         return rows
     return count(texts, pipeline, known=known, progress=progress).rows(form, columns)
 
 
-def _are_few(texts: Iterable[object]) -> bool:
-    if type(texts) is not list or len(texts) > 256:
+def count_mapped(
+    texts: Texts, pipeline: Pipeline, columns_of: Callable[[Strings], Places], form: RowFormat
+) -> Rows:
+    """Return the rows of the texts, in the columns that a function gives their distinct terms."""
+    if are_few(texts):
+        counter = pipeline.borrow(texts, KEEP_ROWS)
+        rows = counter.all_rows(form, columns_of(counter.terms()))
+        pipeline.give_back(counter)
+        return rows
+    tally = count(texts, pipeline)
+    return tally.rows(form, columns_of(tally.vocabulary.terms))
+
+
+def are_few(texts: Texts) -> TypeGuard[list[Any]]:
+    """Whether the texts are a list that is quicker counted than shared out."""
+    if type(texts) is not list or len(texts) > _FEW_ROWS:
         return False
     return sum(map(length_hint, texts)) < 2 * _texts.SMALLEST_CHUNK
 
 
 def to_csr(rows: Rows, width: int) -> csr_matrix:
     """Wrap rows, which are sorted and without repeats, as a SciPy matrix."""
+    height = len(rows.starts) - 1
+    # SciPy's checks take as long as vectorising a text, so a small matrix is a filled-in blank.
+    blank = (_small_blank if height <= _FEW_ROWS else _blank)(height, width)
+    matrix = object.__new__(type(blank))
+    vars(matrix).update(vars(blank))
+    index_type = np.int32 if len(rows.values) < 2**31 else np.int64
+    matrix.data = rows.values
+    matrix.indices = rows.columns.astype(index_type, copy=False)
+    matrix.indptr = rows.starts.astype(index_type, copy=False)
+    return matrix
+
+
+def _blank(height: int, width: int) -> csr_matrix:
     from scipy.sparse import csr_matrix
 
-    index_type = np.int32 if len(rows.values) < 2**31 else np.int64
-    columns = rows.columns.astype(index_type, copy=False)
-    shape = len(rows.starts) - 1, width
-    matrix = csr_matrix((rows.values, columns, rows.starts.astype(index_type, copy=False)), shape)
-    matrix.has_canonical_format = True
-    return matrix
+    blank = csr_matrix((height, width))
+    blank.has_canonical_format = True
+    return blank
+
+
+_small_blank = lru_cache(maxsize=64)(_blank)

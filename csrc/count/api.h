@@ -59,7 +59,8 @@ typedef struct {
     tfidf_value_type type;
 } tfidf_row_format;
 
-/* `column_of` maps term ids to columns (-1: left out), or is NULL for the ids themselves. These
+/* `column_of` maps term ids to columns, or is NULL for the ids themselves. -1 leaves a term out,
+ * and -2 - column negates its count. Terms that share a column stay separate entries. These
  * two only read the counter, so threads may share it. */
 uint64_t tfidf_counter_row_entries(const tfidf_counter *counter, uint64_t first, uint64_t rows,
                                    const int32_t *column_of);

@@ -93,8 +93,12 @@ ALWAYS_INLINE size_t map_row(const tfidf_entry *entries, size_t count, const int
             continue;
         }
         uint64_t kept = 0;
-        for (size_t i = 0; i < some; i++) kept |= (uint64_t)(rest.columns[i] >= 0) << i;
-        FOR_EACH_BIT(i, kept, (row.columns[size] = rest.columns[i], row.counts[size++] = rest.counts[i]));
+        for (size_t i = 0; i < some; i++) kept |= (uint64_t)(rest.columns[i] != -1) << i;
+        FOR_EACH_BIT(i, kept, {
+            bool negated = rest.columns[i] < 0;
+            row.counts[size] = negated ? -rest.counts[i] : rest.counts[i];
+            row.columns[size++] = negated ? -2 - rest.columns[i] : rest.columns[i];
+        });
     }
     return size;
 }
@@ -169,7 +173,7 @@ uint64_t tfidf_counter_row_entries(const tfidf_counter *counter, uint64_t first,
     uint64_t start = counter->row_starts.items[first], end = counter->row_starts.items[first + rows];
     if (!column_of) return end - start;
     uint64_t kept = 0;
-    for (uint64_t i = start; i < end; i++) kept += column_of[counter->entries.items[i].term] >= 0;
+    for (uint64_t i = start; i < end; i++) kept += column_of[counter->entries.items[i].term] != -1;
     return kept;
 }
 

@@ -40,7 +40,11 @@ class WordFolding:
         return native.COMBINING_LETTER if unicode.is_word_character(character) else None
 
     def is_inert_alone(self, mark: str) -> bool:
-        return not self.strip_accents and not unicode.composes_backward(mark) and self.fold(mark) == mark
+        return (
+            not self.strip_accents
+            and not unicode.composes_backward(mark)
+            and self.fold(mark) == mark
+        )
 
     def letters(self, cluster: str) -> Letters:
         cluster = "".join(filter(self._stays, cluster))

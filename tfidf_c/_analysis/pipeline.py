@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -33,6 +34,9 @@ class Pipeline:
         self._given = given
         self._tokenize = tokenize
         self._spare: list[Counter] = []
+        # scikit-learn's classes read rows in their own way.
+        self._text_of: Callable[[Any, int], str] = _texts.text_of
+        self._encode: Callable[..., bytes] = str.encode
 
     def chunks(self, texts: Texts) -> Iterator[Chunk]:
         """Read texts for ``feed``. Users' code runs here, so on the caller's thread alone."""
@@ -43,9 +47,9 @@ class Pipeline:
         """Add a chunk's rows to a counter."""
         first_row, rows, size = chunk
         short_rows = not self._given and len(rows) > max(1, size // _JOIN_BELOW)
-        if short_rows and (joined := _joined(rows)) and counter.add(joined, 0, len(rows)):
+        if short_rows and (joined := self._joined(rows)) and counter.add(joined, 0, len(rows)):
             return
-        texts = (_encoded_tokens if self._given else _encoded)(rows, first_row)
+        texts = (_encoded_tokens if self._given else self._encoded)(rows, first_row)
         joined = SEPARATOR.join(texts)
         if len(joined) > LONGEST_TEXT:
             _check_lengths(texts, first_row)
@@ -72,6 +76,21 @@ class Pipeline:
         self.give_back(counter)
         return listing
 
+    def _joined(self, rows: list[Any]) -> bytes | None:
+        """Return the rows with NUL between them, if that can be done at once."""
+        try:
+            joined = self._encode("\0".join(rows))
+        except (TypeError, UnicodeEncodeError):
+            return None
+        return joined if len(joined) <= LONGEST_TEXT else None
+
+    def _encoded(self, rows: list[Any], first_row: int) -> list[bytes]:
+        try:
+            return list(map(self._encode, rows))
+        except (TypeError, UnicodeEncodeError):  # not a str; a lone surrogate
+            texts = map(self._text_of, rows, itertools.count(first_row))
+            return [self._encode(text, "utf-8", "surrogatepass") for text in texts]
+
     def _tokenized(self, rows: Any, first_row: int) -> Any:
         if self._tokenize is None:
             return rows
@@ -79,21 +98,6 @@ class Pipeline:
             tokens_of(self._tokenize(text), row) if (text := _texts.text_of(value, row)) else []
             for row, value in enumerate(rows, first_row)
         ]
-
-
-def _joined(rows: list[Any]) -> bytes | None:
-    try:
-        joined = "\0".join(rows).encode()
-    except (TypeError, UnicodeEncodeError):
-        return None
-    return joined if len(joined) <= LONGEST_TEXT else None
-
-
-def _encoded(rows: list[Any], first_row: int) -> list[bytes]:
-    try:
-        return list(map(str.encode, rows))
-    except (TypeError, UnicodeEncodeError):  # a missing value or a wrong type; a lone surrogate
-        return [encode(_texts.text_of(text, row)) for row, text in enumerate(rows, first_row)]
 
 
 def tokens_of(value: Any, row: int) -> Sequence[Any]:

@@ -68,7 +68,7 @@ class Counter:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._known: Table | None = None
+        self.known: Table | None = None
         self.rows = 0
         self.size = 0  # bytes of text since the start
         self.c: CData = owned(lib.tfidf_counter_new(rules.c, SEED), lib.tfidf_counter_free)
@@ -76,7 +76,7 @@ class Counter:
     def start(self, options: int, known: Table | None = None) -> Counter:
         """Forget all texts. With ``known``, terms have its numbers and the rest are left out."""
         check(lib.tfidf_counter_start(self.c, ffi.NULL if known is None else known.c, options))
-        self._known = known
+        self.known = known
         self.rows = self.size = 0
         return self
 
@@ -150,8 +150,9 @@ class Counter:
         out_entry: int = 0,
     ) -> None:
         """Write some rows, in column order, into a matrix that has room for them."""
+        arrays = pointer(out.starts), pointer(out.columns), pointer(out.values)
         status = lib.tfidf_counter_write_rows(
-            self.c, first, rows, pointer(column_of), form.c, out_row, out_entry, *map(pointer, out)
+            self.c, first, rows, pointer(column_of), form.c, out_row, out_entry, *arrays
         )
         check(status)
 

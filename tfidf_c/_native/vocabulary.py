@@ -14,7 +14,8 @@ def merge(a: Strings, b: Strings) -> tuple[Strings, NDArray[np.int32], NDArray[n
     places_a, places_b = np.empty(len(a), np.int32), np.empty(len(b), np.int32)
     data = np.empty(len(a.data) + len(b.data) + len(PADDING), np.uint8)
     offsets = np.empty(len(a) + len(b) + 1, np.uint64)
-    count = lib.tfidf_strings_merge(a.c, b.c, *map(pointer, (places_a, places_b, data, offsets)))
+    places = pointer(places_a), pointer(places_b)
+    count = lib.tfidf_strings_merge(a.c, b.c, *places, pointer(data), pointer(offsets))
     if count >= 2**31:
         check(lib.TFIDF_TOO_LARGE)
     return (

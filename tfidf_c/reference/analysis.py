@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -109,11 +110,11 @@ def _without_accents(text: str) -> str:
     for letter in _with_marks(text, unicodedata.combining):
         script = unicodedata.name(letter[0], "").partition(" ")[0]
         if letter[0].isalpha() and script in ("LATIN", "GREEK", "CYRILLIC"):
-            base, *accents = unicodedata.normalize("NFD", letter)
+            base, *accents = list(unicodedata.normalize("NFD", letter))
             plain, _, rest = unicodedata.name(base).partition(" WITH ")
             if letter[0] in "иИйЙ" and "\u0306" in accents:
                 base = unicodedata.normalize("NFC", base + "\u0306")
-            elif rest == "STROKE" and script == "LATIN" and plain[-9:-1] == " LETTER ":
+            elif rest == "STROKE" and re.fullmatch(r"LATIN \w+ LETTER .", plain):
                 base = unicodedata.lookup(plain)
             letter = base
         letters.append(letter)

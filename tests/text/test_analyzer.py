@@ -1,0 +1,150 @@
+import pickle
+import sys
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+
+from tests import strategies
+from tfidf_c import Analyzer, reference
+from tfidf_c._analysis import unicode
+
+
+@settings(max_examples=1000)
+@given(strategies.any_texts, strategies.analyzers())
+def test_terms_are_the_references(cpu_path, text, analyzer):
+    assert analyzer(text) == reference.analyze(text, analyzer)
+
+
+@pytest.mark.parametrize("analyzer", [Analyzer(), Analyzer.chars(2)])
+def test_every_character_folds_as_in_the_reference(analyzer):
+    cased_or_composed = [
+        character
+        for character in map(chr, range(sys.maxunicode + 1))
+        if unicodedata.decomposition(character)
+        or character.casefold() != character
+        or unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf")
+    ]
+    text = " ".join(f"{c} a{c}b {unicodedata.normalize('NFD', c)}" for c in cased_or_composed)
+    assert analyzer(text) == reference.analyze(text, analyzer)
+
+
+def test_whatever_composes_with_the_character_before_it_is_known_to():
+    for character in map(chr, range(0x30000)):
+        parts = unicodedata.decomposition(character).split()
+        if len(parts) == 2 and unicodedata.is_normalized("NFC", character) and "<" not in parts[0]:
+            assert unicode.composes_backward(chr(int(parts[1], 16)))
+
+
+@settings(max_examples=300)
+@given(strategies.texts, strategies.analyzers())
+def test_spans_give_the_same_terms_inside_the_text(text, analyzer):
+    spans = analyzer.spans(text)
+    assert [term for term, _, _ in spans] == analyzer(text)
+    assert all(0 <= start <= end <= len(text) for _, start, end in spans)
+
+
+@given(strategies.texts)
+def test_a_span_holds_its_term(text):
+    analyzer = Analyzer()
+    for term, start, end in analyzer.spans(text):
+        assert term in analyzer(text[start:end])
+
+
+@pytest.mark.parametrize(
+    ("analyzer", "text", "written"),
+    [
+        (Analyzer(), "Cre\u0300me co\u00adop 1½", ["Cre\u0300me", "co\u00adop", "1", "½", "½"]),
+        (Analyzer(ngrams=(2, 2), stemmer="english"), "é Cats, RAN", ["é Cats", "Cats, RAN"]),
+        (Analyzer(keep=["C++"], cjk="words"), "我们用ｃ++", ["我们", "用", "ｃ++"]),
+        (Analyzer.chars(3), "é I.B.M", ["é", "I.B", "I.B.M", "B.M"]),
+        (Analyzer(tokens=lambda text: text.split("|")), "a b|Cé", ["a b", "Cé"]),
+    ],
+)
+def test_spans_show_terms_as_they_are_written(analyzer, text, written):
+    assert [text[start:end] for _, start, end in analyzer.spans(text)] == written
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("vitamin c", ["vitamin", "c"]),
+        ("किताब पानी", ["किताब", "पानी"]),
+        ("crème cre\u0300me", ["crème"] * 2),
+        ("Straße STRASSE", ["strasse"] * 2),
+        ("ＧＰＵ gpu", ["gpu"] * 2),
+        ("İzmir izmir I\u0307zmir", ["izmir"] * 3),
+        ("co\u00adoperate", ["cooperate"]),
+        ("one\u200btwo", ["one", "two"]),
+        ("one\0two\ud800three😀four", ["one", "two", "three", "four"]),
+        ("Acme™ 1½", ["acme", "1", "1", "2"]),
+        ("\u0301a_1", ["a_1"]),
+        ("GPU加速だ", ["gpu", "加", "加速", "速", "速だ", "だ"]),
+        ("한국漢", ["한", "한국", "국", "漢"]),
+        ("น้ำ๑๒", ["น้\u0e4d", "น้\u0e4dา", "า", "๑๒"]),
+        (None, []),
+    ],
+)
+def test_the_default_is_right_in_any_script(cpu_path, text, terms):
+    assert Analyzer()(text) == terms
+
+
+@pytest.mark.parametrize(
+    ("options", "text", "terms"),
+    [
+        ({"stop_words": "english"}, "fire system bill", ["fire", "system", "bill"]),
+        ({"stop_words": ["Don't"]}, "I DON'T t", ["i"]),
+        ({"stop_words": ["的"]}, "目的", ["目", "目的"]),
+        ({"ngrams": (2, 2), "stop_words": ["of"]}, "a, of b猫c d", ["a b", "猫", "c d"]),
+        ({"keep": ["C++", "C#"]}, "C++ and C#", ["c++", "and", "c#"]),
+        ({"keep": ["Windows"], "stemmer": "english"}, "windows doors", ["windows", "door"]),
+        ({"keep": ["New York"]}, "new \n york, new-york", ["new york", "new", "york"]),
+        ({"stemmer": "porter"}, "cat's", ["cat", "s"]),
+        ({"strip_accents": True}, "Łódź søđ ά ёй कि", ["lodz", "sod", "α", "ей", "कि"]),
+        ({"tokens": "whitespace"}, "ＧＰＵ 牛奶, A-b", ["ｇｐｕ", "牛奶,", "a-b"]),
+        ({"tokens": "given", "stop_words": ["A b"]}, ["a B", "", "C\0d"], ["c\0d"]),
+        ({"tokens": "char", "ngrams": (4, 5)}, "a+I.B", [" a ", " ib "]),
+    ],
+)
+def test_options_do_what_they_say(options, text, terms):
+    assert Analyzer(**options)(text) == terms
+
+
+def test_a_long_row_of_marks_is_ordered_as_unicode_says():
+    text = "e" + "\u0301\u0323" * 100
+    assert Analyzer()(text) == [unicodedata.normalize("NFKC", text)]
+
+
+def test_words_are_whole_across_the_slices_of_a_long_text(cpu_path):
+    assert set(Analyzer()("Cre\u0301me brûlée " * 30_000)) == {"créme", "brûlée"}
+
+
+def test_an_analyzer_is_a_value():
+    analyzer = Analyzer(stop_words="english", keep={"b", "a"}, ngrams=[1, 2])
+    same = Analyzer(stop_words=list(analyzer.stop_list), keep=["a", "b"], ngrams=(1, 2))
+    assert analyzer("x") == ["x"]
+    assert {analyzer, same, pickle.loads(pickle.dumps(analyzer))} == {analyzer}
+    assert repr(analyzer.replace(keep=())) == "Analyzer(ngrams=(1, 2), stop_words='english')"
+    with pytest.raises(AttributeError):
+        analyzer.lowercase = False
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "says"),
+    [
+        ({"tokens": "words"}, ValueError, "tokens must be one of 'word'"),
+        ({"ngrams": 2}, TypeError, r"such as \(1, 2\)"),
+        ({"ngrams": (2, 1)}, ValueError, "longest"),
+        ({"ngrams": (1, 1000)}, ValueError, "to 32"),
+        ({"stop_words": "the"}, ValueError, "'english', 'chinese'"),
+        ({"stop_words": [1]}, TypeError, "only str"),
+        ({"stemmer": "klingon"}, ValueError, "'english'"),
+        ({"cjk": "jieba"}, ValueError, "'words'"),
+        ({"keep": "C++"}, TypeError, "list"),
+        ({"keep": [" "]}, ValueError, "visible"),
+        ({"lowercase": "no"}, TypeError, "True or False"),
+    ],
+)
+def test_a_wrong_option_says_what_is_allowed(options, error, says):
+    with pytest.raises(error, match=says):
+        Analyzer(**options)

@@ -1,0 +1,205 @@
+"""``CountVectorizer``.
+
+scikit-learn's ``fit_transform`` runs as it is, with all its checks. It is handed a ``Deferred`` in
+place of the documents and then of their matrix, so it prunes the vocabulary by its own rules
+before any row is written.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_extraction import text as original
+
+from tfidf_c._counting import Tally, are_few, count
+from tfidf_c._native.counter import RowFormat
+from tfidf_c._vocabulary import Places, columns_of
+from tfidf_c.sklearn._columns import Columns, count_few, matrix_of
+from tfidf_c.sklearn._reading import Reader, Reading, overridden
+
+_COUNTING = {"_count_vocab", "_limit_features", "_sort_features", "_check_vocabulary"}
+_FORMS = {np.dtype(dtype): RowFormat(dtype) for dtype in (np.int64, np.float64, np.float32)}
+
+
+class Deferred:
+    """Documents on their way to a matrix, with as much of a CSC matrix as pruning asks for."""
+
+    tally: Tally
+    format = "csc"
+
+    def __init__(self, documents: Any, dtype: Any) -> None:
+        self.documents = documents
+        self.dtype = np.dtype(dtype)
+        self.binary = False
+        self.kept: NDArray[np.intp] | None = None
+        self.data = self
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.tally.vocabulary.documents, len(self.tally.vocabulary.terms)
+
+    @property
+    def indptr(self) -> NDArray[np.int64]:
+        return np.concatenate([[0], self.tally.vocabulary.df.view(np.int64).cumsum()])
+
+    def fill(self, value: int) -> None:
+        self.binary = True
+
+    def sum(self, axis: int) -> NDArray[Any]:
+        sums = self.tally.vocabulary.df if self.binary else self.tally.vocabulary.totals
+        # In SciPy's type for sums, since NumPy's unstable sort orders ties by the type.
+        return np.asarray(sums, np.zeros(1, self.dtype).sum().dtype)
+
+    def __getitem__(self, key: tuple[slice, NDArray[np.intp]]) -> Deferred:
+        self.kept = key[1] if len(key[1]) < self.shape[1] else None
+        return self
+
+    def matrix(self, form: RowFormat) -> Any:
+        columns: Places | None = None
+        width = self.shape[1]
+        if self.kept is not None:
+            columns, width = columns_of(self.kept, width), len(self.kept)
+        return matrix_of(self.tally.rows(form, columns), width)
+
+
+class CountVectorizer(original.CountVectorizer):
+    """scikit-learn's ``CountVectorizer``: see there for the parameters.
+
+    >>> CountVectorizer().fit_transform(["red kettle", "red red wine"]).toarray()
+    array([[1, 1, 0],
+           [0, 2, 1]])
+    """
+
+    _columns: Columns | None = None
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader()
+
+    @cached_property
+    def vocabulary_(self) -> dict[str, int]:
+        """The column of each term. It is built when first read."""
+        if not self._is_unread():
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute 'vocabulary_'")
+        assert self._columns is not None
+        vocabulary = self._columns.terms.positions()
+        self._columns = Columns(self._columns.terms, dict(vocabulary))
+        self.__dict__["vocabulary_"] = vocabulary
+        return vocabulary
+
+    def fit_transform(self, raw_documents: Any, y: Any = None) -> Any:
+        """Learn the vocabulary, and return the documents' counts."""
+        return self._counts(self._learn(raw_documents))
+
+    def transform(self, raw_documents: Any) -> Any:
+        """Return the documents' counts."""
+        matrix = self._transform(raw_documents, self._count_format())
+        if matrix is None:
+            return super().transform(raw_documents)
+        return self._finish_counts(matrix)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """Return the term of each column."""
+        if self._columns and self._is_unread():
+            return np.array(self._columns.terms.tolist(), dtype=object)
+        return super().get_feature_names_out(input_features)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Only what scikit-learn's own class holds, so a pickle outlives this package's insides.
+        state = {k: v for k, v in super().__getstate__().items() if k not in _CACHES}
+        if self._columns and self._is_unread():
+            state["vocabulary_"] = self._columns.terms.positions()
+        return state
+
+    def _is_unread(self) -> bool:
+        columns = self._columns
+        return columns is not None and columns.mapping is None and "vocabulary_" not in vars(self)
+
+    def _learn(self, documents: Any) -> Any:
+        """Fit, and return a ``Deferred``, or the matrix itself where C could not count."""
+        if isinstance(documents, str) or not self._counts_in_c():
+            return original.CountVectorizer.fit_transform(self, documents)
+        learnt = original.CountVectorizer.fit_transform(self, Deferred(documents, self.dtype))
+        if isinstance(learnt, Deferred):
+            terms = learnt.tally.vocabulary.terms
+            self._columns = Columns(terms if learnt.kept is None else terms.take(learnt.kept))
+            del self.vocabulary_
+        return learnt
+
+    def _counts_in_c(self) -> bool:
+        try:
+            dtype = np.dtype(self.dtype)
+        except TypeError:
+            return False
+        # Counts that wrap around in a narrow type would rank otherwise.
+        wide = dtype.itemsize >= 4 or self.max_features is None
+        return (
+            wide
+            and self.dtype is not None
+            and dtype.kind in "biuf"
+            and not overridden(self, _COUNTING)
+        )
+
+    def _counts(self, learnt: Any) -> Any:
+        if not isinstance(learnt, Deferred):
+            return learnt
+        return self._finish_counts(learnt.matrix(self._count_format()))
+
+    def _count_format(self) -> RowFormat:
+        return _FORMS.get(np.dtype(self.dtype), _FORMS[np.dtype(np.int64)])
+
+    def _finish_counts(self, matrix: Any) -> Any:
+        matrix.data = matrix.data.astype(self.dtype, copy=False)
+        if self.binary:
+            matrix.data.fill(1)
+        return matrix
+
+    def _width(self) -> int | None:
+        if self._columns and self._is_unread():
+            return len(self._columns.terms)
+        return len(vars(self).get("vocabulary_", ())) or None
+
+    def _transform(self, documents: Any, form: RowFormat) -> Any:
+        """Return the documents' rows, or None, with none of them read, where C cannot count."""
+        if isinstance(documents, str) or not self._counts_in_c():
+            return None
+        columns = self._columns
+        if not self._is_unread():
+            self._check_vocabulary()
+            vocabulary = self.vocabulary_
+            reading: Reading = self._reader.reading(self)
+            if not reading.in_python and type(vocabulary) is dict and are_few(documents):
+                return count_few(documents, reading.pipeline, vocabulary, form)
+            if columns is None or columns.mapping != vocabulary:
+                columns = self._columns = Columns.of(vocabulary)
+        else:
+            reading = self._reader.reading(self)
+        return columns and columns.count(reading.rows(documents), reading.pipeline, form)
+
+    def _count_vocab(self, raw_documents: Any, fixed_vocab: bool) -> tuple[Any, Any]:
+        if not isinstance(raw_documents, Deferred):
+            return super()._count_vocab(raw_documents, fixed_vocab)  # type: ignore[no-any-return]
+        deferred, documents = raw_documents, raw_documents.documents
+        if fixed_vocab:
+            matrix = self._transform(documents, self._count_format())
+            if matrix is None:
+                return self._count_vocab(documents, fixed_vocab)
+            return self.vocabulary_, self._finish_counts(matrix)
+        reading = self._reader.reading(self)
+        rows, are_text = reading.peek(documents)
+        if are_text:
+            deferred.tally = count(rows, reading.pipeline, totals=self.max_features is not None)
+            if deferred.shape[1]:
+                return {}, deferred
+            rows = []  # scikit-learn words the error
+        given = original.CountVectorizer(analyzer=iter, dtype=self.dtype)
+        return given._count_vocab(rows, False)  # type: ignore[no-any-return]
+
+    def _sort_features(self, X: Any, vocabulary: Any) -> Any:
+        return X if isinstance(X, Deferred) else super()._sort_features(X, vocabulary)
+
+
+_CACHES = "_columns", "_reader"

@@ -1,0 +1,79 @@
+"""``HashingVectorizer``: it counts terms first, so each distinct one is hashed once."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.feature_extraction import text as original
+from sklearn.preprocessing import normalize
+
+from tfidf_c._counting import count_mapped, to_csr
+from tfidf_c._native.counter import RowFormat
+from tfidf_c._native.strings import Strings
+from tfidf_c._native.vocabulary import murmur3
+from tfidf_c._vocabulary import Places
+from tfidf_c.sklearn._columns import as_configured
+from tfidf_c.sklearn._reading import Reader, overridden
+from tfidf_c.sklearn._transformer import formula_of, weigh
+
+_SIGNED_COUNTS = RowFormat(np.float64)
+_DTYPES = np.float64, np.float32, np.int64, np.int32, float, int
+_SURROGATE_LEAD = 0xED
+
+
+class HashingVectorizer(original.HashingVectorizer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """scikit-learn's ``HashingVectorizer``: see there for the parameters.
+
+    >>> HashingVectorizer(n_features=4, norm=None).transform(["red red wine"]).shape
+    (1, 4)
+    """
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_reader"}
+
+    def transform(self, X: Any) -> Any:
+        """Return the documents' hashed counts."""
+        plain = isinstance(self.n_features, int | np.integer) and 0 < self.n_features < 2**31
+        if (
+            isinstance(X, str)
+            or not plain
+            or self.dtype not in _DTYPES
+            or overridden(self, {"_get_hasher"})
+        ):
+            return super().transform(X)
+        self._validate_ngram_range()
+        reading = self._reader.reading(self)
+        rows, are_text = reading.peek(X)
+        matrix = self._hashed(rows, reading.pipeline) if are_text else None
+        if matrix is None or not matrix.shape[0]:  # other features, or an error of its wording
+            matrix = self._get_hasher().transform(rows)
+        if self.binary:
+            matrix.data.fill(1)
+        if self.norm in ("l1", "l2") and matrix.dtype == np.float64:
+            weigh(matrix, formula_of("raw", "none", self.norm), None)
+        elif self.norm is not None:
+            matrix = normalize(matrix, norm=self.norm, copy=False)
+        return as_configured(matrix)
+
+    def _hashed(self, rows: Any, pipeline: Any) -> Any:
+        counted = count_mapped(rows, pipeline, self._signed_columns, _SIGNED_COUNTS)
+        matrix = to_csr(counted, int(self.n_features))
+        matrix.has_canonical_format = False  # terms may have met in a column
+        matrix.sum_duplicates()
+        matrix.data = matrix.data.astype(self.dtype, copy=False)
+        return matrix
+
+    def _signed_columns(self, terms: Strings) -> Places:
+        if _SURROGATE_LEAD in terms.data:
+            "".join(terms.tolist()).encode()  # a lone surrogate has no hash
+        hashes = murmur3(terms).astype(np.int64)
+        columns = np.abs(hashes) % int(self.n_features)
+        if self.alternate_sign:
+            columns = np.where(hashes < 0, -2 - columns, columns)
+        return columns.astype(np.int32)

@@ -1,0 +1,185 @@
+"""How an estimator's documents reach the C pipeline: what C does, and what stays in Python."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+from sklearn.feature_extraction import text as original
+
+from tfidf_c._analysis import Pipeline
+from tfidf_c._analysis.analyzer import LONGEST_NGRAM
+from tfidf_c._analysis.foldings import TokenFolding, alphabet
+from tfidf_c._native.counter import Counter
+from tfidf_c._native.text import CHARACTER_GRAMS, PADDED_CHARACTER_GRAMS, WORD_GRAMS, Rules
+from tfidf_c._texts import Chunk
+from tfidf_c.sklearn._folding import SklearnFolding, encode_with_sigmas
+
+_GRAMS = {"word": WORD_GRAMS, "char_wb": PADDED_CHARACTER_GRAMS, "char": CHARACTER_GRAMS}
+_STRIPPERS = {"ascii": original.strip_accents_ascii, "unicode": original.strip_accents_unicode}
+_PLAIN = original.CountVectorizer()
+
+_PREPARING = {"decode", "build_preprocessor"}
+_ANALYZING = {
+    "build_analyzer",
+    "build_tokenizer",
+    "_word_ngrams",
+    "_char_ngrams",
+    "_char_wb_ngrams",
+    "_white_spaces",
+}
+_HOOKS = _PREPARING | _ANALYZING | {"get_stop_words"}
+_settings_of = attrgetter(
+    *("input", "encoding", "decode_error", "strip_accents", "lowercase", "preprocessor"),
+    *("tokenizer", "token_pattern", "ngram_range", "analyzer", "stop_words"),
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A pipeline, after a step in Python if the settings need one."""
+
+    pipeline: Pipeline
+    in_python: Callable[[Any], Any] | None
+
+    def rows(self, documents: Iterable[Any]) -> Iterable[Any]:
+        if self.in_python:
+            return map(self.in_python, documents)
+        whole = isinstance(documents, list | tuple) or getattr(documents, "ndim", 0) == 1
+        return documents if whole else iter(documents)
+
+    def peek(self, documents: Any) -> tuple[Iterable[Any], bool]:
+        """Return the rows, and whether their features are text, as an analyzer's need not be."""
+        rows = self.rows(documents)
+        if not isinstance(self.pipeline, _FeaturePipeline):
+            return rows, True
+        seen: list[Any] = []
+        for features in rows:
+            seen.append(features)
+            if features:
+                return chain(seen, rows), all(isinstance(feature, str) for feature in features)
+        return seen, True
+
+
+class Reader:
+    """Keeps an estimator's ``Reading`` for as long as its settings stay the same."""
+
+    _kept: tuple[tuple[Any, ...], Reading] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reader, ()
+
+    def reading(self, estimator: Any) -> Reading:
+        if overridden(estimator, _HOOKS):  # a subclass may go by anything
+            return _reading(estimator)
+        settings, kept = _settings_of(estimator), self._kept
+        with suppress(ValueError):  # stop words in an array do not compare
+            if kept and kept[0] == settings:
+                return kept[1]
+        reading = _reading(estimator)
+        if reading.in_python is None:  # or it would hold the estimator, which holds this
+            copies = (type(v)(v) if type(v) in (list, set) else v for v in settings)
+            self._kept = tuple(copies), reading
+        return reading
+
+
+def overridden(estimator: object, names: set[str]) -> bool:
+    """Whether a user's subclass, or the object itself, has its own version of one of these."""
+    for name in names:
+        if name in vars(estimator):
+            return True
+    return any(not names.isdisjoint(vars(base)) for base in _users_classes(type(estimator)))
+
+
+def _users_classes(kind: type) -> Iterator[type]:
+    if not kind.__module__.startswith("tfidf_c."):
+        for base in kind.__mro__:
+            if not base.__module__.startswith(("tfidf_c.", "sklearn.feature_extraction.text")):
+                yield base
+
+
+def _reading(estimator: Any) -> Reading:
+    analyze = estimator.build_analyzer()  # with scikit-learn's errors and warnings
+    if not _runs_in_c(estimator):
+        return Reading(_feature_pipeline(), lambda document: _listed(analyze(document)))
+    strip = estimator.strip_accents
+    if overridden(estimator, _PREPARING) or estimator.preprocessor is not None or callable(strip):
+        folding = SklearnFolding(estimator.analyzer, False, None)
+        preprocess = estimator.build_preprocessor()
+        pipeline = _TextPipeline(estimator, folding)
+        return Reading(pipeline, lambda document: preprocess(estimator.decode(document)))
+    stripper = _STRIPPERS[strip] if strip else None
+    folding = SklearnFolding(estimator.analyzer, bool(estimator.lowercase), stripper)
+    from_files = estimator.input != "content"
+    return Reading(_TextPipeline(estimator, folding), estimator.decode if from_files else None)
+
+
+def _runs_in_c(estimator: Any) -> bool:
+    if callable(estimator.analyzer) or overridden(estimator, _ANALYZING):
+        return False
+    if not all(type(n) is int and 1 <= n <= LONGEST_NGRAM for n in estimator.ngram_range):
+        return False
+    if estimator.ngram_range[0] > estimator.ngram_range[1]:
+        return False
+    default = estimator.tokenizer is None and estimator.token_pattern == _PLAIN.token_pattern
+    return bool(default or estimator.analyzer != "word")
+
+
+def _listed(features: Iterable[Any]) -> list[Any]:
+    return features if type(features) is list else list(features)
+
+
+class _TextPipeline(Pipeline):
+    """Takes documents as scikit-learn does, bytes included."""
+
+    def __init__(self, estimator: Any, folding: SklearnFolding) -> None:
+        words = folding.analyzer == "word"
+        stop_words = (estimator.get_stop_words() or ()) if words else ()
+        rules = Rules(
+            alphabet(folding),
+            stop_words={word for word in stop_words if isinstance(word, str)},
+            grams=_GRAMS[folding.analyzer],
+            lengths=estimator.ngram_range,
+            drop_single_letters=words,
+        )
+        super().__init__(rules)
+        self._like = original.CountVectorizer(
+            analyzer=folding.analyzer,
+            lowercase=folding.lowercase,
+            encoding=estimator.encoding,
+            decode_error=estimator.decode_error,
+        )
+        self._text_of = self._decoded
+        if folding.lowercase:
+            self._encode = encode_with_sigmas
+
+    def _decoded(self, document: Any, row: int) -> str:
+        text = self._like.decode(document)
+        if not isinstance(text, str):
+            self._like.build_analyzer()(text)  # for scikit-learn's own error
+            raise TypeError(f"document {row} is of type {type(text).__name__}, not str or bytes")
+        return text
+
+
+class _FeaturePipeline(Pipeline):
+    """Takes each document's finished features, and counts them as they are."""
+
+    def feed(self, counter: Counter, chunk: Chunk) -> None:
+        try:
+            super().feed(counter, chunk)
+        except TypeError:
+            if counter.known is None:
+                raise
+            rows = [[feature for feature in row if isinstance(feature, str)] for row in chunk.rows]
+            super().feed(counter, chunk._replace(rows=rows))  # the others are in no vocabulary
+
+
+@cache
+def _feature_pipeline() -> Pipeline:
+    rules = Rules(alphabet(TokenFolding(False, False)), empty_words=True)
+    return _FeaturePipeline(rules, given=True)

@@ -1,0 +1,88 @@
+"""``TfidfTransformer``."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+from sklearn.feature_extraction import text as original
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from tfidf_c import _threads
+from tfidf_c._native.weight import Formula
+from tfidf_c._weighting import NORMS
+from tfidf_c.sklearn._columns import as_configured
+
+_TASK_ENTRIES = 200_000
+
+
+class TfidfTransformer(original.TfidfTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """scikit-learn's ``TfidfTransformer``: see there for the parameters.
+
+    >>> TfidfTransformer().fit_transform([[3, 0], [1, 1]]).toarray().round(2)
+    array([[1.  , 0.  ],
+           [0.58, 0.81]])
+    """
+
+    def transform(self, X: Any, copy: bool = True) -> Any:
+        """Turn counts into weights."""
+        check_is_fitted(self)
+        if not issparse(X) or X.dtype == np.float32:  # float32 keeps scikit-learn's own rounding
+            return super().transform(X, copy)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, copy=copy, reset=False)
+        formula = self._formula(X.shape[1])
+        if (
+            formula is None
+            or not _is_plain(X)
+            or (self.sublinear_tf and X.data.min(initial=1) <= 0)
+        ):
+            return super().transform(X, copy=False)
+        weigh(X, formula, self._idf())
+        return as_configured(X)
+
+    def _idf(self) -> NDArray[np.float64] | None:
+        return getattr(self, "idf_", None)
+
+    def _formula(self, width: int, binary: bool = False) -> Formula | None:
+        """Return None if the user has set something that C does not take."""
+        idf = self._idf()
+        if hasattr(self, "idf_") and not (
+            type(idf) is np.ndarray
+            and (idf.dtype, idf.shape, idf.strides) == (np.dtype(float), (width,), (8,))
+        ):
+            return None
+        if self.norm not in NORMS:
+            return None
+        tf = "binary" if binary else "log" if self.sublinear_tf else "raw"
+        return formula_of(tf, "smooth" if self.smooth_idf else "unsmoothed", self.norm)
+
+
+formula_of = cache(Formula)
+
+
+def _is_plain(matrix: Any) -> bool:
+    """Whether C can safely walk this CSR matrix, and write its values."""
+    starts, columns, values = matrix.indptr, matrix.indices, matrix.data
+    return bool(
+        columns.dtype == np.int32
+        and columns.flags.c_contiguous
+        and values.flags.carray
+        and len(starts) == matrix.shape[0] + 1
+        and starts[0] == 0
+        and starts[-1] == len(columns) == len(values)
+        and (starts[:-1] <= starts[1:]).all()
+        and columns.view(np.uint32).max(initial=0) < matrix.shape[1]
+    )
+
+
+def weigh(matrix: Any, formula: Formula, idf: NDArray[np.float64] | None) -> None:
+    """Weight a well-formed float64 CSR matrix in place, on all threads."""
+    starts, columns = matrix.indptr, matrix.indices.astype(np.int32, copy=False)
+    step = len(starts) * _TASK_ENTRIES // (len(columns) + 1) + 1
+    _threads.run(
+        lambda first: formula.weigh(matrix.data, columns, starts[first : first + step + 1], idf),
+        range(0, len(starts) - 1, step),
+    )
