@@ -4,8 +4,9 @@
 #include "join/join.h"
 
 /* A term in more than one row of this many gets a dense column: quicker to add up, but larger. */
-#define DENSE_FROM_ONE_IN 10
+#define DENSE_FROM_ONE_IN 20
 #define INSERTION_SORT_UP_TO 16
+#define RUN 64 /* entries: one for each bit of a mask */
 
 tfidf_join *tfidf_join_new(const tfidf_join_plan *plan) {
     tfidf_join *join = tfidf_alloc_zeroed(1, sizeof *join);
@@ -32,28 +33,36 @@ void tfidf_join_free(tfidf_join *join) {
     tfidf_free(join);
 }
 
-static inline bool is_indexed(const tfidf_join_plan *plan, int64_t row) {
-    return plan->heads[row] == row && plan->right.squares[row] != 0;
-}
-
-/* Counts or fills the row's postings in the full lists. */
-ALWAYS_INLINE void visit_full(tfidf_join *join, struct cursor *cursors, int64_t row, bool filling) {
+/* Counts or fills the postings of a run of a row's entries in the full lists. It reads all that it
+ * needs before it writes, so that the waits for memory overlap. */
+ALWAYS_INLINE void visit_full(tfidf_join *join, struct cursor *cursors, int64_t row, int64_t first,
+                              int count, bool filling) {
     const tfidf_rows *right = &join->plan.right;
-    const uint32_t *ranks = join->plan.ranks;
-    double unit = filling ? 1 / sqrt(right->squares[row]) : 0;
-    for (int64_t at = right->starts[row], end = right->starts[row + 1]; at < end; at++) {
-        uint32_t rank = ranks[right->columns[at]];
-        if (rank == NONE) continue;
-        uint32_t place = cursors[rank].full++;
+    uint32_t ranks[RUN];
+    uint64_t ranked = 0;
+    for (int i = 0; i < count; i++) {
+        ranks[i] = join->plan.ranks[right->columns[first + i]];
+        ranked |= (uint64_t)(ranks[i] != NONE) << i;
+    }
+    uint64_t places[RUN], dense = 0;
+    for (uint64_t bits = filling ? ranked : 0; bits; bits &= bits - 1) {
+        int i = __builtin_ctzll(bits);
+        full_list list = join->lists[ranks[i]];
+        uint32_t filled = cursors[ranks[i]].full;
+        places[i] = list.start + (list.is_dense ? (uint32_t)row : filled);
+        dense |= (uint64_t)list.is_dense << i;
+    }
+    double unit = filling && ranked ? 1 / sqrt(right->squares[row]) : 0;
+    for (uint64_t bits = ranked & ~dense; bits; bits &= bits - 1) {
+        int i = __builtin_ctzll(bits);
+        cursors[ranks[i]].full++;
         if (!filling) continue;
-        full_list list = join->lists[rank];
-        uint16_t weight = fixed_weight(fabs(right->values[at]) * unit);
-        if (list.is_dense) {
-            join->dense[list.start + (uint64_t)row] = weight;
-        } else {
-            join->rows[list.start + place] = (uint32_t)row;
-            join->weights[list.start + place] = weight;
-        }
+        join->rows[places[i]] = (uint32_t)row;
+        join->weights[places[i]] = fixed_weight(fabs(right->values[first + i]) * unit);
+    }
+    for (uint64_t bits = dense; bits; bits &= bits - 1) {
+        int i = __builtin_ctzll(bits);
+        join->dense[places[i]] = fixed_weight(fabs(right->values[first + i]) * unit);
     }
 }
 
@@ -87,7 +96,9 @@ ALWAYS_INLINE tfidf_status visit(tfidf_join *join, uint64_t part, bool filling) 
     tfidf_status status = TFIDF_OK;
     for (int64_t row = plan->bounds[part]; row < plan->bounds[part + 1]; row++) {
         if (!is_indexed(plan, row)) continue;
-        visit_full(join, cursors, row, filling);
+        int64_t end = plan->right.starts[row + 1];
+        for (int64_t at = plan->right.starts[row]; at < end; at += RUN)
+            visit_full(join, cursors, row, at, (int)MINIMUM(end - at, RUN), filling);
         if (plan->patience == 0) continue;
         if ((status = tfidf_rank_row(&ranked, &plan->right, (uint64_t)row, plan->ranks))) break;
         visit_prefix(join, cursors, row, &ranked, filling);

@@ -20,6 +20,10 @@
  * single-precision bounds and the rounding of scores, which adds at most half of LEAST_SCORE. */
 static inline double padded(double floor) { return floor * (1 - 1e-5) - 0.6 * LEAST_SCORE; }
 
+static inline bool is_indexed(const tfidf_join_plan *plan, int64_t row) {
+    return plan->heads[row] == row && plan->right.squares[row] != 0;
+}
+
 /* ---- A row's ranked terms ---- */
 
 typedef struct {
@@ -41,8 +45,8 @@ void tfidf_ranked_row_free(ranked_row *ranked);
 
 /* ---- Full lists ---- */
 
-/* A weight of 1. Sums of products then fit 32 bits, even with 2^31 terms all rounded up. */
-#define WEIGHT_ONE 16384
+/* A weight of 1, and a sum of 1. The other half of 16 bits is room for rounding up. */
+#define WEIGHT_ONE 32768
 /* Dense columns are padded to a multiple of this many rows. */
 #define STRIP 64
 

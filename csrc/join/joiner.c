@@ -59,22 +59,38 @@ static void offer_chain(tfidf_joiner *joiner, uint32_t head, double score) {
 }
 
 static inline bool in_scope(const tfidf_joiner *joiner, uint32_t row) {
+    const uint32_t *labels = joiner->rules.labels;
+    bool in_range = row - joiner->begin < joiner->end - joiner->begin;
     switch (joiner->rules.scope) {
-    case TFIDF_SCOPE_REPRESENTATIVES: return joiner->rules.labels[row] == row;
-    case TFIDF_SCOPE_UNLINKED: return root_of(joiner->rules.labels, row) != joiner->root;
-    default: return true;
+    case TFIDF_SCOPE_REPRESENTATIVES: return in_range && labels[row] == row;
+    case TFIDF_SCOPE_UNLINKED: return in_range && root_of(labels, row) != joiner->root;
+    default: return in_range;
     }
+}
+
+/* Keeps the nominees that are in scope and new, and returns how many. */
+static size_t sift_nominees(tfidf_joiner *joiner) {
+    uint32_t *nominees = joiner->nominees;
+    uint16_t *seen = joiner->seen, stamp = joiner->stamp;
+    size_t count = 0;
+    for (size_t i = 0; i < joiner->nominated; i++) {
+        uint32_t row = nominees[i];
+        bool wanted = (seen[row] != stamp) & in_scope(joiner, row);
+        seen[row] = stamp;
+        nominees[count] = row;
+        count += wanted;
+    }
+    joiner->nominated = 0;
+    return count;
 }
 
 void tfidf_score_nominees(tfidf_joiner *joiner) {
     const tfidf_rows right = joiner->join->plan.right;
     const double *query = joiner->values;
     double query_square = joiner->join->plan.left.squares[joiner->query];
-    size_t count = 0;
-    for (size_t i = 0; i < joiner->nominated; i++) {
+    size_t count = sift_nominees(joiner);
+    for (size_t i = 0; i < count; i++) {
         uint32_t row = joiner->nominees[i];
-        if (!in_scope(joiner, row)) continue;
-        joiner->nominees[count++] = row;
         int64_t first = right.starts[row], last = right.starts[row + 1] - 1;
         __builtin_prefetch(right.squares + row);
         __builtin_prefetch(right.columns + first);
@@ -84,7 +100,6 @@ void tfidf_score_nominees(tfidf_joiner *joiner) {
         __builtin_prefetch(right.values + last);
         joiner->work += COST_OF_NOMINEE + COST_OF_NOMINEE_TERM * (uint64_t)(last - first);
     }
-    joiner->nominated = 0;
 
     for (size_t i = 0; i < count; i++) {
         uint32_t row = joiner->nominees[i];

@@ -10,11 +10,11 @@
  * of the wait for memory, and raise the floor later. */
 #define NOMINEES 16
 /* Rows whose sums are added up together; they should fit the first-level cache. */
-#define TILE 4096
+#define TILE 8192
 
 /* A term of the query, as tiles.c walks its list. */
 typedef struct {
-    uint64_t at;
+    uint64_t at, end;
     uint16_t weight;
 } tile_term;
 
@@ -36,7 +36,7 @@ struct tfidf_joiner {
 
     ARRAY(float) masses;
     ARRAY(tile_term) tile_terms;
-    uint32_t sums[TILE]; /* zero between tiles */
+    uint16_t sums[TILE];
 
     ARRAY(uint32_t) found_rows;
     ARRAY(double) found_scores;
@@ -54,11 +54,8 @@ void tfidf_score_nominees(tfidf_joiner *joiner);
 
 /* Takes at most LANES or STRIP rows past NOMINEES; score them before nominating more. */
 ALWAYS_INLINE void nominate(tfidf_joiner *joiner, uint32_t row) {
-    bool wanted = (row - joiner->begin < joiner->end - joiner->begin) &
-                  (joiner->seen[row] != joiner->stamp);
-    joiner->seen[row] = joiner->stamp;
-    joiner->nominees[joiner->nominated] = row;
-    joiner->nominated += wanted;
+    joiner->nominees[joiner->nominated++] = row;
+    __builtin_prefetch(joiner->seen + row);
     __builtin_prefetch(joiner->join->plan.right.starts + row);
 }
 

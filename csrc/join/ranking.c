@@ -11,22 +11,21 @@ typedef int32_t rank_vector __attribute__((vector_size(AT_ONCE * sizeof(int32_t)
 
 ALWAYS_INLINE size_t sort_short(const int32_t *columns, const double *values, size_t length,
                                 const uint32_t *ranks, double unit, ranked_term *terms) {
-    uint32_t found[COUNTING_SORT_UP_TO + AT_ONCE];
-    float weights[COUNTING_SORT_UP_TO];
+    int32_t found[COUNTING_SORT_UP_TO + AT_ONCE], places[COUNTING_SORT_UP_TO + AT_ONCE];
     size_t count = 0;
     for (size_t i = 0; i < length; i++) {
-        found[count] = ranks[columns[i]];
-        weights[count] = (float)(fabs(values[i]) * unit);
-        count += found[count] != NONE;
+        found[i] = (int32_t)MINIMUM(ranks[columns[i]], INT32_MAX); /* the unranked go last */
+        count += found[i] != INT32_MAX;
     }
-    memset(found + count, 0, sizeof(rank_vector));
-    for (size_t first = 0; first < count; first += AT_ONCE) {
-        rank_vector these, places = {0};
+    memset(found + length, 0, sizeof(rank_vector));
+    for (size_t first = 0; first < length; first += AT_ONCE) {
+        rank_vector these, smaller = {0};
         memcpy(&these, found + first, sizeof these);
-        for (size_t i = 0; i < count; i++) places -= these > (int32_t)found[i];
-        for (size_t i = first; i < MINIMUM(first + AT_ONCE, count); i++)
-            terms[places[i - first]] = (ranked_term){found[i], weights[i], 0};
+        for (size_t i = 0; i < length; i++) smaller -= these > found[i];
+        memcpy(places + first, &smaller, sizeof smaller);
     }
+    for (size_t i = 0; i < length; i++)
+        terms[places[i]] = (ranked_term){(uint32_t)found[i], (float)(fabs(values[i]) * unit), 0};
     return count;
 }
 

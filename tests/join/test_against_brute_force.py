@@ -16,6 +16,8 @@ from tfidf_c._native import join as native
 def strategy(request, monkeypatch, cpu_path):
     """Take, on small inputs, each of the ways that the code chooses for large ones."""
     monkeypatch.setattr(engine, "PREFIXES_FROM", np.inf if request.param == "tiles" else -1)
+    if request.param != "tiles":
+        monkeypatch.setattr(engine, "TWINS_FROM", -1)
     if request.param == "prefixes":
         monkeypatch.setattr(engine, "PATIENCE", 1e6)
     if request.param == "small steps":
@@ -138,12 +140,11 @@ def test_the_pairs_of_blocks_are_the_pairs_of_the_whole(strategy, case):
     assert sorted(found) == sorted(reference.pairs(rows, threshold))
 
 
-def test_very_long_rows_equal_brute_force(strategy):
+@pytest.mark.parametrize(("height", "width"), [(12, 1500), (3, 70_000)])
+def test_very_long_rows_equal_brute_force(strategy, height, width):
     random = np.random.default_rng(0)
-    dense = random.random((12, 1500)) * (
-        random.random((12, 1500)) < np.linspace(0.1, 1, 12)[:, None]
-    )
-    matrix = sparse.csr_matrix(dense)
+    present = random.random((height, width)) < np.linspace(1, 0.3, height)[:, None] ** 0.3
+    matrix = sparse.csr_matrix(random.uniform(0.9, 1, present.shape) * present)
     assert list(neighbors(matrix, 3)) == reference.neighbors(as_dicts(matrix), 3)
 
 

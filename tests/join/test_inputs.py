@@ -196,6 +196,7 @@ def test_ctrl_c_stops_a_join_and_frees_its_memory(join, set_threads):
 @every_join
 def test_any_failed_allocation_is_a_memory_error_and_leaks_nothing(join, monkeypatch):
     monkeypatch.setattr(engine, "PREFIXES_FROM", -1)
+    monkeypatch.setattr(engine, "TWINS_FROM", -1)
     matrix = sparse.vstack([random_matrix(60, 600), np.ones((2, 600)), np.eye(1, 600)[[0] * 20]])
     matrix += sparse.eye(*matrix.shape, 500)
     options = {} if join in (JOINS["match"], JOINS["one to one"]) else {"keys": [1] * 82}

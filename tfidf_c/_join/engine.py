@@ -18,10 +18,10 @@ MOST_PAIRS = 100_000_000  # in one result: 2.4 GB
 # more is kept, so that a refusal takes little time or memory.
 COUNT_AHEAD_FROM = 2_000_000
 
-# Prefix lists are built where adding up full lists would cost more than this many additions for
-# each right entry, which is about what they cost to build.
-PREFIXES_FROM = 100
-_ROWS_SCANNED_PER_ADDITION = 10
+# Each of these repays its cost where adding up the full lists would take more than so many
+# additions for each right entry: finding the twins, and building the prefix lists.
+TWINS_FROM, PREFIXES_FROM = 50, 300
+_DENSE_ROWS_PER_ADDITION = 25  # what a dense column, or a scan of the sums, gets through instead
 # A query gives up on its prefix lists once they cost this many times what its full lists would.
 PATIENCE = 1.0
 
@@ -30,7 +30,7 @@ PATIENCE = 1.0
 MOST_WORK = 200_000_000  # CPU cycles
 MOST_FOUND = 200_000
 _USUAL_LOAD = 1 / 16
-_FIRST_TASK = 128  # queries
+_FIRST_TASK, _FIRST_COMPARISONS = 128, 1_000_000  # at most, in queries and in pairs of rows
 _FASTEST_GROWTH = 8
 # Threads wait for each other at the end of a wave, whose results are all held at once.
 _TASKS_PER_THREAD, _MOST_TASKS = 12, 256
@@ -51,13 +51,14 @@ def plan(
     ranks[shared] = np.arange(len(shared))
 
     df = right_df[shared].astype(np.float64)
-    additions = (df * left_df[shared]).sum() + len(left) * len(right) / _ROWS_SCANNED_PER_ADDITION
-    large = bool(additions > PREFIXES_FROM * right.entries)
-    if large:
+    if (df * left_df[shared]).sum() > TWINS_FROM * right.entries:
         chains = right.chains(None if equal_only else ranks, rising)
     else:
         chains = Chains.unlinked(len(right))
-    return Join(left, right, ranks, _scales(df, len(right)), chains, threshold, PATIENCE * large)
+    column = len(right) / _DENSE_ROWS_PER_ADDITION
+    additions = (np.minimum(df, column) * left_df[shared]).sum() + 2 * column * len(left)
+    patience = PATIENCE if additions > PREFIXES_FROM * right.entries else 0
+    return Join(left, right, ranks, _scales(df, len(right)), chains, threshold, patience)
 
 
 def _scales(df: NDArray[np.float64], rows: int) -> NDArray[np.float32]:
@@ -92,7 +93,7 @@ def stream(
         idle.append(joiner)
         return result
 
-    done, size = 0, _FIRST_TASK
+    done, size = 0, min(_FIRST_TASK, _FIRST_COMPARISONS // most + 1)
     while done < len(queries):
         wave = size * min(_TASKS_PER_THREAD * get_threads(), _MOST_TASKS)
         tasks = [slice(at, at + size) for at in range(done, min(done + wave, len(queries)), size)]
