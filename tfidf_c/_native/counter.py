@@ -98,7 +98,8 @@ class Counter:
 
     def terms(self) -> Strings:
         """Return the terms in order of arrival, which is that of their ids."""
-        return Strings.copy_of(lib.tfidf_counter_contents(self.c).terms)
+        contents = lib.tfidf_counter_contents(self.c)  # a field does not keep its struct alive
+        return Strings.copy_of(contents.terms)
 
     def sorted_terms(self) -> tuple[Strings, NDArray[np.uint32]]:
         """Return the terms in code-point order, and the id of each."""
