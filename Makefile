@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 CORE := tfidf_c/_native/_core.abi3.so
-C_FILES := $(wildcard csrc/*.h csrc/*/*.[ch]) csrc/build_ffi.py
+C_FILES := $(wildcard csrc/*.[ch] csrc/*/*.[ch]) csrc/build_ffi.py
 
 .PHONY: demo test lint bench clean
 
@@ -22,7 +22,7 @@ bench: $(VENV)/.bench $(CORE)
 	$(BIN)/python -m benchmarks $(ARGS)
 
 clean:
-	rm -rf build dist *.egg-info $(CORE)
+	rm -rf build dist *.egg-info tfidf_c/_native/*.so
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
