@@ -1,7 +1,9 @@
 """Ids, metadata, filters, snippets and the errors for bad arguments."""
 
+import doctest
 import operator
 import pickle
+import sys
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tfidf_c import Analyzer, Index
+from tfidf_c import Analyzer, Hit, Index
 
 
 @pytest.fixture
@@ -43,6 +45,25 @@ def test_a_hit_outlives_changes_and_pickles_alone(index):
     assert b"rye" not in pickle.dumps(hit)
     table = pd.DataFrame(index.search("plum", 2), columns=["id", "score", "text", "metadata"])
     assert table["text"].tolist() == ["plum tart"] * 2
+
+
+def test_hits_let_go_of_all_that_they_read():
+    id, text, value = ("".join(["plum ", name]) for name in ("id", "text", "value"))
+    index = Index(store_text=True)
+    index.add([text], [id], [{"field": value}])
+    watched = id, text, value, Hit, index._snapshot.hit_maker.stored
+    before = list(map(sys.getrefcount, watched))
+    for hit in index.search("plum") * 3:
+        assert hit == Hit(*hit) == pickle.loads(pickle.dumps(hit)) != tuple(hit)
+        assert hash(hit) == hash(Hit(*hit))
+        assert text in repr(hit)
+    del hit
+    assert list(map(sys.getrefcount, watched)) == before
+
+
+def test_the_example_in_hits_docstring_runs():
+    example = doctest.DocTestParser().get_doctest(Hit.__doc__, {}, "Hit", None, None)
+    assert doctest.DocTestRunner().run(example) == (0, 4)
 
 
 def test_columns_serve_as_texts_and_ids():

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._native.base import CData, check, ffi, lib, owned, pointer
+from tfidf_c._native._hit import Hit as Hit
+from tfidf_c._native.base import CData, check, ffi, lib, owned, pointer, view
 from tfidf_c._native.counter import Counter
 from tfidf_c._native.segment import RowSet, Segment, bitmap
 from tfidf_c._native.strings import Strings
@@ -103,12 +103,6 @@ def _rows(queries: Queries) -> CData:
     return lib.tfidf_counter_contents(queries.c) if type(queries) is Counter else queries.c
 
 
-def _copy(typecode: str, items: CData, size: int) -> array[Any]:
-    copy = array(typecode)
-    copy.frombytes(ffi.buffer(items, size))
-    return copy
-
-
 class Searcher:
     """One thread's working memory. ``take`` one, and ``release`` it after reading its hits.
 
@@ -120,6 +114,7 @@ class Searcher:
     def __init__(self) -> None:
         self._c: CData = owned(lib.tfidf_searcher_new(), lib.tfidf_searcher_free)
         self._hits = lib.tfidf_searcher_hits(self._c)
+        self._address = int(ffi.cast("uintptr_t", self._hits))
 
     @classmethod
     def take(cls) -> Searcher:
@@ -149,22 +144,24 @@ class Searcher:
         if status:
             check(status)
 
-    def scores(self) -> array[float]:
-        hits = self._hits
-        return _copy("d", hits.scores, 8 * hits.count)
+    def hits(self, stored: tuple[Any, Any, Any]) -> list[Hit]:
+        """``stored`` is the ids, texts and metadata, as csrc/hit_module.c describes them."""
+        return Hit._list(stored, self._address)
 
-    def numbers(self) -> array[int]:
-        hits = self._hits
-        return _copy("q", hits.numbers, 8 * hits.count)
+    def scores(self) -> NDArray[np.float64]:
+        return view(self._hits.scores, self._hits.count, np.float64).copy()
 
-    def places(self) -> tuple[array[int], array[int]]:
+    def numbers(self) -> NDArray[np.int64]:
+        return view(self._hits.numbers, self._hits.count, np.int64).copy()
+
+    def places(self) -> tuple[list[int], list[int]]:
         """Return the part and the row of each hit."""
         hits = self._hits
-        return _copy("I", hits.parts, 4 * hits.count), _copy("I", hits.rows, 4 * hits.count)
+        return ffi.unpack(hits.parts, hits.count), ffi.unpack(hits.rows, hits.count)
 
-    def per_query(self, queries: int) -> array[int]:
+    def per_query(self, queries: int) -> NDArray[np.int64]:
         """Return how many hits each query has."""
-        return _copy("q", self._hits.per_query, 8 * queries)
+        return view(self._hits.per_query, queries, np.int64).copy()
 
     def explain(
         self, scorer: Scorer, query: Counter, part: int, row: int

@@ -1,6 +1,6 @@
 """The updatable inverted index."""
 
-from tfidf_c._search.hits import Hit
+from tfidf_c._native.search import Hit
 from tfidf_c._search.index import Index
 from tfidf_c._search.results import Document
 

@@ -17,12 +17,12 @@ from tfidf_c._analysis import Analyzer, analyzer_from_json, analyzer_to_json
 from tfidf_c._counting import count
 from tfidf_c._files import FilePath
 from tfidf_c._matches import Matches
+from tfidf_c._native.search import Hit
 from tfidf_c._native.segment import Segment
 from tfidf_c._native.strings import Strings
 from tfidf_c._search import queries as running
 from tfidf_c._search import storage
 from tfidf_c._search.columns import Column
-from tfidf_c._search.hits import Hit
 from tfidf_c._search.ids import new_ids, numbered_ids
 from tfidf_c._search.metadata import METADATA, new_metadata
 from tfidf_c._search.parts import Batch, checked_choice

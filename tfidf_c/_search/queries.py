@@ -11,8 +11,8 @@ from tfidf_c import _texts, _threads
 from tfidf_c._analysis import Analyzer, Pipeline
 from tfidf_c._matches import Matches
 from tfidf_c._native.counter import KEEP_ROWS, Counter
-from tfidf_c._native.search import Query, Request, Searcher
-from tfidf_c._search.hits import Found, Gathering, Hit
+from tfidf_c._native.search import Hit, Query, Request, Searcher
+from tfidf_c._search.hits import Found, Gathering
 from tfidf_c._search.results import Explanation, TermShare
 from tfidf_c._search.snapshot import Snapshot
 from tfidf_c._texts import Chunk, Texts
@@ -42,7 +42,7 @@ def search_one(
         required = counted if strict is None else strict.borrow([query], KEEP_ROWS)
     searcher = Searcher.take()
     searcher.search(snapshot.scorer, request, counted, required)
-    hits = snapshot.hit_maker.hits(searcher)
+    hits = searcher.hits(snapshot.hit_maker.stored)
     searcher.release()
     pipeline.give_back(counted)
     if required is not None and strict is not None:
@@ -101,7 +101,7 @@ def search_similar(
     k, *options = request
     searcher = Searcher.take()
     searcher.search(snapshot.scorer, (k + 1, *options), query, required)  # type: ignore[arg-type]
-    hits = snapshot.hit_maker.hits(searcher)
+    hits = searcher.hits(snapshot.hit_maker.stored)
     searcher.release()
     return [hit for hit in hits if hit.id != id][:k]
 
