@@ -28,8 +28,9 @@ int64_t tfidf_live_allocations(void) { return live_allocations; }
 #include <sys/mman.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
-/* From here on, clearing a whole huge page is quicker than faulting in small ones. */
-#define MAP_FROM ((size_t)512 << 10)
+#define LARGEST_PAGE ((size_t)64 << 10) /* of the ordinary kind, on any CPU */
+/* From here on a block fills most of a huge page, which is quicker to fault in than small ones. */
+#define MAP_FROM ((size_t)1280 << 10)
 
 /* Maps zeroed memory at a huge-page boundary, and moves the old mapping's pages, if any, there. */
 static header *map(header *old, size_t size) {
@@ -55,9 +56,9 @@ static void unmap(header *head) { munmap(head, head->mapped); }
 
 void tfidf_discard(void *block, size_t bytes) {
     header *head = block ? (header *)block - 1 : NULL;
-    size_t end = bytes & ~(HUGE_PAGE - 1); /* the first page stays: it holds the header */
-    if (head && head->mapped && end > HUGE_PAGE)
-        madvise((char *)head + HUGE_PAGE, end - HUGE_PAGE, MADV_DONTNEED);
+    size_t end = bytes & ~(LARGEST_PAGE - 1); /* the first page stays: it holds the header */
+    if (head && head->mapped && end > LARGEST_PAGE)
+        madvise((char *)head + LARGEST_PAGE, end - LARGEST_PAGE, MADV_DONTNEED);
 }
 #else
 #define MAP_FROM SIZE_MAX

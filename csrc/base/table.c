@@ -237,6 +237,12 @@ void tfidf_table_init(tfidf_table *table, uint64_t seed) {
                                      mix(seed ^ 0x13198A2E03707344u, 0xA4093822299F31D1u)}};
 }
 
+void tfidf_table_drop_slots(tfidf_table *table) {
+    tfidf_free(table->slots);
+    table->slots = NULL;
+    table->slot_count = 0;
+}
+
 void tfidf_table_release(tfidf_table *table) {
     tfidf_free(table->slots);
     tfidf_free(table->bytes.items);

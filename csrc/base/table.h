@@ -30,6 +30,8 @@ struct tfidf_table {
 void tfidf_table_init(tfidf_table *table, uint64_t seed);
 /* Frees the contents, which leaves an empty table. */
 void tfidf_table_release(tfidf_table *table);
+/* Frees all but the strings. Nothing more can be added or found until it is released. */
+void tfidf_table_drop_slots(tfidf_table *table);
 /* Empties the table, and keeps its memory if it is small. */
 void tfidf_table_clear(tfidf_table *table);
 

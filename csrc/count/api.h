@@ -25,7 +25,8 @@ tfidf_status tfidf_counter_start(tfidf_counter *counter, const tfidf_table *know
 tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64_t size,
                                uint8_t separator, uint64_t count);
 
-/* Frees all but the rows. */
+/* The first frees what only adding needs, and the second all but the rows. */
+void tfidf_counter_stop_adding(tfidf_counter *counter);
 void tfidf_counter_finish(tfidf_counter *counter);
 
 typedef struct {

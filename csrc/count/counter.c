@@ -134,8 +134,13 @@ tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64
                          &counter->sink);
 }
 
-void tfidf_counter_finish(tfidf_counter *counter) {
+void tfidf_counter_stop_adding(tfidf_counter *counter) {
     tfidf_analyzer_release(&counter->analyzer);
+    tfidf_table_drop_slots(&counter->terms);
+}
+
+void tfidf_counter_finish(tfidf_counter *counter) {
+    tfidf_counter_stop_adding(counter);
     tfidf_table_release(&counter->terms);
     tfidf_free(counter->states.items);
     tfidf_free(counter->totals.items);

@@ -102,7 +102,8 @@ class Counter:
         return Strings.copy_of(contents.terms)
 
     def sorted_terms(self) -> tuple[Strings, NDArray[np.uint32]]:
-        """Return the terms in code-point order, and the id of each."""
+        """Return the terms in code-point order, and the id of each. No text may follow."""
+        lib.tfidf_counter_stop_adding(self.c)
         contents = lib.tfidf_counter_contents(self.c)
         terms = ffi.addressof(contents, "terms")
         ids = np.empty(terms.count, np.uint32)
