@@ -84,8 +84,7 @@ ALWAYS_INLINE void visit_prefix(tfidf_join *join, struct cursor *cursors, int64_
                 postings[join->prefix_starts[term.rank] + place] = posting;
             }
         }
-        uint32_t bit = term.rank % SIGNATURE_BITS;
-        posting.signature[bit / 8] |= (uint8_t)(1 << bit % 8);
+        posting.signature[signature_byte(term.rank)] |= signature_mask(term.rank);
     }
 }
 

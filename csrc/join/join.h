@@ -61,10 +61,22 @@ typedef struct {
 
 /* ---- Prefix lists ---- */
 
-/* A signature has one bit for each of a row's later terms: its rank, modulo the number of bits.
- * More bits rule out more pairs, and take more memory. */
+/* A signature is a Bloom filter of a row's later terms: each sets two bits of one byte. More bytes
+ * rule out more pairs, and take more memory. */
 #define SIGNATURE_BYTES 16
-#define SIGNATURE_BITS (8 * SIGNATURE_BYTES)
+
+static inline uint32_t signature_byte(uint32_t rank) { return rank % SIGNATURE_BYTES; }
+
+static inline uint8_t signature_mask(uint32_t rank) {
+    /* All 28 pairs of bits, in runs of four that share none; one run comes twice. */
+    static const uint8_t pairs[32] = {
+        0x03, 0x0C, 0x30, 0xC0, 0x05, 0x0A, 0x50, 0xA0, 0x09, 0x06, 0x90, 0x60,
+        0x11, 0x22, 0x44, 0x88, 0x21, 0x12, 0x84, 0x48, 0x41, 0x82, 0x14, 0x28,
+        0x81, 0x42, 0x24, 0x18, 0x11, 0x22, 0x44, 0x88,
+    };
+    return pairs[rank / SIGNATURE_BYTES % 32];
+}
+
 /* A `rest` of 1. */
 #define REST_ONE 255
 /* The `need` of a row whose peak is 1. Larger is finer, and saturates at shorter rows. */

@@ -42,7 +42,8 @@ struct tfidf_joiner {
     ARRAY(double) found_scores;
 };
 
-/* Both need room for the query's terms in `masses` and `tile_terms`. */
+/* The kernels need room for the query's terms in `masses` and `tile_terms`. */
+
 /* Gives up, and returns false, once joiner->work passes `most_work`. */
 bool tfidf_search_prefixes(tfidf_joiner *joiner, uint64_t most_work);
 void tfidf_search_tiles(tfidf_joiner *joiner);
@@ -52,7 +53,7 @@ uint64_t tfidf_tiles_cost(const tfidf_joiner *joiner);
 /* Scores the nominees and offers them, with their twins, to joiner->top. */
 void tfidf_score_nominees(tfidf_joiner *joiner);
 
-/* Takes at most LANES or STRIP rows past NOMINEES; score them before nominating more. */
+/* There is room for one block or strip past NOMINEES. A row may be nominated twice. */
 ALWAYS_INLINE void nominate(tfidf_joiner *joiner, uint32_t row) {
     joiner->nominees[joiner->nominated++] = row;
     __builtin_prefetch(joiner->seen + row);

@@ -19,6 +19,7 @@
 /* Lists fetched ahead of the one being read. */
 #define LISTS_AHEAD 2
 
+/* In cycles, as in joiner.c. */
 #define COST_OF_LIST 200
 #define COST_OF_BLOCK 30
 #define COST_OF_PROBE 2
@@ -51,9 +52,11 @@ ALWAYS_INLINE void set_filter(filter *filter, const tfidf_joiner *joiner, size_t
     filter->granted = rounded_up((terms->weight * scales[terms->rank] + unprobed) * unit);
     for (size_t i = 0; i < filter->count; i++) {
         ranked_term term = terms[i + 1];
-        uint32_t bit = term.rank % SIGNATURE_BITS;
-        filter->probes[i] = (struct probe){bit / 8, repeated(1u << bit % 8),
-                                           rounded_up(term.weight * scales[term.rank] * unit)};
+        filter->probes[i] = (struct probe){
+            .byte = signature_byte(term.rank),
+            .mask = repeated(signature_mask(term.rank)),
+            .mass = rounded_up(term.weight * scales[term.rank] * unit),
+        };
     }
 }
 

@@ -29,13 +29,16 @@ ALWAYS_INLINE size_t sort_short(const int32_t *columns, const double *values, si
     return count;
 }
 
-#define SORT_SHORT(name, target)                                                      \
-    target static size_t name(const int32_t *columns, const double *values, size_t length, \
-                              const uint32_t *ranks, double unit, ranked_term *terms) {    \
-        return sort_short(columns, values, length, ranks, unit, terms);               \
-    }
-SORT_SHORT(sort_short_portable, )
-SORT_SHORT(sort_short_vector, VECTOR_TARGET)
+static size_t sort_short_portable(const int32_t *columns, const double *values, size_t length,
+                                  const uint32_t *ranks, double unit, ranked_term *terms) {
+    return sort_short(columns, values, length, ranks, unit, terms);
+}
+
+VECTOR_TARGET static size_t sort_short_vector(const int32_t *columns, const double *values,
+                                              size_t length, const uint32_t *ranks, double unit,
+                                              ranked_term *terms) {
+    return sort_short(columns, values, length, ranks, unit, terms);
+}
 
 static tfidf_status sort_long(const int32_t *columns, const double *values, size_t length,
                               const uint32_t *ranks, double unit, ranked_row *ranked) {

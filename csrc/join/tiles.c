@@ -12,6 +12,7 @@
 /* Lists are added this many postings, or dense columns, at a time. */
 #define AT_ONCE 4
 
+/* In cycles, as in joiner.c. */
 #define COST_OF_POSTING 2.5
 #define COST_OF_DENSE_ROW 0.08
 #define COST_OF_LIST_IN_TILE 30
@@ -48,7 +49,8 @@ ALWAYS_INLINE uint16_t product(uint16_t query_weight, uint16_t row_weight) {
     return (uint16_t)((uint32_t)query_weight * row_weight >> 16);
 }
 
-/* Adds 1 for each product's rounding, so a row that is in none of the lists stands out at 0. */
+/* Adds 1 for each product's rounding, so a row that is in none of the lists stands out at 0.
+ * Not inlined, so that its loop has the registers to itself. */
 __attribute__((noinline)) static void add_sparse(const tfidf_join *join, tile_term *term,
                                                  uint16_t *sums, uint32_t begin, uint32_t end) {
     const uint32_t *rows = join->rows + term->at, *last = join->rows + term->end;
