@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from tfidf_c import groups, iter_pairs, match, neighbors, pairs, reference
-from tfidf_c._join import assignment, engine
+from tfidf_c._join import assignment, budget, engine
 from tfidf_c._join.blocks import block_pairs
 from tfidf_c._native import join as native
 
@@ -22,7 +22,7 @@ def strategy(request, monkeypatch, cpu_path):
         monkeypatch.setattr(engine, "PATIENCE", 1e6)
     if request.param == "small steps":
         monkeypatch.setattr(engine, "MOST_FOUND", 20)
-        monkeypatch.setattr(engine, "COUNT_AHEAD_FROM", 5)
+        monkeypatch.setattr(budget, "COUNT_AHEAD_FROM", 5)
         monkeypatch.setattr(assignment, "MOST_PROPOSALS", 1)
         monkeypatch.setattr(native, "LEAST_PART", 10)
 

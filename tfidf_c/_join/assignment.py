@@ -8,40 +8,61 @@ the best-first matching, whatever the order of proposals.
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tfidf_c._join import engine
-from tfidf_c._native.join import Chains, Join, RowNumbers, Rules, Scores, Suitors
+from tfidf_c._native.join import Chains, Join, RowNumbers, Rows, Rules, Scores, Suitors
 from tfidf_c._threads import Progress
 
+# Matches above each of these scores are final, so their rows leave before the next is searched.
+STAGES = 0.6, 0.4, 0.27, 0.15
 # Proposals for each row in a round. More make fewer rounds, and slower searches.
 _FIRST_PROPOSALS, _GROWTH = 1, 4
 MOST_PROPOSALS = 4_000_000  # in a round, unless that is under one for each row
 
 
 def assign(
-    join: Join, twins: Chains, progress: Progress | None
-) -> tuple[RowNumbers, RowNumbers, Scores]:
+    left: Rows, right: Rows, threshold: float, progress: Progress | None
+) -> tuple[NDArray[np.intp], NDArray[np.int64], Scores]:
     """Return the matched left rows, in order, with their right rows and scores."""
-    total, reported = len(join.left), 0
+    partners, scores = np.zeros(len(left), np.int64), np.zeros(len(left))
+    lefts, rights = np.arange(len(left)), np.arange(len(right))
 
-    def report(done: int, _: int | None) -> None:
-        nonlocal reported
-        reported = max(reported, min(done, total - 1))  # later rounds only revisit rows
+    def report(done: int, total: int | None) -> None:
         if progress:
-            progress(reported, total)
+            progress(len(left) - len(lefts), len(left))  # the rows that are settled
 
-    suitors = Suitors(total, len(join.right))
-    hopeful, proposals = np.ones(total, bool), _FIRST_PROPOSALS
+    for stage in [*(stage for stage in STAGES if stage > threshold), threshold]:
+        if not len(lefts) or not len(rights):
+            break
+        suitors = _match(engine.plan(_take(left, lefts), _take(right, rights), stage), report)
+        taken = suitors.scores > 0
+        matched = lefts[suitors.rows[taken]]
+        partners[matched], scores[matched] = rights[taken], suitors.scores[taken]
+        lefts, rights = lefts[~suitors.engaged], rights[~taken]
+    if progress:
+        progress(len(left), len(left))
+    matched = np.flatnonzero(scores)
+    return matched, partners[matched], scores[matched]
+
+
+def _take(rows: Rows, chosen: NDArray[np.intp]) -> Rows:
+    if len(chosen) == len(rows):
+        return rows
+    lengths = np.diff(rows.starts)[chosen]
+    places, starts = engine.spans(rows.starts[chosen], lengths), np.append(0, lengths.cumsum())
+    return Rows(starts, rows.columns[places], rows.values[places], rows.width, rows.squares[chosen])
+
+
+def _match(join: Join, report: Progress) -> Suitors:
+    twins = join.left.chains(join.ranks, rising=True)
+    suitors = Suitors(len(join.left), len(join.right))
+    hopeful, proposals = np.ones(len(join.left), bool), _FIRST_PROPOSALS
     while len(free := np.flatnonzero(hopeful & ~suitors.engaged).astype(np.uint32)):
         proposals = max(1, min(proposals, MOST_PROPOSALS // len(free)))
         hopeful[_propose(join, twins, suitors, free, proposals, report)] = False
         proposals *= _GROWTH
-    if progress:
-        progress(total, total)
-
-    right = np.flatnonzero(suitors.scores).astype(np.uint32)
-    right = right[np.argsort(suitors.rows[right])]
-    return suitors.rows[right], right, suitors.scores[right]
+    return suitors
 
 
 def _propose(

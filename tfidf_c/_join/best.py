@@ -10,7 +10,7 @@ import numpy as np
 
 from tfidf_c import _checks, _texts
 from tfidf_c._analysis import Analyzer
-from tfidf_c._join import engine, indexed, inputs
+from tfidf_c._join import budget, engine, indexed, inputs
 from tfidf_c._join.assignment import assign
 from tfidf_c._join.keys import both_apart
 from tfidf_c._matches import Matches
@@ -49,7 +49,7 @@ def neighbors(
     over = found.counts > k
     over[left[~keep]] = False
     keep[found.starts()[over] + k] = False
-    return engine.as_matches(join, left[keep], found.right[keep], found.scores[keep])
+    return engine.as_matches(rows, rows, left[keep], found.right[keep], found.scores[keep])
 
 
 def match(
@@ -89,7 +89,7 @@ def match(
     indexed.check_index(reference, queries, **settings)
     queries = list(_texts.rows_of(queries))
     few = len(queries) * indexed.JOIN_FROM_ONE_IN < len(reference)
-    within_limit = len(queries) * min(k, len(reference)) <= engine.MOST_PAIRS
+    within_limit = len(queries) * min(k, len(reference)) <= budget.MOST_PAIRS
     if few and within_limit and keys is None and not one_to_one:
         least = max(threshold, math.ulp(0))
         return reference.search_many(queries, k, min_score=least, progress=progress)
@@ -109,23 +109,19 @@ def _match_rows(
 ) -> Matches:
     if keys is not None:
         left, right = both_apart(left, right, keys)
+    if one_to_one:
+        return engine.as_matches(left, right, *assign(left, right, threshold, progress))
     join = engine.plan(left, right, threshold)
     twins = left.chains(join.ranks, rising=True)
-    if one_to_one:
-        return engine.as_matches(join, *assign(join, twins, progress))
     found = _best(join, twins, min(k, len(right)), progress)
-    return engine.as_matches(join, found.left(), found.right, found.scores)
+    return engine.as_matches(left, right, found.left(), found.right, found.scores)
 
 
 def _best(join: Join, twins: Chains, k: int, progress: Progress | None, spare: int = 0) -> Found:
     """Return every left row's best ``k + spare``, searching once for each set of twins."""
-    distinct, sizes = twins.distinct(), np.bincount(twins.heads)
-
-    def pairs_in(found: Found) -> int:
-        return int(np.maximum(found.counts.astype(np.int64) - spare, 0) @ sizes[found.queries])
-
-    remedy = "lower k, or raise the threshold"
-    found = engine.collect(join, Rules("all"), distinct, k + spare, progress, remedy, pairs_in)
+    distinct = twins.distinct()
+    allowed = budget.Budget("lower k, or raise the threshold", np.bincount(twins.heads), spare)
+    found = engine.collect(join, Rules("all"), distinct, k + spare, progress, allowed)
     if len(distinct) == len(join.left):
         return found
     searches = np.searchsorted(distinct, twins.heads)

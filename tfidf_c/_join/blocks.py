@@ -23,4 +23,4 @@ def block_pairs(left: Any, right: Any | None, threshold: float) -> Matches:
         rows, others = rows_of(left=left, right=right)
         join, scope = engine.plan(rows, others, threshold), "all"
     found = engine.joined(engine.stream(join, Rules(scope), engine.every_row(rows)))
-    return engine.as_matches(join, found.left(), found.right, found.scores)
+    return engine.as_matches(rows, join.right, found.left(), found.right, found.scores)

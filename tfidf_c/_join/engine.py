@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._join.budget import Budget
 from tfidf_c._matches import Matches
 from tfidf_c._native.join import NONE, Chains, Found, Join, Joiner, RowNumbers, Rows, Rules, Scores
 from tfidf_c._threads import Progress, get_threads, run
-
-MOST_PAIRS = 100_000_000  # in one result: 2.4 GB
-# Once a result has this many and is on course to pass the limit, the rest is counted before any
-# more is kept, so that a refusal takes little time or memory.
-COUNT_AHEAD_FROM = 2_000_000
 
 # Each of these repays its cost where adding up the full lists would take more than so many
 # additions for each right entry: finding the twins, and building the prefix lists.
@@ -115,27 +111,20 @@ def collect(
     queries: RowNumbers,
     limit: int | None,
     progress: Progress | None,
-    remedy: str,
-    pairs_in: Callable[[Found], int] = lambda found: int(found.counts.sum()),
+    budget: Budget,
 ) -> Found:
-    """Return all that ``stream`` yields, unless it stands for too many pairs."""
+    """Return all that ``stream`` yields, unless it is more than the budget allows."""
     pieces, pairs, done, counted = [], 0, 0, False
     for found in stream(join, rules, queries, limit, progress):
         pieces.append(found)
-        pairs += pairs_in(found)
+        pairs += budget.pairs_in(found)
         done += len(found.queries)
-        check_size(pairs, remedy)
-        if not counted and pairs > max(COUNT_AHEAD_FROM, MOST_PAIRS * done / len(queries)):
-            counted, total = True, pairs
-            for ahead in stream(join, replace(rules, count_only=True), queries[done:], limit):
-                total += pairs_in(ahead)
-                check_size(total, remedy)
+        budget.check(pairs)
+        if not counted and budget.looks_short(pairs, done / len(queries)):
+            counted, rest = True, np.random.default_rng(0).permutation(queries[done:])
+            counts = stream(join, replace(rules, count_only=True), rest, limit)
+            budget.check_ahead(pairs, counts, len(rest), limit or len(join.right))
     return joined(pieces)
-
-
-def check_size(pairs: int, remedy: str) -> None:
-    if pairs > MOST_PAIRS:
-        raise ValueError(f"the result would have more than {MOST_PAIRS:,} pairs; {remedy}")
 
 
 def joined(pieces: Iterable[Found]) -> Found:
@@ -156,11 +145,8 @@ def spans(starts: NDArray[np.int64], lengths: NDArray[Any]) -> NDArray[np.int64]
     return places
 
 
-def as_matches(join: Join, left: NDArray[Any], right: NDArray[Any], scores: Scores) -> Matches:
-    return Matches(
-        left.astype(np.int64, copy=False),
-        right.astype(np.int64, copy=False),
-        scores,
-        (len(join.left), len(join.right)),
-        same_rows=join.left is join.right,
-    )
+def as_matches(
+    left: Rows, right: Rows, lefts: NDArray[Any], rights: NDArray[Any], scores: Scores
+) -> Matches:
+    numbers = lefts.astype(np.int64, copy=False), rights.astype(np.int64, copy=False)
+    return Matches(*numbers, scores, (len(left), len(right)), same_rows=left is right)

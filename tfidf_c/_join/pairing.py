@@ -10,12 +10,13 @@ import numpy as np
 from tfidf_c import _checks
 from tfidf_c._analysis import Analyzer
 from tfidf_c._join import engine, inputs
+from tfidf_c._join.budget import Budget
 from tfidf_c._matches import Matches
 from tfidf_c._native.join import Join, Rows, Rules
 from tfidf_c._threads import Progress
 from tfidf_c._weighting import TfIdf, Weighting
 
-_REMEDY = "raise the threshold, take them in batches from iter_pairs, or use groups"
+_BUDGET = Budget("raise the threshold, take them in batches from iter_pairs, or use groups")
 
 
 def pairs(
@@ -37,12 +38,12 @@ def pairs(
     [(0, 2, 1.0)]
     """
     threshold = inputs.checked(threshold, analyzer, weighting, progress)
-    join = _plan(inputs.one_side(items, analyzer, weighting, keys), threshold)
+    rows = inputs.one_side(items, analyzer, weighting, keys)
+    join = _plan(rows, threshold)
     equal = np.bincount(join.chains.heads)
-    engine.check_size(int((equal * (equal - 1) // 2).sum()), _REMEDY)
-    rows = engine.every_row(join.left)
-    found = engine.collect(join, Rules("later"), rows, None, progress, _REMEDY)
-    return engine.as_matches(join, found.left(), found.right, found.scores)
+    _BUDGET.check(int((equal * (equal - 1) // 2).sum()))
+    found = engine.collect(join, Rules("later"), engine.every_row(rows), None, progress, _BUDGET)
+    return engine.as_matches(rows, rows, found.left(), found.right, found.scores)
 
 
 def iter_pairs(
@@ -75,8 +76,8 @@ def _plan(rows: Rows, threshold: float) -> Join:
 
 
 def _batches(join: Join, size: int, progress: Progress | None) -> Iterator[Matches]:
-    held, count = [], 0
-    for found in engine.stream(join, Rules("later"), engine.every_row(join.left), None, progress):
+    rows, held, count = join.left, [], 0
+    for found in engine.stream(join, Rules("later"), engine.every_row(rows), None, progress):
         held.append((found.left(), found.right, found.scores))
         count += len(found.right)
         if count >= size:
@@ -84,6 +85,6 @@ def _batches(join: Join, size: int, progress: Progress | None) -> Iterator[Match
             whole, count = count - count % size, count % size
             held = [(left[whole:], right[whole:], scores[whole:])]
             for batch in (slice(at, at + size) for at in range(0, whole, size)):
-                yield engine.as_matches(join, left[batch], right[batch], scores[batch].copy())
+                yield engine.as_matches(rows, rows, left[batch], right[batch], scores[batch].copy())
     if count:
-        yield engine.as_matches(join, *map(np.concatenate, zip(*held, strict=True)))
+        yield engine.as_matches(rows, rows, *map(np.concatenate, zip(*held, strict=True)))
