@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -34,6 +34,21 @@ def number(name: str, value: object, least: float = -math.inf, most: float = mat
         raise TypeError(f"{name} must be a number, not {value!r}")
     _within(name, float(value), least, most)
     return float(value)
+
+
+def strings(name: str, value: Any) -> list[str]:
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        raise TypeError(f"{name} must be a list of str, not {value!r:.200}")
+    items = list(value)
+    for item in items:
+        if not isinstance(item, str):
+            raise TypeError(f"{name} must hold only str, not {item!r:.200}")
+    return items
+
+
+def progress(value: object) -> None:
+    if value is not None and not callable(value):
+        raise TypeError(f"progress must be a function of (done, total), not {value!r}")
 
 
 def instance(name: str, value: object, *kinds: type) -> None:

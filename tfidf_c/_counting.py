@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _texts, _threads
+from tfidf_c import _checks, _texts, _threads
 from tfidf_c._analysis import Pipeline
 from tfidf_c._native.counter import KEEP_DF, KEEP_ROWS, KEEP_TOTALS, Counter, RowFormat, Rows
 from tfidf_c._native.strings import Strings
@@ -99,8 +99,7 @@ def count(
         totals: whether to keep each term's total count.
     """
     _texts.check_collection(texts)
-    if progress is not None and not callable(progress):
-        raise TypeError(f"progress must be a function of (done, total), not {progress!r}")
+    _checks.progress(progress)
     options = KEEP_DF | KEEP_ROWS * rows | KEEP_TOTALS * totals
     table = None if known is None else known.table
     counters = _threads.PerThread(lambda: Counter(pipeline.rules).start(options, table))

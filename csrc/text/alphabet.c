@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "text/analyzer.h"
 
 tfidf_alphabet *tfidf_alphabet_new(bool lowercase) {
@@ -8,18 +6,13 @@ tfidf_alphabet *tfidf_alphabet_new(bool lowercase) {
     return alphabet;
 }
 
-void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, const void *bytes) {
-    uint64_t packed;
-    tfidf_letter letter;
-    memcpy(&packed, bytes, sizeof packed);
-    memcpy(&letter, bytes, sizeof letter);
-    __atomic_store_n(&alphabet->letters[code_point], packed, __ATOMIC_RELEASE);
+void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter) {
+    __atomic_store_n(&alphabet->letters[code_point], letter, __ATOMIC_RELEASE);
     if (code_point >= 0x80) return;
 
     uint8_t bit = (uint8_t)(1 << (code_point >> 4));
     bool lowered = alphabet->lowercase && code_point >= 'A' && code_point <= 'Z';
-    if (letter.role == TFIDF_GAP) alphabet->gaps[code_point & 15] |= bit;
-    if (letter.role == TFIDF_WORD && letter.length == 1 &&
-        letter.bytes[0] == code_point + 32 * lowered)
+    if (role_of(letter) == TFIDF_GAP) alphabet->gaps[code_point & 15] |= bit;
+    if (letter == one_byte_letter((uint8_t)(code_point + 32 * lowered), TFIDF_WORD))
         alphabet->plain_letters[code_point & 15] |= bit;
 }

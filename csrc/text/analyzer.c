@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+/* Bytes without a question that end the gathering: reading them twice costs about as much as asking
+ * once more. */
+#define QUIET_STRETCH 8192
+
 static tfidf_status find_texts(tfidf_analyzer *analyzer, const uint8_t *texts, size_t size,
                                uint8_t separator, size_t count) {
     TRY(RESERVE(analyzer->text_starts, count + 1));
@@ -33,19 +37,21 @@ static tfidf_status find_words(tfidf_analyzer *analyzer, const uint8_t *source, 
 
 tfidf_status tfidf_analyze(tfidf_analyzer *analyzer, const uint8_t *texts, size_t size,
                            uint8_t separator, size_t count, tfidf_sink *sink) {
-    TRY(find_texts(analyzer, texts, size, separator, count));
+    if (!analyzer->next_text) TRY(find_texts(analyzer, texts, size, separator, count));
     const uint64_t *starts = analyzer->text_starts.items;
-    bool held_up = false; /* from then on, texts are read only to gather their questions */
+    size_t last_asked = 0; /* once set, texts are read only to gather their questions */
     for (size_t i = analyzer->next_text; i < count; i++) {
         const uint8_t *source = texts + starts[i];
         size_t length = starts[i + 1] - starts[i] - 1;
+        if (last_asked && starts[i] - last_asked > QUIET_STRETCH) break;
         TRY(find_words(analyzer, source, length, texts + size));
-        if ((held_up |= analyzer->asking)) continue;
+        if (analyzer->asking) last_asked = starts[i + 1];
+        if (last_asked) continue;
         TRY(tfidf_make_grams(analyzer, sink));
         TRY(sink->end(sink, source, length));
         analyzer->next_text = i + 1;
     }
-    if (held_up) return TFIDF_ASKING;
+    if (last_asked) return TFIDF_ASKING;
     analyzer->next_text = 0;
     tfidf_memos_trim(analyzer);
     return TFIDF_OK;

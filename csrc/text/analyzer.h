@@ -25,8 +25,15 @@ struct tfidf_alphabet {
     /* Sets of ASCII characters, for table lookups: bit (c >> 4) of byte (c & 15). */
     uint8_t plain_letters[16], gaps[16];
     bool lowercase;
-    uint64_t letters[0x110000];
+    tfidf_letter letters[0x110000];
 };
+
+static inline uint8_t role_of(tfidf_letter letter) { return (uint8_t)(letter >> 56); }
+static inline uint8_t folded_length(tfidf_letter letter) { return (uint8_t)(letter >> 48); }
+
+static inline tfidf_letter one_byte_letter(uint8_t byte, tfidf_role role) {
+    return byte | (tfidf_letter)1 << 48 | (tfidf_letter)role << 56;
+}
 
 /* Questions and their answers. Question i is answered if i < ends.count. */
 typedef struct {
@@ -123,16 +130,12 @@ ALWAYS_INLINE tfidf_letter read_letter(const tfidf_alphabet *alphabet, const uin
         *at += 3;
     } else if (code == GAP) {
         *at += 1;
-        return (tfidf_letter){{GAP}, 1, TFIDF_GAP};
+        return one_byte_letter(GAP, TFIDF_GAP);
     } else {
         code = (code & 7) << 18 | (bytes[1] & 63) << 12 | (bytes[2] & 63) << 6 | (bytes[3] & 63);
         *at += 4;
     }
-    union {
-        uint64_t packed;
-        tfidf_letter letter;
-    } entry = {__atomic_load_n(&alphabet->letters[code], __ATOMIC_ACQUIRE)};
-    return entry.letter;
+    return __atomic_load_n(&alphabet->letters[code], __ATOMIC_ACQUIRE);
 }
 
 /* Where the character of a run at `at` ends, with its marks. */
@@ -141,7 +144,7 @@ ALWAYS_INLINE uint32_t run_character_end(const tfidf_alphabet *alphabet, const u
     at += character_length(text[at]);
     while (at < run_end && (uint8_t)(text[at] - 0xE4) > 0xE9 - 0xE4) { /* those start only Han */
         const uint8_t *next = text + at;
-        uint8_t role = read_letter(alphabet, &next).role;
+        uint8_t role = role_of(read_letter(alphabet, &next));
         if (role != TFIDF_MARK && role != TFIDF_COMBINING_MARK) break;
         at = (uint32_t)(next - text);
     }

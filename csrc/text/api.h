@@ -18,18 +18,15 @@ typedef enum {
     TFIDF_RUN /* this and each later number: a script whose runs give characters and pairs */
 } tfidf_role;
 
-/* A character's role and what it folds to. A gap folds to the byte 0xFF. */
-typedef struct {
-    uint8_t bytes[6];
-    uint8_t length;
-    uint8_t role;
-} tfidf_letter;
+/* What a character folds to, in the low six bytes, then how many they are, then its role. A gap
+ * folds to the byte 0xFF. It is a number, not a struct, so that it stays in a register. */
+typedef uint64_t tfidf_letter;
 
 /* The letter of each code point. It is shared by threads, and may be added to while they read,
  * once ASCII is defined. */
 typedef struct tfidf_alphabet tfidf_alphabet;
 tfidf_alphabet *tfidf_alphabet_new(bool lowercase);
-void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, const void *letter);
+void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter);
 
 typedef enum {
     TFIDF_WORD_GRAMS,

@@ -32,13 +32,13 @@ static inline bool inside_word(uint8_t state) {
 
 ALWAYS_INLINE void copy(writer *to, tfidf_letter letter) {
     memcpy(to->out, &letter, sizeof letter);
-    to->out += letter.length;
+    to->out += folded_length(letter);
 }
 
 /* Writes a letter, after a separator if it starts a new kind of word. False for a role that takes
  * a question. */
 ALWAYS_INLINE bool put(writer *to, tfidf_letter letter) {
-    uint8_t role = letter.role, state = to->state;
+    uint8_t role = role_of(letter), state = to->state;
     if (LIKELY((uint8_t)((role - TFIDF_GAP) | (state - TFIDF_GAP)) <= TFIDF_WORD - TFIDF_GAP)) {
         /* between words and gaps, the gap is the separator */
     } else if (role >= TFIDF_SEGMENTED) {
@@ -56,7 +56,7 @@ ALWAYS_INLINE bool put(writer *to, tfidf_letter letter) {
     } else if (role == TFIDF_BLANK) {
         if (state == TFIDF_BLANK) {
             while ((*--to->out & 0xC0) == 0x80) {}
-            letter = (tfidf_letter){{' '}, 1, TFIDF_BLANK};
+            letter = one_byte_letter(' ', TFIDF_BLANK);
         }
     } else if (role != TFIDF_GAP) {
         to->met_unknown = role == TFIDF_UNKNOWN;
@@ -87,7 +87,7 @@ static inline bool ascii_ahead(const uint8_t *at) {
 #endif
 
 static inline uint8_t role_at(const tfidf_alphabet *alphabet, const uint8_t *at) {
-    return read_letter(alphabet, &at).role;
+    return role_of(read_letter(alphabet, &at));
 }
 
 /* Whether a cluster ends before the character at `at`, for certain. */
@@ -102,9 +102,9 @@ ALWAYS_INLINE const uint8_t *fold_word_rest(const tfidf_alphabet *alphabet, writ
                                             const uint8_t *at, const uint8_t *stop, int width) {
     for (; at < stop && *at >> (7 - width) == (2 << width) - 2; at += width, to->out += width) {
         tfidf_letter letter = read_letter(alphabet, &(const uint8_t *){at});
-        bool goes_on = (letter.role == to->state) | (letter.role == TFIDF_MARK);
-        if (UNLIKELY(!(goes_on & (letter.length == width))) &&
-            !(letter.role == TFIDF_COMBINING_MARK && letter.length == width && at + width < stop &&
+        bool goes_on = (role_of(letter) == to->state) | (role_of(letter) == TFIDF_MARK);
+        if (UNLIKELY(!(goes_on & (folded_length(letter) == width))) &&
+            !(role_of(letter) == TFIDF_COMBINING_MARK && folded_length(letter) == width && at + width < stop &&
               ends_cluster(alphabet, at + width)))
             break;
         memcpy(to->out, &letter, sizeof letter);
@@ -160,11 +160,11 @@ static tfidf_span find_cluster(const tfidf_alphabet *alphabet, writer *to, const
         do {
             while ((*--first & 0xC0) == 0x80) {}
         } while (role_at(alphabet, first) == TFIDF_VANISHES);
-        to->out -= read_letter(alphabet, &(const uint8_t *){first}).length;
+        to->out -= folded_length(read_letter(alphabet, &(const uint8_t *){first}));
     }
     const uint8_t *last = at + character_length(*at);
     for (at = last; at < end;) {
-        uint8_t role = read_letter(alphabet, &at).role;
+        uint8_t role = role_of(read_letter(alphabet, &at));
         if (role == TFIDF_COMBINING_LETTER || role == TFIDF_COMBINING_MARK) last = at;
         else if (role != TFIDF_VANISHES) at = end, to->met_unknown = role == TFIDF_UNKNOWN;
     }

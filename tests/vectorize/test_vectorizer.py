@@ -97,7 +97,7 @@ def test_a_nul_inside_a_text_does_not_shift_the_rows():
         ({"dtype": int}, ["a"], ValueError, "'float64', 'float32'"),
         ({"analyzer": "char"}, ["a"], TypeError, r"Analyzer\(...\)"),
         ({"weighting": BM25}, ["a"], TypeError, r"BM25\(...\)"),
-        ({"vocabulary": "abc"}, ["a"], TypeError, "list of terms"),
+        ({"vocabulary": "abc"}, ["a"], TypeError, "list of str"),
         ({"vocabulary": ["Rome", "ROME"]}, ["a"], ValueError, "'Rome' and 'ROME'"),
         ({"vocabulary": {"a": 1}}, ["a"], ValueError, "each column"),
     ],

@@ -194,13 +194,7 @@ def _ngram_range(ngrams: Any) -> tuple[int, int]:
 
 
 def _words(name: str, words: Any) -> tuple[str, ...]:
-    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-        raise TypeError(f"{name} must be a list of str, not {words!r}")
-    words = list(words)
-    for word in words:
-        if not isinstance(word, str):
-            raise TypeError(f"{name} must hold only str, not {word!r}")
-    return tuple(sorted(set(map(str, words))))
+    return tuple(sorted(set(map(str, _checks.strings(name, words)))))
 
 
 def _stop_words(words: Any) -> str | tuple[str, ...] | None:

@@ -18,15 +18,15 @@ _FUNCTION_WORDS = frozenset(STOP_LISTS["english"])
 # number follows, or anything follows but a word such as "The".
 _LEADING = frozenset(
     """Mr Mrs Ms Mx Dr Prof Rev Fr Hon Gov Sen Rep Pres Gen Col Maj Capt Lt Sgt Cpl Adm Det Insp
-    Supt Mt Ft Messrs Mme Mlle Sra vs cf Cf viz e.g E.g i.e I.e""".split()  # noqa: SIM905
+    Supt Mt Ft Messrs Mme Mlle Sra vs cf Cf viz e.g E.g i.e I.e""".split()
 )
 _NUMBERING = frozenset(
     """no nos nr fig figs eq eqs ref refs tab sec sect ch chap art vol vols pp ca ver ext tel
-    jan feb mar apr jun jul aug sep sept oct nov dec""".split()  # noqa: SIM905
+    jan feb mar apr jun jul aug sep sept oct nov dec""".split()
 )
 _OTHERS = frozenset(
     """etc al approx resp incl esp dept univ assn inc ltd co corp bros jr sr st ave blvd rd
-    spp ph.d""".split()  # noqa: SIM905
+    spp ph.d""".split()
 )
 _INITIALS = re.compile(r"[^\W\d](?:\.-?[^\W\d])*")
 

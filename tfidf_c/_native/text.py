@@ -61,7 +61,8 @@ class Alphabet:
 
     def define(self, characters: Iterable[str]) -> None:
         for character in characters:
-            lib.tfidf_alphabet_define(self.c, ord(character), self._letter(character))
+            letter = int.from_bytes(self._letter(character), "little")
+            lib.tfidf_alphabet_define(self.c, ord(character), letter)
 
     def clusters(self, clusters: list[bytes]) -> list[bytes]:
         return [

@@ -67,6 +67,7 @@ def _compare(
 ) -> NDArray[np.float64]:
     _checks.instance("analyzer", analyzer, Analyzer)
     _checks.instance("weighting", weighting, TfIdf, BM25)
+    _checks.progress(progress)
     read = _texts.rows_of if analyzer.tokens == "given" else _texts.text_list
     sides = [list(read(side)) for side in ([a] if b is None else [a, b])]
     height, width = len(sides[0]), len(sides[-1])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -74,12 +74,7 @@ def _largest(totals: NDArray[np.uint64], most: int) -> NDArray[np.bool_]:
 
 def given_terms(vocabulary: Any, analyzer: Analyzer) -> Strings:
     """Return a user's vocabulary in column order, folded like the text."""
-    if isinstance(vocabulary, str | bytes) or not isinstance(vocabulary, Iterable):
-        raise TypeError(f"vocabulary must be a list of terms, not {vocabulary!r}")
-    entries = list(vocabulary)
-    for entry in entries:
-        if not isinstance(entry, str):
-            raise TypeError(f"vocabulary must hold only str, not {entry!r}")
+    entries = _checks.strings("vocabulary", vocabulary)
     if isinstance(vocabulary, Mapping):
         if set(vocabulary.values()) != set(range(len(vocabulary))):
             raise ValueError("a vocabulary mapping must give each column from 0 up to one term")
