@@ -28,6 +28,11 @@ void tfidf_segment_list_large(tfidf_segment *segment, const int64_t *row_starts,
 /* Gives each row's terms, rising. `row_starts` has documents + 1 items. */
 void tfidf_segment_terms_by_row(const tfidf_segment *segment, int64_t *row_starts,
                                 int32_t *columns);
+/* Gives a number for each term, with which the terms are searched. */
+void tfidf_segment_prefixes(const tfidf_segment *segment, uint64_t *prefixes);
+/* Gives the term that each string is, or -1. */
+void tfidf_segment_find(const tfidf_segment *segment, const uint64_t *prefixes,
+                        const tfidf_strings *strings, int32_t *terms);
 /* The count of each of some terms in one row; 0 where the row lacks it or the term is -1. */
 void tfidf_segment_counts(const tfidf_segment *segment, uint32_t row, const int32_t *terms,
                           uint64_t count, uint32_t *counts);
@@ -53,7 +58,7 @@ typedef struct {
     const uint32_t *live; /* NULL: every row */
     /* The rest is for searching only. */
     uint32_t stamp;           /* above 0, and unique among the segment's sets of live rows */
-    const tfidf_table *table; /* of the segment's terms */
+    const uint64_t *prefixes; /* of the segment's terms */
     const int64_t *numbers;   /* by row, to be reported with hits; NULL: they count up */
     int64_t first_number;     /* from this */
     const double *norms;      /* by row; NULL unless the weighting has a norm */

@@ -1,5 +1,5 @@
 /* Merging segments: their sorted vocabularies in step, and each term's postings end to end. */
-#include "search/segment.h"
+#include "search/lookup.h"
 
 #define DELETED UINT32_MAX
 

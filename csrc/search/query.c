@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/table.h"
 #include "weight/formulas.h"
 
 #define INSERTION_SORT_UP_TO 48
@@ -9,27 +10,19 @@
 tfidf_status tfidf_query_read(tfidf_query *query, const tfidf_counted *rows, size_t row) {
     size_t first = rows->row_starts[row], count = rows->row_starts[row + 1] - first;
     TRY(RESERVE(query->terms, count + 1));
-    TRY(RESERVE(query->spans, count + 1));
-    TRY(RESERVE(query->ids, count + 1));
     query->terms.count = count;
     for (size_t i = 0; i < count; i++) {
         tfidf_entry entry = rows->entries[first + i];
-        const uint64_t *offsets = rows->terms.offsets + entry.term;
-        const uint8_t *bytes = rows->terms.bytes + offsets[0];
-        size_t length = offsets[1] - offsets[0];
-        if (length > UINT32_MAX) return TFIDF_TOO_LARGE;
-        query->terms.items[i] = (tfidf_query_term){.prefix = sort_prefix(bytes, length),
-                                                   .bytes = bytes,
-                                                   .length = (uint32_t)length,
-                                                   .count = entry.count};
+        tfidf_spelling spelling = spelling_of(&rows->terms, entry.term);
+        if (spelling.length > UINT32_MAX) return TFIDF_TOO_LARGE;
+        query->terms.items[i] = (tfidf_query_term){.spelling = spelling, .count = entry.count};
     }
     return TFIDF_OK;
 }
 
 static inline int compare(const void *first, const void *second) {
     const tfidf_query_term *a = first, *b = second;
-    if (a->prefix != b->prefix) return a->prefix < b->prefix ? -1 : 1;
-    return compare_bytes(a->bytes, a->length, b->bytes, b->length);
+    return compare_spellings(a->spelling, b->spelling);
 }
 
 static void sort(tfidf_query_term *terms, size_t count) {
@@ -47,63 +40,49 @@ static void sort(tfidf_query_term *terms, size_t count) {
     }
 }
 
-/* Copies the terms end to end, the form in which a table looks up many at once. */
-static tfidf_status spell(tfidf_query *query) {
-    size_t size = 0;
-    for (size_t i = 0; i < query->terms.count; i++) size += query->terms.items[i].length;
-    if (size > UINT32_MAX) return TFIDF_TOO_LARGE;
-    TRY(RESERVE(query->text, size + TFIDF_PADDING));
-    uint32_t at = 0;
-    for (size_t i = 0; i < query->terms.count; i++) {
-        const tfidf_query_term *term = &query->terms.items[i];
-        if (term->length <= 32) memcpy(query->text.items + at, term->bytes, 32);
-        else memcpy(query->text.items + at, term->bytes, term->length);
-        query->spans.items[i] = (tfidf_span){at, at + term->length};
-        at += term->length;
-    }
-    return TFIDF_OK;
-}
-
-static const uint32_t *find_in(tfidf_query *query, const tfidf_table *table) {
-    tfidf_table_find_spans(table, query->text.items, query->spans.items, query->terms.count,
-                           query->ids.items);
-    return query->ids.items;
-}
-
 tfidf_status tfidf_query_look_up(tfidf_query *query, const tfidf_snapshot *snapshot) {
     size_t count = query->terms.count;
     sort(query->terms.items, count);
-    TRY(spell(query));
     TRY(RESERVE(query->profiles, snapshot->part_count * count + 1));
-    const tfidf_profile **profiles = query->profiles.items;
-    for (size_t p = 0; p < snapshot->part_count; p++, profiles += count) {
-        const tfidf_part *part = &snapshot->parts[p];
-        const uint32_t *ids = find_in(query, part->table);
-        for (size_t i = 0; i < count; i++) {
-            profiles[i] = NULL;
-            if (ids[i] == ABSENT) continue;
-            if (!(profiles[i] = profile_of(part, &snapshot->weighting, ids[i])))
-                return TFIDF_NO_MEMORY;
-            __builtin_prefetch(profiles[i]);
+    for (size_t at = 0; at < count; at += LOOKUPS_AT_ONCE) {
+        tfidf_spelling wanted[LOOKUPS_AT_ONCE];
+        int32_t terms[LOOKUPS_AT_ONCE];
+        size_t size = MINIMUM(count - at, LOOKUPS_AT_ONCE);
+        for (size_t i = 0; i < size; i++) wanted[i] = query->terms.items[at + i].spelling;
+        for (size_t p = 0; p < snapshot->part_count; p++) {
+            const tfidf_part *part = &snapshot->parts[p];
+            const tfidf_profile **profiles = query->profiles.items + p * count + at;
+            tfidf_look_up(part->segment, part->prefixes, wanted, size, terms);
+            for (size_t i = 0; i < size; i++) {
+                profiles[i] = NULL;
+                if (terms[i] < 0) continue;
+                if (!(profiles[i] = profile_of(part, &snapshot->weighting, terms[i])))
+                    return TFIDF_NO_MEMORY;
+                __builtin_prefetch(profiles[i]);
+            }
         }
     }
     return TFIDF_OK;
 }
 
+static uint64_t corpus_df(const tfidf_snapshot *snapshot, tfidf_spelling term) {
+    uint32_t id = tfidf_table_find_one(snapshot->corpus_terms, term.bytes, (uint32_t)term.length);
+    return id == ABSENT ? 0 : snapshot->corpus_df[id];
+}
+
 void tfidf_query_weigh(tfidf_query *query, const tfidf_snapshot *snapshot) {
     const tfidf_weighting *weighting = &snapshot->weighting;
-    const uint32_t *ids = snapshot->corpus_terms ? find_in(query, snapshot->corpus_terms) : NULL;
     tfidf_document size = {0, 0};
     for (size_t i = 0; i < query->terms.count; i++) {
         tfidf_query_term *term = &query->terms.items[i];
         size.length += MINIMUM(term->count, UINT32_MAX - size.length); /* a file's may not fit */
         size.largest_count = MAXIMUM(size.largest_count, term->count);
-        if (ids) term->df = ids[i] == ABSENT ? 0 : snapshot->corpus_df[ids[i]];
+        if (snapshot->corpus_terms) term->df = corpus_df(snapshot, term->spelling);
         for (size_t p = 0; p < snapshot->part_count; p++) {
             const tfidf_profile *profile = profiles_in(query, p)[i];
             if (!profile) continue;
             __builtin_prefetch(profile->rows);
-            if (!ids) term->df += live_df(profile, &snapshot->parts[p]);
+            if (!snapshot->corpus_terms) term->df += live_df(profile, &snapshot->parts[p]);
         }
     }
     query->square = 0;
@@ -121,7 +100,4 @@ void tfidf_query_weigh(tfidf_query *query, const tfidf_snapshot *snapshot) {
 void tfidf_query_release(tfidf_query *query) {
     tfidf_free(query->terms.items);
     tfidf_free(query->profiles.items);
-    tfidf_free(query->text.items);
-    tfidf_free(query->spans.items);
-    tfidf_free(query->ids.items);
 }

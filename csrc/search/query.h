@@ -2,13 +2,12 @@
 #ifndef TFIDF_QUERY_H
 #define TFIDF_QUERY_H
 
-#include "base/table.h"
+#include "search/lookup.h"
 #include "search/profile.h"
 
 typedef struct {
-    uint64_t prefix; /* see sort_prefix */
-    const uint8_t *bytes;
-    uint32_t length, count;
+    tfidf_spelling spelling;
+    uint32_t count;
     uint64_t df;
     double idf;
     double weight; /* what a document's weight for the term is multiplied by */
@@ -19,9 +18,6 @@ typedef struct {
     ARRAY(tfidf_query_term) terms;
     double square; /* the sum of the squared weights */
     ARRAY(const tfidf_profile *) profiles; /* by part, then by term; NULL where a part lacks it */
-    ARRAY(uint8_t) text;
-    ARRAY(tfidf_span) spans;
-    ARRAY(uint32_t) ids;
 } tfidf_query;
 
 /* Starts a query from one of some rows, whose terms it borrows. */

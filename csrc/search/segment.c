@@ -1,6 +1,5 @@
-#include "search/segment.h"
-
 #include "base/cpu.h"
+#include "search/lookup.h"
 
 #define INVERT_AT_ONCE 256 /* entries whose places are read together, to overlap cache misses */
 

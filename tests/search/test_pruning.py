@@ -167,3 +167,13 @@ def test_many_hits_come_in_order_however_their_scores_lie(k, spread):
     index.add([term * count for term, count in zip(terms, counts, strict=True)])
     hits = ranking(index.search(" ".join(set(terms)), k))
     assert hits == sorted(enumerate(counts), key=lambda hit: -hit[1])[:k]
+
+
+def test_terms_that_share_long_prefixes_or_hold_nul_are_told_apart():
+    ends = ["", "\0", "\0\0", "é", *map(str, range(70))]
+    terms = [start + end for start in ("a", "a" * 7, "a" * 8, "a" * 40, "猫") for end in ends]
+    index = Index(Analyzer(tokens="given"))
+    index.add([[term] for term in terms[::2]])
+    found = index.search_many([[term] for term in terms])
+    assert [pair[:2] for pair in found] == [(n, n // 2) for n in range(0, len(terms), 2)]
+    assert len(index.search(["\0", *terms, "\U0010ffff"], 999)) == len(index)

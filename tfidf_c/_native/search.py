@@ -53,22 +53,24 @@ class Scorer:
         mean_length: float,
         corpus: tuple[Strings, NDArray[np.uint64]] | None,
     ) -> None:
-        tables = [part.segment.terms.table for part in parts]
+        # Held here: threads that race to fill a cached property each get an object of their own.
+        prefixes = [part.segment.prefixes for part in parts]
         fields = [
             [
-                *(part.segment.c, bitmap(part.live), part.stamp, table.c),
+                *(part.segment.c, bitmap(part.live), part.stamp, its_prefixes),
                 *(pointer(part.numbers), part.first_number, pointer(part.norms), part.profiles.c),
             ]
-            for part, table in zip(parts, tables, strict=True)
+            for part, its_prefixes in zip(parts, prefixes, strict=True)
         ]
         c_parts = ffi.new("tfidf_part[]", fields)
         self.c: CData = ffi.new(
             "tfidf_snapshot *", [formula.c[0], c_parts, len(parts), documents, mean_length]
         )
+        table = None
         if corpus is not None:
-            tables.append(corpus[0].table)
-            self.c.corpus_terms, self.c.corpus_df = tables[-1].c, pointer(corpus[1])
-        self._borrowed = parts, tables, c_parts, corpus
+            table = corpus[0].table
+            self.c.corpus_terms, self.c.corpus_df = table.c, pointer(corpus[1])
+        self._borrowed = parts, prefixes, c_parts, corpus, table
 
 
 class Filter:

@@ -122,6 +122,18 @@ class Segment:
         text = text[: int(offsets[terms]) + len(PADDING)].copy()
         return cls(Strings(text, offsets[: terms + 1].copy()), sizes, arrays)
 
+    @cached_property
+    def prefixes(self) -> CData:
+        prefixes = pointer(np.empty(len(self.terms), np.uint64))
+        lib.tfidf_segment_prefixes(self.c, prefixes)
+        return prefixes
+
+    def find(self, strings: Strings) -> NDArray[np.int32]:
+        """Return the term that each string is, or -1."""
+        terms = np.empty(len(strings), np.int32)
+        lib.tfidf_segment_find(self.c, self.prefixes, strings.c, pointer(terms))
+        return terms
+
     def df(self, live: RowSet | None, terms: NDArray[np.int32] | None = None) -> NDArray[np.uint64]:
         """Return how many live rows hold each term, or each of ``terms`` (0 for -1)."""
         if terms is None:

@@ -96,7 +96,7 @@ class Snapshot:
             return df
         for part in self.parts:
             segment = part.batch.segment
-            df += segment.df(part.live, segment.terms.table.find(terms))
+            df += segment.df(part.live, segment.find(terms))
         return df
 
     @cached_property
@@ -135,7 +135,7 @@ class Snapshot:
         own = [part.batch.segment.df(part.live) for part in self.parts]
         whole = [df.copy() for df in own]
         for older, newer in combinations(range(len(segments)), 2):  # the newer is the smaller
-            places = segments[older].terms.table.find(segments[newer].terms)
+            places = segments[older].find(segments[newer].terms)
             shared = places >= 0
             whole[older][places[shared]] += own[newer][shared]
             whole[newer][shared] += own[older][places[shared]]
