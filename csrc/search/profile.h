@@ -11,7 +11,7 @@
 
 /* A term in more than one of this many rows is dense: it gets a byte for every row. A higher
  * number speeds up queries, and takes more memory. */
-#define DENSE_ONE_IN 32
+#define DENSE_ONE_IN 20
 #define RANKS 16
 
 typedef struct {
