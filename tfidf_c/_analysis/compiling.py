@@ -16,6 +16,8 @@ from tfidf_c._native.text import PADDED_CHARACTER_GRAMS, WORD_GRAMS, Rules
 if TYPE_CHECKING:
     from tfidf_c._analysis.analyzer import Analyzer
 
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
+
 
 def folding_of(analyzer: Analyzer) -> WordFolding | TokenFolding:
     tokens, lowercase, accents = analyzer.tokens, analyzer.lowercase, analyzer.strip_accents
@@ -62,5 +64,9 @@ def stop_words_of(analyzer: Analyzer) -> list[str]:
 
 def stems_of(language: str, words: list[bytes]) -> list[bytes]:
     # A stemmer serves one thread, and needs no cache of its own: C asks about each word once.
-    stems: list[bytes] = Stemmer.Stemmer(language, 0).stemWords(words)
+    stemmer = Stemmer.Stemmer(language, 0)
+    try:
+        stems: list[bytes] = stemmer.stemWords(words)
+    except UnicodeError:  # a word with a lone surrogate stays as it is
+        stems = [b"" if _SURROGATE.search(word) else stemmer.stemWord(word) for word in words]
     return stems if all(stems) else [stem or word for stem, word in zip(stems, words, strict=True)]
