@@ -10,7 +10,8 @@ PAGE = Path(__file__).with_name("api.md")
 MODULES = "tfidf_c", "tfidf_c.sklearn", "tfidf_c.dask", "tfidf_c.reference"
 INTRODUCTION = """# API reference
 
-Made from the docstrings by `python docs/make_api.py`. `help()` shows the same with types and examples.
+Made from the docstrings by `python docs/make_api.py`.
+`help()` shows the same with types and examples.
 """
 
 

@@ -73,10 +73,10 @@ def fold(text: str, analyzer: Analyzer) -> str:
 
 
 def _stem(word: str, language: str | None) -> str:
-    if language is None:
+    if language is None or re.search("[\ud800-\udfff]", word):
         return word
-    stem: bytes = Stemmer.Stemmer(language, 0).stemWord(word.encode(errors="surrogatepass"))
-    return stem.decode(errors="surrogatepass") or word
+    stem: str = Stemmer.Stemmer(language, 0).stemWord(word)
+    return stem or word
 
 
 def _takes_tokens(analyzer: Analyzer) -> bool:
