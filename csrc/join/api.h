@@ -35,6 +35,9 @@ void tfidf_rows_hash(const tfidf_rows *rows, const uint32_t *ranks, uint64_t see
  * `heads` gets the start of each row's chain. */
 tfidf_status tfidf_rows_chain(const tfidf_rows *rows, const uint32_t *ranks, const uint64_t *hashes,
                               bool rising, uint32_t *heads, uint32_t *next);
+/* Keys that sort together the rows whose best matches are likely to be the same. */
+tfidf_status tfidf_rows_themes(const tfidf_rows *rows, const uint32_t *ranks, uint64_t begin,
+                               uint64_t end, uint64_t *themes);
 /* The cosine of each row with the row that its label names. Columns must be sorted. */
 void tfidf_rows_score(const tfidf_rows *rows, const uint32_t *labels, uint64_t begin, uint64_t end,
                       double *scores);

@@ -11,7 +11,7 @@
 /* Patience rises when the prefixes finish a query and falls when they give up, so that data which
  * suits only one kernel spends little on the other. */
 #define PATIENCE_STEP 1.1
-#define LEAST_PATIENCE 0.05
+#define LEAST_PATIENCE 0.1
 
 tfidf_joiner *tfidf_joiner_new(const tfidf_join *join) {
     tfidf_joiner *joiner = tfidf_alloc_zeroed(1, sizeof *joiner);
@@ -135,9 +135,19 @@ static void set_scope(tfidf_joiner *joiner, uint32_t query) {
     }
 }
 
+/* Where queries come in order of theme, the last one's best rows give this one a high floor. */
+static void nominate_last_best(tfidf_joiner *joiner) {
+    const tfidf_topk *top = &joiner->top;
+    if (joiner->rules.scope != TFIDF_SCOPE_ALL || top->best.count < top->k) return;
+    for (size_t i = 0; i < MINIMUM(top->best.count, NOMINEES + STRIP); i++)
+        nominate(joiner, joiner->join->plan.heads[top->best.items[i].id]);
+}
+
 /* Leaves the query's best rows in joiner->top, in no order. */
 static tfidf_status search(tfidf_joiner *joiner, uint32_t query, uint32_t limit) {
     const tfidf_join_plan *plan = &joiner->join->plan;
+    joiner->nominated = 0;
+    nominate_last_best(joiner);
     TRY(tfidf_topk_start(&joiner->top, limit, plan->threshold));
     TRY(tfidf_rank_row(&joiner->ranked, &plan->left, query, plan->ranks));
     size_t terms = joiner->ranked.terms.count;
@@ -148,6 +158,7 @@ static tfidf_status search(tfidf_joiner *joiner, uint32_t query, uint32_t limit)
 
     set_scope(joiner, query);
     spread(joiner, false);
+    tfidf_score_nominees(joiner);
     bool finished = false;
     if (plan->patience != 0) {
         uint64_t allowed = (uint64_t)(joiner->patience * (double)tfidf_tiles_cost(joiner));

@@ -7,6 +7,11 @@
 #define COUNTING_SORT_UP_TO 512
 #define AT_ONCE 8
 
+/* Rows with one theme share about this much of their length. With less, more rows have each theme,
+ * and they are less alike. */
+#define THEME_REST 0.45f
+#define SUBTHEME_REST 0.6f
+
 typedef int32_t rank_vector __attribute__((vector_size(AT_ONCE * sizeof(int32_t))));
 
 ALWAYS_INLINE size_t sort_short(const int32_t *columns, const double *values, size_t length,
@@ -77,6 +82,26 @@ tfidf_status tfidf_rank_row(ranked_row *ranked, const tfidf_rows *rows, uint64_t
         terms[i].rest = sqrtf((float)square);
     }
     return TFIDF_OK;
+}
+
+/* The commonest term from which the row still has this length. */
+static uint32_t term_at_rest(const ranked_row *ranked, float rest) {
+    size_t at = ranked->terms.count;
+    while (at && ranked->terms.items[at - 1].rest < rest) at--;
+    return at ? ranked->terms.items[at - 1].rank : NONE;
+}
+
+tfidf_status tfidf_rows_themes(const tfidf_rows *rows, const uint32_t *ranks, uint64_t begin,
+                               uint64_t end, uint64_t *themes) {
+    ranked_row ranked = {0};
+    tfidf_status status = TFIDF_OK;
+    for (uint64_t row = begin; row < end; row++) {
+        if ((status = tfidf_rank_row(&ranked, rows, row, ranks))) break;
+        themes[row] = (uint64_t)term_at_rest(&ranked, THEME_REST) << 32 |
+                      term_at_rest(&ranked, SUBTHEME_REST);
+    }
+    tfidf_ranked_row_free(&ranked);
+    return status;
 }
 
 void tfidf_ranked_row_free(ranked_row *ranked) {

@@ -120,11 +120,12 @@ def _match_rows(
 def _best(join: Join, twins: Chains, k: int, progress: Progress | None, spare: int = 0) -> Found:
     """Return every left row's best ``k + spare``, searching once for each set of twins."""
     distinct = twins.distinct()
+    distinct = distinct[np.argsort(join.left.themes(join.ranks)[distinct])]
     allowed = budget.Budget("lower k, or raise the threshold", np.bincount(twins.heads), spare)
     found = engine.collect(join, Rules("all"), distinct, k + spare, progress, allowed)
-    if len(distinct) == len(join.left):
-        return found
-    searches = np.searchsorted(distinct, twins.heads)
+    searches = np.empty(len(join.left), np.intp)
+    searches[distinct] = np.arange(len(distinct))
+    searches = searches[twins.heads]
     counts = found.counts[searches]
     places = engine.spans(found.starts()[searches], counts)
     return Found(engine.every_row(join.left), counts, found.right[places], found.scores[places])

@@ -19,7 +19,8 @@ from tfidf_c._threads import Progress, get_threads, run
 TWINS_FROM, PREFIXES_FROM = 50, 300
 _DENSE_ROWS_PER_ADDITION = 25  # what a dense column, or a scan of the sums, gets through instead
 # A query gives up on its prefix lists once they cost this many times what its full lists would.
-PATIENCE = 1.0
+# It is above 1 because the cost of the full lists leaves out the rows that they nominate.
+PATIENCE = 3.0
 
 # A task stops early at either cap, which bounds its memory and the wait for Ctrl-C. Tasks are sized
 # for a small share of the caps, as the work after one that stops early is done again.

@@ -111,6 +111,13 @@ class Rows:
         check(lib.tfidf_rows_chain(self.c, ranked, out, rising, *map(pointer, chains)))
         return chains
 
+    def themes(self, ranks: RowNumbers) -> NDArray[np.uint64]:
+        """Return keys that sort together the rows whose best matches are likely to be the same."""
+        themes = np.empty(len(self), np.uint64)
+        ranked, out = pointer(ranks), pointer(themes)
+        run(lambda part: check(lib.tfidf_rows_themes(self.c, ranked, *part, out)), self.parts())
+        return themes
+
     def scores_against(self, labels: RowNumbers) -> Scores:
         """Return each row's cosine with the row that its label names."""
         scores = np.empty(len(self))
