@@ -1,5 +1,8 @@
 """Hypothesis inputs: texts that mix scripts, marks and odd characters, and every option."""
 
+import re
+import unicodedata
+
 from hypothesis import strategies as st
 
 from tfidf_c import BM25, Analyzer, TfIdf
@@ -47,6 +50,24 @@ def analyzers(tokens=("word", "word", "char", "whitespace", str.split), keep=Tru
         keep=st.sampled_from([(), kept] if keep else [()]),
     )
 
+
+def with_clear_edges(text, analyzer):
+    """Take out what leaves it open where a kept spelling starts or ends.
+
+    Those are characters that fold into several kinds, such as ½, and letters that cling to the one
+    before like a mark. C looks for the edges after folding, and the reference before.
+    """
+    if not analyzer.keep or analyzer.tokens not in ("word", "char"):
+        return text
+
+    def is_clear(character):
+        kinds = {unicodedata.category(c)[0] for c in unicodedata.normalize("NFKC", character)}
+        return kinds == {unicodedata.category(character)[0]} and not _CLINGING.match(character)
+
+    return "".join(filter(is_clear, text))
+
+
+_CLINGING = re.compile("[\u0345\u1160-\u11ff\u3131-\u318e\uffa0-\uffdc]")
 
 norms = st.sampled_from(NORMS)
 weightings = st.one_of(

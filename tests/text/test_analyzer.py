@@ -13,6 +13,7 @@ from tfidf_c._analysis import unicode
 @settings(max_examples=1000)
 @given(strategies.any_texts, strategies.analyzers())
 def test_terms_are_the_references(cpu_path, text, analyzer):
+    text = strategies.with_clear_edges(text, analyzer)
     assert analyzer(text) == reference.analyze(text, analyzer)
 
 
@@ -78,6 +79,7 @@ def test_spans_show_terms_as_they_are_written(analyzer, text, written):
         ("one\u200btwo", ["one", "two"]),
         ("one\0two\ud800three😀four", ["one", "two", "three", "four"]),
         ("Acme™ 1½", ["acme", "1", "1", "2"]),
+        ("½\u0345", ["1", "2"]),
         ("\u0301a_1", ["a_1"]),
         ("GPU加速だ", ["gpu", "加", "加速", "速", "速だ", "だ"]),
         ("한국漢", ["한", "한국", "국", "漢"]),

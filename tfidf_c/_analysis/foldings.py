@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
+from itertools import dropwhile
 
 from tfidf_c._analysis import unicode
 from tfidf_c._native import text as native
@@ -52,7 +53,8 @@ class WordFolding:
             return []
         first, gap = cluster[0], [(native.GAP, " ")]
         if unicode.is_fraction(first):
-            return gap + self._roles(self.fold(first)) + gap + self._roles(self.fold(cluster[1:]))
+            rest = "".join(dropwhile(unicode.is_mark, cluster[1:]))
+            return gap + self._roles(self.fold(first)) + gap + self._roles(self.fold(rest))
         if unicode.is_word_character(first) or unicode.is_mark(first):
             return self._roles(self.fold(cluster))
         if self._role(first) == native.GAP:

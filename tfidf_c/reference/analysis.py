@@ -183,7 +183,10 @@ def _words_with_kept(text: Any, analyzer: Analyzer) -> list[Word]:
     while at < len(pieces):
         spelling, longest = "", None
         for end in range(at, len(pieces)):
-            piece = " " if not joint and pieces[end].isspace() else fold(pieces[end], analyzer)
+            piece = pieces[end]
+            if not joint and _category(piece[0]) != "L":
+                piece = piece[0]  # a symbol without its marks, or one space
+            piece = fold(piece, analyzer)
             spelling += joint * (end > at) + piece
             if spelling in keep:
                 longest = end + 1, spelling
@@ -204,9 +207,7 @@ def _units(text: str, analyzer: Analyzer) -> list[str]:
         kind = _kind(letter[0], False)
         if kind == "mark" or (kind == "gap" and (letter[0] == " " or not letter[0].isprintable())):
             kind, letter = "space", " "
-        elif kind == "gap":
-            letter = letter[0]
-        else:
+        elif kind != "gap":
             kind = _kind(fold(letter, analyzer)[0], False)
         if kind == last and kind in ("word", "space"):
             units[-1] += letter
