@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import Stemmer
@@ -14,6 +14,7 @@ from tfidf_c import _checks, _texts
 from tfidf_c._analysis.compiling import compile_analyzer, folding_of
 from tfidf_c._analysis.pipeline import Pipeline, tokens_of
 from tfidf_c._analysis.stop_words import STOP_LISTS
+from tfidf_c._lazy import cached_property
 from tfidf_c._native.counter import Listing
 
 TOKENS = "word", "whitespace", "char", "given"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c import _threads
+from tfidf_c._lazy import cached_property
 from tfidf_c._native.base import CData, check, ffi, lib, pointer
 from tfidf_c._native.counter import Rows
 from tfidf_c._native.strings import PADDING, Strings

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tfidf_c._errors import FormatError
+from tfidf_c._lazy import cached_property
 from tfidf_c._native.base import SEED, CData, check, ffi, lib, owned, pointer, view
 
 PADDING = bytes(lib.TFIDF_PADDING)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._lazy import cached_property
 from tfidf_c._native.strings import Strings
 from tfidf_c._search.columns import Column, Mask
 from tfidf_c._search.results import Id

@@ -6,7 +6,6 @@ import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c import _checks
+from tfidf_c._lazy import cached_property
 from tfidf_c._native.search import Filter, Profiles, Request, Scorer, Searched
 from tfidf_c._native.segment import MOST_DOCUMENTS, RowSet
 from tfidf_c._native.strings import Strings

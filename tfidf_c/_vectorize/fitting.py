@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._counting import Tally, count
+from tfidf_c._lazy import cached_property
 from tfidf_c._native.strings import Strings
 from tfidf_c._texts import Texts
 from tfidf_c._threads import Progress

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._counting import COUNTS, Tally, count_known, to_csr
+from tfidf_c._lazy import cached_property
 from tfidf_c._native.counter import KEEP_ROWS, RowFormat
 from tfidf_c._texts import Texts
 from tfidf_c._threads import Progress

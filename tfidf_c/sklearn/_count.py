@@ -7,7 +7,6 @@ before any row is written.
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction import text as original
 
 from tfidf_c._counting import Tally, are_few, count
+from tfidf_c._lazy import cached_property
 from tfidf_c._native.counter import RowFormat
 from tfidf_c._vocabulary import Places, columns_of
 from tfidf_c.sklearn._columns import Columns, count_few, matrix_of

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from sklearn.feature_extraction import text as original
 from sklearn.preprocessing import normalize
 
 from tfidf_c._counting import count_mapped, to_csr
+from tfidf_c._lazy import cached_property
 from tfidf_c._native.counter import RowFormat
 from tfidf_c._native.strings import Strings
 from tfidf_c._native.vocabulary import murmur3
