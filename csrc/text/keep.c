@@ -56,13 +56,18 @@ tfidf_status tfidf_fold_keeping(tfidf_analyzer *analyzer, const uint8_t *source,
     if (analyzer->asking) return TFIDF_OK;
     TRY(tfidf_cut(sought, false, &analyzer->words));
 
-    uint32_t folded = 0; /* source bytes */
+    uint32_t folded = 0, passed = 0; /* in the source: written so far, and read as units */
     position unit = {0, analyzer->words.count ? analyzer->words.items[0].start : 0};
     while (unit.word < analyzer->words.count) {
-        uint32_t start = sought->origins.items[unit.at].start, entry, end = 0;
+        const tfidf_span *origins = sought->origins.items;
+        uint32_t start = origins[unit.at].start, before = passed, entry, end = 0;
+        passed = origins[unit.at].end;
         TRY(match(analyzer, &unit, &entry, &end));
-        if (entry == ABSENT || start < folded) continue;
-        tfidf_span origin = {start, sought->origins.items[end - 1].end};
+        if (entry == ABSENT) continue;
+        tfidf_span origin = {start, passed = origins[end - 1].end};
+        /* Part of what one character folds to is no match: the rest of it would be lost. */
+        bool more = unit.word < analyzer->words.count;
+        if (start < before || (more && origins[unit.at].start < origin.end)) continue;
         TRY(tfidf_fold(analyzer, clean, source, (tfidf_span){folded, start}, readable));
         TRY(tfidf_clean_append(clean, tfidf_table_bytes(keep, entry),
                                tfidf_table_length(keep, entry), origin));

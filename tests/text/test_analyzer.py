@@ -101,6 +101,7 @@ def test_the_default_is_right_in_any_script(cpu_path, text, terms):
         ({"keep": ["C++", "C#"]}, "C++ and C#", ["c++", "and", "c#"]),
         ({"keep": ["Windows"], "stemmer": "english"}, "windows doors", ["windows", "door"]),
         ({"keep": ["New York"]}, "new \n york, new-york", ["new york", "new", "york"]),
+        ({"keep": ["2"]}, "½ 2", ["1", "2", "2"]),
         ({"stemmer": "porter"}, "cat's", ["cat", "s"]),
         ({"tokens": "whitespace", "stemmer": "english"}, "\ud800cats cats", ["\ud800cats", "cat"]),
         ({"strip_accents": True}, "Łódź søđ ά ёй कि", ["lodz", "sod", "α", "ей", "कि"]),
