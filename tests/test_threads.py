@@ -40,3 +40,11 @@ def test_the_environment_sets_the_number_of_threads(set_threads, monkeypatch):
     assert _threads.get_threads() == 5
     set_threads(3)
     assert _threads.get_threads() == 3
+
+
+def test_many_short_calls_share_the_same_few_threads(set_threads):
+    set_threads(3)
+    used = set()
+    for _ in range(500):
+        used.update(_threads.run(lambda _: threading.current_thread(), range(8)))
+    assert len(used) <= 3

@@ -7,6 +7,7 @@ import queue
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Generic, TypeVar
 
@@ -22,14 +23,13 @@ _TASKS_AHEAD = 3  # per helper: enough that none waits while the caller works, a
 _chosen: int | None = None
 
 
-def _new_pool() -> None:
-    global _pool
-    _pool = ThreadPoolExecutor(MOST_THREADS, "tfidf-c")  # starts threads only as they are needed
+@lru_cache(maxsize=1)
+def _pool(helpers: int) -> ThreadPoolExecutor:
+    """All calls share it. A caller that finds the helpers busy does its own work."""
+    return ThreadPoolExecutor(helpers, "tfidf-c")
 
 
-_pool: ThreadPoolExecutor
-_new_pool()
-os.register_at_fork(after_in_child=_new_pool)
+os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 def set_threads(n: int | None) -> None:
@@ -119,7 +119,7 @@ class _Job(Generic[Task, Result]):
         self._waiting.put((number, task))
         if len(self._helpers) < self._most_helpers:
             try:
-                self._helpers.append(_pool.submit(self._help))
+                self._helpers.append(_pool(self._most_helpers).submit(self._help))
             except RuntimeError:  # the interpreter is exiting, or may start no more threads
                 self._most_helpers = len(self._helpers)
         if self._waiting.qsize() > _TASKS_AHEAD * self._most_helpers:

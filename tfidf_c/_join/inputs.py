@@ -23,8 +23,7 @@ def checked(threshold: Any, analyzer: Any, weighting: Any, progress: Any) -> flo
     """Check the arguments that all joins take, and return the threshold."""
     _checks.instance("analyzer", analyzer, Analyzer)
     _checks.instance("weighting", weighting, TfIdf, BM25)
-    if progress is not None and not callable(progress):
-        raise TypeError(f"progress must be a function of (done, total), not {progress!r}")
+    _checks.progress(progress)
     try:
         return _checks.number("threshold", threshold, 0, 1)
     except ValueError as error:
