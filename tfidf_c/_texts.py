@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 Texts = Iterable[Any]
 
+MOST_TEXTS = 2**31 - 1  # in one call: C numbers rows, and counts them for each term, in 32 bits
+
 # In characters. A chunk outweighs the cost of handing it to a thread, yet stays in cache.
 SMALLEST_CHUNK = 32_000
 LARGEST_CHUNK = 500_000
@@ -71,6 +73,13 @@ def check_collection(texts: Any) -> None:
         raise TypeError(f"texts has {texts.ndim} dimensions: pass one column of texts")
 
 
+def _check_number(texts: int) -> None:
+    if texts > MOST_TEXTS:
+        raise ValueError(
+            f"one call takes at most {MOST_TEXTS:,} texts: pass them in batches, as to partial_fit"
+        )
+
+
 def chunks(texts: Texts) -> Iterator[Chunk]:
     """Read the texts once, a chunk at a time. The rows are not checked."""
     check_collection(texts)
@@ -90,6 +99,7 @@ _TO_LIST = "to_pylist", "tolist", "to_list"  # Arrow; NumPy and pandas; Polars
 
 def _blocks(column: Any) -> Iterator[list[Any]]:
     to_list = next(name for name in _TO_LIST if hasattr(column, name))
+    _check_number(len(column))
     by_position = getattr(column, "iloc", column)
     for start in range(0, len(column), _BLOCK_ROWS):
         yield getattr(by_position[start : start + _BLOCK_ROWS], to_list)()
@@ -102,6 +112,7 @@ def _row_size(rows: Any, start: int, end: int) -> int:
 
 def _sliced(blocks: Iterable[Any], total_rows: int) -> Iterator[Chunk]:
     """Cut by a sample of the lengths: reading them all would take a twentieth of the job."""
+    _check_number(total_rows)
     first_row = 0
     for block in filter(None, blocks):
         row_size = _row_size(block, 0, len(block))
@@ -123,8 +134,10 @@ def _streamed(texts: Texts) -> Iterator[Chunk]:
         rows.append(text)
         size += length_hint(text) + _ROW_COST
         if size >= wanted:
+            _check_number(first_row + len(rows))
             yield Chunk(first_row, rows, size)
             first_row, rows, size = first_row + len(rows), [], 0
             wanted = min(wanted * 5 // 4, LARGEST_CHUNK)
     if rows:
+        _check_number(first_row + len(rows))
         yield Chunk(first_row, rows, size)
