@@ -5,7 +5,12 @@ from importlib.util import find_spec
 if find_spec("sklearn") is None:
     raise ImportError('tfidf_c.sklearn needs scikit-learn: pip install "tfidf-c[sklearn]"')
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.feature_extraction.text import (
+    ENGLISH_STOP_WORDS,
+    strip_accents_ascii,
+    strip_accents_unicode,
+    strip_tags,
+)
 
 from tfidf_c.sklearn._count import CountVectorizer
 from tfidf_c.sklearn._hashing import HashingVectorizer
@@ -18,6 +23,9 @@ __all__ = [
     "HashingVectorizer",
     "TfidfTransformer",
     "TfidfVectorizer",
+    "strip_accents_ascii",
+    "strip_accents_unicode",
+    "strip_tags",
 ]
 
 # Pickles name these classes by their public home, so the modules behind it are free to move.

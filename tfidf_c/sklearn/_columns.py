@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import repeat
 from numbers import Integral
 from typing import Any
@@ -12,10 +13,11 @@ from scipy.sparse import csr_array, csr_matrix
 from sklearn import get_config
 
 from tfidf_c._analysis import Pipeline
-from tfidf_c._counting import count_known, count_mapped, to_csr
+from tfidf_c._counting import are_few, count_known, count_mapped, to_csr
 from tfidf_c._native.counter import RowFormat, Rows
 from tfidf_c._native.strings import Strings
 from tfidf_c._vocabulary import Places
+from tfidf_c.sklearn._reading import Reading, feature_pipeline
 
 
 class Columns:
@@ -42,16 +44,37 @@ class Columns:
         return matrix_of(count_known(rows, pipeline, self.terms, form), len(self.terms))
 
 
-def count_few(rows: Any, pipeline: Pipeline, vocabulary: dict[Any, Any], form: RowFormat) -> Any:
+class _SharedColumnError(Exception):
+    """The vocabulary gives two terms one column, so their counts must be added before weighting."""
+
+
+def count_by_lookup(
+    rows: Iterable[Any], reading: Reading, vocabulary: dict[Any, Any], form: RowFormat
+) -> Any:
     """Look the terms up in a dict that the user may have changed, instead of checking all of it."""
 
-    def columns_of(terms: Strings) -> Places:
-        columns = list(map(vocabulary.get, terms.tolist(), repeat(-1)))
+    def checked(columns: list[int]) -> Places:
         if columns and not -1 <= min(columns) <= max(columns) < len(vocabulary):
             raise ValueError("vocabulary_ has a column outside the matrix")
         return np.array(columns, np.int32)
 
-    return matrix_of(count_mapped(rows, pipeline, columns_of, form), len(vocabulary))
+    def of_terms(terms: Strings) -> Places:
+        columns = list(map(vocabulary.get, terms.tolist(), repeat(-1)))
+        if len({-1, *columns}) - 1 < len(columns) - columns.count(-1):
+            raise _SharedColumnError
+        return checked(columns)
+
+    def of_numerals(numerals: Strings) -> Places:
+        return checked(list(map(int, numerals.tolist())))
+
+    if are_few(rows):
+        # An analyzer's features need not be text, and C takes no others.
+        with suppress(_SharedColumnError, *[TypeError] * reading.takes_features):
+            return matrix_of(count_mapped(rows, reading.pipeline, of_terms, form), len(vocabulary))
+    numerals = (
+        list(map(str, map(vocabulary.get, row, repeat(-1)))) for row in reading.features(rows)
+    )
+    return matrix_of(count_mapped(numerals, feature_pipeline(), of_numerals, form), len(vocabulary))
 
 
 def _all_are(kinds: set[type], wanted: type) -> bool:

@@ -17,8 +17,8 @@ from tfidf_c._counting import Tally, are_few, count
 from tfidf_c._lazy import cached_property
 from tfidf_c._native.counter import RowFormat
 from tfidf_c._vocabulary import Places, columns_of
-from tfidf_c.sklearn._columns import Columns, count_few, matrix_of
-from tfidf_c.sklearn._reading import Reader, Reading, overridden
+from tfidf_c.sklearn._columns import Columns, count_by_lookup, matrix_of
+from tfidf_c.sklearn._reading import Reader, overridden
 
 _COUNTING = {"_count_vocab", "_limit_features", "_sort_features", "_check_vocabulary"}
 _FORMS = {np.dtype(dtype): RowFormat(dtype) for dtype in (np.int64, np.float64, np.float32)}
@@ -114,6 +114,11 @@ class CountVectorizer(original.CountVectorizer):
             state["vocabulary_"] = self._columns.terms.positions()
         return state
 
+    def __delattr__(self, name: str) -> None:
+        if name == "vocabulary_" and self._is_unread():
+            name = "_columns"
+        super().__delattr__(name)
+
     def _is_unread(self) -> bool:
         columns = self._columns
         return columns is not None and columns.mapping is None and "vocabulary_" not in vars(self)
@@ -167,17 +172,21 @@ class CountVectorizer(original.CountVectorizer):
         if isinstance(documents, str) or not self._counts_in_c():
             return None
         columns = self._columns
-        if not self._is_unread():
-            self._check_vocabulary()
-            vocabulary = self.vocabulary_
-            reading: Reading = self._reader.reading(self)
-            if not reading.in_python and type(vocabulary) is dict and are_few(documents):
-                return count_few(documents, reading.pipeline, vocabulary, form)
+        if columns and self._is_unread():
+            reading = self._reader.reading(self)
+            return columns.count(reading.rows(documents), reading.pipeline, form)
+        self._check_vocabulary()
+        vocabulary = self.vocabulary_
+        if type(vocabulary) is not dict:
+            return None
+        reading = self._reader.reading(self)
+        rows = reading.rows(documents)
+        if not are_few(rows):
             if columns is None or columns.mapping != vocabulary:
                 columns = self._columns = Columns.of(vocabulary)
-        else:
-            reading = self._reader.reading(self)
-        return columns and columns.count(reading.rows(documents), reading.pipeline, form)
+            if columns:
+                return columns.count(rows, reading.pipeline, form)
+        return count_by_lookup(rows, reading, vocabulary, form)
 
     def _count_vocab(self, raw_documents: Any, fixed_vocab: bool) -> tuple[Any, Any]:
         if not isinstance(raw_documents, Deferred):

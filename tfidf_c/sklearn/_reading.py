@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
-from operator import attrgetter
+from operator import attrgetter, length_hint
 from typing import Any
 
 from sklearn.feature_extraction import text as original
@@ -17,12 +17,13 @@ from tfidf_c._analysis.analyzer import LONGEST_NGRAM
 from tfidf_c._analysis.foldings import TokenFolding, alphabet
 from tfidf_c._native.counter import Counter
 from tfidf_c._native.text import CHARACTER_GRAMS, PADDED_CHARACTER_GRAMS, WORD_GRAMS, Rules
-from tfidf_c._texts import Chunk
+from tfidf_c._texts import SMALLEST_CHUNK, Chunk
 from tfidf_c.sklearn._folding import SklearnFolding, encode_with_sigmas
 
 _GRAMS = {"word": WORD_GRAMS, "char_wb": PADDED_CHARACTER_GRAMS, "char": CHARACTER_GRAMS}
 _STRIPPERS = {"ascii": original.strip_accents_ascii, "unicode": original.strip_accents_unicode}
 _PLAIN = original.CountVectorizer()
+_FEW_ROWS = 256  # read ahead, to learn whether they are all there is
 
 _PREPARING = {"decode", "build_preprocessor"}
 _ANALYZING = {
@@ -48,22 +49,49 @@ class Reading:
     in_python: Callable[[Any], Any] | None
 
     def rows(self, documents: Iterable[Any]) -> Iterable[Any]:
+        """Return the rows for the pipeline. A few come as a list, which C counts in one call."""
         if self.in_python:
-            return map(self.in_python, documents)
+            return _listed_if_few(map(self.in_python, documents))
+        if type(documents) is list:
+            return documents
         whole = isinstance(documents, list | tuple) or getattr(documents, "ndim", 0) == 1
-        return documents if whole else iter(documents)
+        if whole and length_hint(documents) > _FEW_ROWS:
+            return documents
+        return _listed_if_few(iter(documents))
+
+    def features(self, rows: Iterable[Any]) -> Iterable[list[Any]]:
+        """Return each row's features, as scikit-learn's analyzer would."""
+        if self.takes_features:
+            return rows
+        listings = (self.pipeline.listing([row]) for row in rows)
+        return (listing.terms.take(listing.ids.astype(int)).tolist() for listing in listings)
+
+    @property
+    def takes_features(self) -> bool:
+        return isinstance(self.pipeline, _FeaturePipeline)
 
     def peek(self, documents: Any) -> tuple[Iterable[Any], bool]:
         """Return the rows, and whether their features are text, as an analyzer's need not be."""
         rows = self.rows(documents)
-        if not isinstance(self.pipeline, _FeaturePipeline):
+        if not self.takes_features:
             return rows, True
         seen: list[Any] = []
-        for features in rows:
+        for features in (rest := iter(rows)):
             seen.append(features)
             if features:
-                return chain(seen, rows), all(isinstance(feature, str) for feature in features)
+                are_text = all(isinstance(feature, str) for feature in features)
+                return rows if type(rows) is list else chain(seen, rest), are_text
         return seen, True
+
+
+def _listed_if_few(rows: Iterator[Any]) -> Iterable[Any]:
+    first, size = [], 0
+    for row in rows:
+        first.append(row)
+        size += length_hint(row)
+        if len(first) > _FEW_ROWS or size > SMALLEST_CHUNK:
+            return chain(first, rows)
+    return first
 
 
 class Reader:
@@ -90,33 +118,34 @@ class Reader:
 
 def overridden(estimator: object, names: set[str]) -> bool:
     """Whether a user's subclass, or the object itself, has its own version of one of these."""
-    for name in names:
-        if name in vars(estimator):
+    for owner in (estimator, *_users_classes(type(estimator))):  # type: ignore[arg-type]
+        if not vars(owner).keys().isdisjoint(names):
             return True
-    return any(not names.isdisjoint(vars(base)) for base in _users_classes(type(estimator)))
+    return False
 
 
-def _users_classes(kind: type) -> Iterator[type]:
-    if not kind.__module__.startswith("tfidf_c."):
-        for base in kind.__mro__:
-            if not base.__module__.startswith(("tfidf_c.", "sklearn.feature_extraction.text")):
-                yield base
+@lru_cache(maxsize=32)
+def _users_classes(kind: type) -> list[type]:
+    if kind.__module__.startswith("tfidf_c."):
+        return []
+    homes = "tfidf_c.", "sklearn.feature_extraction.text"
+    return [base for base in kind.__mro__ if not base.__module__.startswith(homes)]
 
 
 def _reading(estimator: Any) -> Reading:
     analyze = estimator.build_analyzer()  # with scikit-learn's errors and warnings
     if not _runs_in_c(estimator):
-        return Reading(_feature_pipeline(), lambda document: _listed(analyze(document)))
+        return Reading(feature_pipeline(), lambda document: _listed(analyze(document)))
     strip = estimator.strip_accents
     if overridden(estimator, _PREPARING) or estimator.preprocessor is not None or callable(strip):
         folding = SklearnFolding(estimator.analyzer, False, None)
         preprocess = estimator.build_preprocessor()
-        pipeline = _TextPipeline(estimator, folding)
+        pipeline = _text_pipeline(estimator, folding)
         return Reading(pipeline, lambda document: preprocess(estimator.decode(document)))
     stripper = _STRIPPERS[strip] if strip else None
     folding = SklearnFolding(estimator.analyzer, bool(estimator.lowercase), stripper)
     from_files = estimator.input != "content"
-    return Reading(_TextPipeline(estimator, folding), estimator.decode if from_files else None)
+    return Reading(_text_pipeline(estimator, folding), estimator.decode if from_files else None)
 
 
 def _runs_in_c(estimator: Any) -> bool:
@@ -134,25 +163,36 @@ def _listed(features: Iterable[Any]) -> list[Any]:
     return features if type(features) is list else list(features)
 
 
+def _text_pipeline(estimator: Any, folding: SklearnFolding) -> Pipeline:
+    stop_words = frozenset((folding.analyzer == "word" and estimator.get_stop_words()) or ())
+    decoding = estimator.encoding, estimator.decode_error
+    return _compiled(folding, stop_words, tuple(estimator.ngram_range), *decoding)
+
+
 class _TextPipeline(Pipeline):
     """Takes documents as scikit-learn does, bytes included."""
 
-    def __init__(self, estimator: Any, folding: SklearnFolding) -> None:
-        words = folding.analyzer == "word"
-        stop_words = (estimator.get_stop_words() or ()) if words else ()
+    def __init__(
+        self,
+        folding: SklearnFolding,
+        stop_words: frozenset[Any],
+        lengths: tuple[int, int],
+        encoding: str,
+        decode_error: str,
+    ) -> None:
         rules = Rules(
             alphabet(folding),
             stop_words={word for word in stop_words if isinstance(word, str)},
             grams=_GRAMS[folding.analyzer],
-            lengths=estimator.ngram_range,
-            drop_single_letters=words,
+            lengths=lengths,
+            drop_single_letters=folding.analyzer == "word",
         )
         super().__init__(rules)
         self._like = original.CountVectorizer(
             analyzer=folding.analyzer,
             lowercase=folding.lowercase,
-            encoding=estimator.encoding,
-            decode_error=estimator.decode_error,
+            encoding=encoding,
+            decode_error=decode_error,
         )
         self._text_of = self._decoded
         if folding.lowercase:
@@ -164,6 +204,9 @@ class _TextPipeline(Pipeline):
             self._like.build_analyzer()(text)  # for scikit-learn's own error
             raise TypeError(f"document {row} is of type {type(text).__name__}, not str or bytes")
         return text
+
+
+_compiled = lru_cache(maxsize=8)(_TextPipeline)
 
 
 class _FeaturePipeline(Pipeline):
@@ -180,6 +223,6 @@ class _FeaturePipeline(Pipeline):
 
 
 @cache
-def _feature_pipeline() -> Pipeline:
+def feature_pipeline() -> Pipeline:
     rules = Rules(alphabet(TokenFolding(False, False)), empty_words=True)
     return _FeaturePipeline(rules, given=True)
