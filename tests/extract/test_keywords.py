@@ -215,3 +215,24 @@ def test_bad_arguments_are_named(arguments, error, message):
 def test_an_unfitted_model_is_refused():
     with pytest.raises(tfidf_c.NotFittedError):
         keywords("tea", model=tfidf_c.Vectorizer())
+
+
+def test_the_parts_of_a_web_address_are_not_keywords():
+    text = "Plum [jam](https://www.example.org/food/list?id=5), http://example.org/rye bread"
+    for found in keywords(text), keywords([text, "tea"])[0]:
+        assert {keyword.term for keyword in found} == {"Plum", "jam", "bread"}
+
+
+def test_a_number_in_han_numerals_is_not_a_keyword():
+    assert [keyword.term for keyword in keywords("一百，二〇一九，蜜蜂")] == ["蜜蜂"]
+
+
+def test_half_of_a_negation_is_not_a_keyword():
+    found = keywords("They won't, and we haven’t. Rovers won. A haven.", max_words=1)
+    assert {keyword.term for keyword in found} == {"Rovers", "won", "haven"}
+    assert keywords("They won't, and we haven’t.") == []
+
+
+def test_a_model_of_word_pairs_leaves_the_words_their_weight():
+    model = tfidf_c.Vectorizer(Analyzer(ngrams=(2, 2))).fit(["plum jam", "rye bread"])
+    assert all(keyword.score > 0 for keyword in keywords("plum jam", model=model))

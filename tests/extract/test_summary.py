@@ -95,3 +95,31 @@ def test_bad_arguments_are_named():
         summarize("A text.", -1)
     with pytest.raises(TypeError, match="words"):
         summarize("A text.", words=2.5)
+
+
+NOTE = """# Bees make honey
+
+Bees visit flowers. They make honey in summer.
+
+| Bees make honey? Yes | honey bees |
+|---|---|
+
+```python
+bees.make(honey)
+
+Honey = bees.honey
+```
+"""
+
+
+@pytest.mark.parametrize("limit", [{"sentences": 2}, {"sentences": None, "words": 40}])
+def test_markdown_s_headings_tables_and_code_give_way_to_prose(limit):
+    found = [sentence.text for sentence in summarize(NOTE, **limit)]
+    assert found == ["Bees visit flowers.", "They make honey in summer."]
+
+
+def test_a_heading_is_given_where_prose_runs_short():
+    assert [sentence.text for sentence in summarize("# Bees\n\nIt rained.")] == [
+        "# Bees",
+        "It rained.",
+    ]

@@ -48,6 +48,9 @@ class ModelIdf:
         else:
             raise TypeError(f"model must be a fitted Vectorizer or an Index, not {model!r:.60}")
         self.analyzer = source.analyzer
+        if self.analyzer.tokens != "char" and self.analyzer.ngrams[0] > 1:
+            # It would make no term of a lone word, as if every word were a stop word.
+            self.analyzer = self.analyzer.replace(ngrams=(1, 1))
         self._formula = formula(source.weighting)
 
     def __call__(self, passages: Passages) -> NDArray[np.float64]:

@@ -30,11 +30,18 @@ something anything nothing everything someone anyone everyone
 說 認為 顯示 發現 給出 介紹 探討 進行 採用 成為 出現 開始 相關 有關
 結果 結論
 """
+# No stop list can hold these without losing the verb "won" or the noun "haven".
+_NEGATIONS = [
+    f"{verb}{apostrophe}t"
+    for verb in ("won", "Won", "haven", "Haven", "ain", "Ain", "shan", "mustn", "needn")
+    for apostrophe in "'’"
+]
 # jieba's tags for adjectives; then for verbs, adverbs, numerals, pronouns, conjunctions,
 # prepositions, words of place and time, and particles.
 _MODIFIER_TAGS = "a", "b"
 _WEAK_TAG = re.compile("v|ad|[dmrcpftu].*")
 _HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]+")
+_ADDRESS = re.compile(r"(?:https?|ftp)://[\w\-.~:/?#@!$&*+,;=%]+", re.ASCII)
 _HIRAGANA = re.compile("[\u3041-\u309f]")  # Japanese writes its grammar in it
 
 # What is remembered between calls: more spares time on varied text, and holds more memory.
@@ -59,7 +66,7 @@ class Reader:
 
     def read(self, texts: Sequence[str], breaks: Sequence[Sequence[int]]) -> Passages:
         """Read some texts, whose sentences start at ``breaks``."""
-        tokens = self._tokens(texts)
+        tokens = self._tokens(list(map(self._blanked, texts)))
         spellings = tokens.terms.tolist()
         entries = list(map(self._remembered.get, spellings))
         if not all(entries):
@@ -69,6 +76,15 @@ class Reader:
         numbers = dict(zip(stems, range(len(stems)), strict=True))
         terms = np.fromiter(map(numbers.__getitem__, stems), np.uint32, len(stems))
         return Passages(texts, breaks, tokens, bytes(kinds), terms, stems)
+
+    def _blanked(self, text: str) -> str:
+        """Blank out what would be cut into false words. All else keeps its place."""
+        if "://" in text:
+            text = _ADDRESS.sub(lambda address: " " * len(address[0]), text)
+        if "t" in self._stop_words and ("n't" in text or "n’t" in text):
+            for negation in _NEGATIONS:
+                text = text.replace(negation, " " * len(negation))
+        return text
 
     def _tokens(self, texts: Sequence[str]) -> Listing:
         if not callable(self._cutter.tokens):
@@ -88,6 +104,8 @@ class Reader:
                 new[spelling] = spelling, CONTENT
             elif spelling in self._stop_words:
                 new[spelling] = spelling, STOP
+            elif spelling.isnumeric():  # in Han numerals too
+                new[spelling] = spelling, NUMBER
             elif _HAN.fullmatch(spelling):
                 han.append(spelling)
             else:

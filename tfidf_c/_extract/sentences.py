@@ -34,13 +34,18 @@ _WIDE_STOPS = "。｡！？"
 _WIDE_CLOSERS = "”’」』）】》〉)]"
 _STOP = re.compile(
     r"""([.!?…。｡！？।॥؟۔։።][.!?…。｡！？]*)
-        ((?: ["'“”‘’«»‹›)\]」』）】》〉*_] | \[\d{1,3}\] | [ \xa0\u202f]»(?!\S) )*)""",
+        ((?: ["'“”‘’«»‹›)\]」』）】》〉*_¹²³⁰⁴-⁹] | \[[\w ,–-]{1,20}\](?![^\s\[]) | \[\d{1,3}\]
+           | [ \xa0\u202f]»(?!\S) )*)""",
     re.VERBOSE,
 )
 _NEXT_WORD = re.compile(r"\s+[^\w\s]{0,3}(\w{0,20})(\.?)")
 _LONGEST_ABBREVIATION = 12
 _OPENERS = "\"'“‘„«»([*_"
-_LIST_MARK = re.compile(r"(?:[-*+•‣◦]|#+|\d{1,2}[.)])\s|\d{1,2}、|[-=~*_]{3,}$")
+_LIST_MARK = re.compile(r"(?:[-*+•‣◦]|#+|\d{1,2}[.)]|[a-h]\))\s|\||```|~~~|\d{1,2}、|[-=~*_]{3,}$")
+
+_TITLE = re.compile("《[^《》\n]{0,60}》")
+_FENCES = "```", "~~~"
+_MARKUP = re.compile(r"#{1,6} |\||```|~~~")
 
 # Text is taken to be wrapped at a width between these, with ragged lines that fill this share.
 _NARROWEST_WRAP = 40
@@ -61,6 +66,18 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     return spans
 
 
+def are_prose(text: str, spans: list[tuple[int, int]]) -> Iterator[bool]:
+    """Tell the sentences from Markdown's headings, tables and fenced code."""
+    fenced = marked = False
+    done = 0
+    for start, end in spans:
+        if not done or "\n" in text[done:start]:
+            fenced ^= text.startswith(_FENCES, start)
+            marked = _MARKUP.match(text, start) is not None
+        done = end
+        yield not (fenced or marked)
+
+
 def line_breaks(text: str) -> Iterator[int]:
     """Yield the start of each line that does not simply go on from the line above."""
     position = 0
@@ -74,7 +91,9 @@ def line_breaks(text: str) -> Iterator[int]:
 
 
 def _is_wrapped(before: str, above: str, line: str) -> bool:
-    if not above or above[0] == "#" or _LIST_MARK.match(line) or _LIST_MARK.fullmatch(above):
+    if not above or above.startswith(("#", "|", *_FENCES)):
+        return False
+    if _LIST_MARK.match(line) or _LIST_MARK.fullmatch(above):
         return False
     if len(above) > _WIDEST_WRAP:
         return False
@@ -98,6 +117,8 @@ def _stops(block: str) -> Iterator[int]:
     """Yield the end of each sentence that punctuation closes."""
     start = len(block) - len(block.lstrip())
     quotes = counted = 0
+    if "《" in block:  # a title may hold a stop
+        block = _TITLE.sub(lambda title: "书" * (len(title[0]) - 1) + "》", block)
     for stop in _STOP.finditer(block):
         at, end = stop.span()
         if end == len(block):

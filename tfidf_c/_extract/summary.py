@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from tfidf_c import _checks, _texts
 from tfidf_c._analysis import Analyzer
 from tfidf_c._extract.idf import FORMULA, Model, ModelIdf
 from tfidf_c._extract.reader import reader_for
-from tfidf_c._extract.sentences import is_wide, sentence_spans
+from tfidf_c._extract.sentences import are_prose, is_wide, sentence_spans
 from tfidf_c._native.extract import NO_LIMIT, Passages
 
 
@@ -64,6 +65,9 @@ def summarize(
     # The kernel finds repeats by their terms, and a sentence of stop words has none.
     firsts = dict(zip(reversed(written), reversed(range(len(written))), strict=True))
     eligible = [firsts[it] == i and any(map(str.isalnum, it)) for i, it in enumerate(written)]
+    prose = list(map(and_, eligible, are_prose(text, spans)))
+    if sum(prose) >= (most if words is None else 1):
+        eligible = prose
     lengths = [0] * len(written) if words is None else _lengths(written, passages)
     chosen = passages.summary(
         FORMULA, idf(passages) if idf else None, eligible, most, lengths, most_words
