@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from numbers import Real
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral, Real
 from typing import Any, Literal, TextIO, overload
 
 import numpy as np
@@ -57,7 +57,7 @@ def compute_tf(
     (array([2, 1, 0]), 3)
     """
     return_oov = _checks.flag("return_oov", return_oov)
-    table = vocabulary_table(string_list("vocabulary", vocabulary))
+    table = vocabulary_table(vocabulary_list(vocabulary))
     counts, outside = dense.compute_tf(string_list("tokens", tokens), table)
     return (counts, outside) if return_oov else counts
 
@@ -162,6 +162,18 @@ def string_list(name: str, values: Iterable[str]) -> list[str]:
         if not isinstance(value, str):
             raise TypeError(f"{name}[{position}] must be a str, not {type(value).__name__}")
     return strings
+
+
+def vocabulary_list(vocabulary: Iterable[str]) -> list[str]:
+    """Return the terms in order. A mapping to columns, such as ``vocabulary_``, gives its own."""
+    terms = string_list("vocabulary", vocabulary)
+    if (
+        isinstance(vocabulary, Mapping)
+        and all(isinstance(column, Integral) for column in vocabulary.values())
+        and sorted(vocabulary.values()) == list(range(len(terms)))
+    ):
+        terms.sort(key=vocabulary.__getitem__)
+    return terms
 
 
 def vocabulary_table(terms: list[str]) -> Table:

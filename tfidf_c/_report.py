@@ -5,11 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from tfidf_c._analysis import Analyzer
-from tfidf_c._dense import Counts, format_matrix, heading, string_list, tokenize, vocabulary_table
+from tfidf_c._analysis.pipeline import tokens_of
+from tfidf_c._dense import (
+    Counts,
+    format_matrix,
+    heading,
+    string_list,
+    tokenize,
+    vocabulary_list,
+    vocabulary_table,
+)
 from tfidf_c._display import harmless, shortened
 from tfidf_c._native import dense
 from tfidf_c._native.dense import Reals
@@ -22,6 +32,7 @@ MOST_CELLS = 5_000_000
 QUOTED_CHARACTERS = 200  # of each document
 TERM_CHARACTERS = 40  # every row is padded to a term's width, and one token can be a whole text
 LISTED_TERMS = 20  # of those that a pair shares
+EVERYWHERE = "A term that is in every document has an IDF of 0, and adds nothing to a cosine.\n"
 BANDS = ((0.6, "high"), (0.2, "moderate"), (0.0, "low"))  # each with its lowest cosine
 
 
@@ -72,19 +83,25 @@ def take_steps(
 ) -> Steps:
     if analyzer is not None and not callable(analyzer):
         raise TypeError(f"analyzer must be Analyzer(...) or None, not {analyzer!r}")
-    documents = text_list(islice(rows_of(texts), MOST_DOCUMENTS + 1))
+    given = isinstance(analyzer, Analyzer) and analyzer.tokens == "given"
+    first = islice(rows_of(texts), MOST_DOCUMENTS + 1)
+    documents: list[Any] = (
+        [tokens_of(value, row) for row, value in enumerate(first)] if given else text_list(first)
+    )
     if not documents:
         raise ValueError("a report needs at least one text")
     if len(documents) > MOST_DOCUMENTS:
         raise _too_large(f"{MOST_DOCUMENTS} documents")
 
-    terms = [] if vocabulary is None else string_list("vocabulary", vocabulary)
+    terms = [] if vocabulary is None else vocabulary_list(vocabulary)
     if isinstance(analyzer, Analyzer):
         terms = list(map(analyzer.fold, terms))
     seen: dict[str, None] = {}
     tokens = []
     for text in documents:
-        tokens.append((analyzer or tokenize)(text))
+        found = (analyzer or tokenize)(text)
+        own = analyzer is None or isinstance(analyzer, Analyzer)
+        tokens.append(found if own else string_list("the analyzer's result", found))
         if vocabulary is None:
             seen.update(dict.fromkeys(tokens[-1]))
         if len(documents) * len(terms or seen) > MOST_CELLS:
@@ -97,7 +114,8 @@ def take_steps(
     idf = dense.compute_idf(tf)
     weights = dense.compute_tfidf(tf, idf)
     cosines = dense.cosine_matrix(weights)
-    return Steps(documents, terms, np.array(rows), list(outside), idf, weights, cosines)
+    written = list(map(" ".join, documents)) if given else documents
+    return Steps(written, terms, np.array(rows), list(outside), idf, weights, cosines)
 
 
 def describe(steps: Steps) -> str:
@@ -121,7 +139,8 @@ def _sections(steps: Steps) -> Iterator[tuple[str, str]]:
     yield (
         heading("Inverse Document Frequency (IDF)"),
         f"N = {_counted(size, 'document')}\n"
-        + format_matrix(["IDF"], terms, steps.idf[np.newaxis], corner="Term"),
+        + format_matrix(["IDF"], terms, steps.idf[np.newaxis], corner="Term")
+        + (EVERYWHERE if size > 1 and steps.tf.all(axis=0).any() else ""),
     )
     yield heading("TF-IDF Weighted Matrix"), format_matrix(labels, terms, steps.weights)
     yield (

@@ -80,3 +80,20 @@ def test_one_empty_text_still_has_a_report():
 def test_a_report_of_the_wrong_size_is_refused(texts, message):
     with pytest.raises(ValueError, match=message):
         report(texts)
+
+
+def test_given_tokens_and_a_lazy_analyzer_report_like_their_texts():
+    expected = report(["red apple", "", "sky"])
+    assert report([["red", "apple"], None, ("sky",)], analyzer=Analyzer("given")) == expected
+    assert report(["red apple", "", "sky"], analyzer=lambda text: iter(text.split())) == expected
+    with pytest.raises(TypeError, match="analyzer's result must be a list"):
+        report(["red apple"], analyzer=str.lower)
+
+
+def test_a_vocabulary_that_maps_terms_to_columns_gives_their_order():
+    assert report(["a b b"], {"b": 1, "a": 0}) == report(["a b b"], ["a", "b"])
+
+
+def test_two_equal_texts_are_told_why_their_cosine_is_zero():
+    assert "every document has an IDF of 0" in report(["red apple", "red apple"])
+    assert "every document" not in report(["red apple", "red apple", "sky"])

@@ -154,3 +154,7 @@ def test_running_out_of_memory_at_any_point_leaks_nothing():
     gc.collect()
     assert failures > 10
     assert lib.tfidf_live_allocations() == live
+
+
+def test_counts_follow_the_columns_of_a_vocabulary_that_is_a_mapping():
+    assert tfidf_c.compute_tf(["a", "b", "b"], {"b": 1, "a": 0}).tolist() == [1, 2]
