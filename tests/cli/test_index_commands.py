@@ -84,3 +84,10 @@ def test_an_index_made_in_python_can_be_searched(run, rows):
     assert ids(rows("search", "a.index", "plum", "--where", "year=2021")) == ["1"]
     assert ids(rows("similar", "a.index", "1")) == ["0"]
     assert "numbers for ids" in run("index", "a.index", "pets.txt", status=1).stderr
+
+
+def test_where_takes_a_column_in_any_case_and_refuses_an_unknown_one(run, rows):
+    run("index", "a.index", "customers.csv", "--column", "company")
+    assert ids(rows("search", "a.index", "garage", "--where", "CITY=Hull")) == ["002", "006"]
+    for command in ["search", "a.index", "garage"], ["similar", "a.index", "002"]:
+        assert "It has 'city'" in run(*command, "--where", "town=Hull", status=2).stderr

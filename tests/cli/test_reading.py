@@ -237,3 +237,35 @@ def test_with_a_column_the_tables_in_a_folder_are_merged(write):
 @pytest.mark.parametrize("content", ["", "\n\n", "name,city\n"])
 def test_a_table_with_no_rows_has_no_documents(write, content):
     assert read(write("a.csv", content)) == {}
+
+
+def test_a_column_makes_tables_of_files_with_other_names(write):
+    write("a.txt", "id\tname\n1\toak\n")
+    write("b", "id,name\n2,elm\n")
+    assert read("a.txt", "b", column=("name",)) == {"1": "oak", "2": "elm"}
+    assert list(read("a.txt", write("c.csv", "name\nfir\n"), column=("name",))) == [
+        "a.txt",
+        "c.csv:1",
+    ]
+
+
+def test_a_column_that_no_input_has_a_use_for_gets_a_note(write, capsys):
+    write("n/a.txt", "name\noak")
+    assert read("n", column=("name",)) == {"n/a.txt": "name\noak"}
+    assert "--input-format" in capsys.readouterr().err
+
+
+def test_columns_that_differ_in_letter_case_between_tables_are_one(write):
+    inputs = write("a.csv", "id,Text\n1,oak\n"), write("b.csv", "TEXT,ID\nelm,2\n")
+    assert Reader(inputs, Settings()).all().columns == {"id": ["1", "2"], "Text": ["oak", "elm"]}
+
+
+def test_row_numbers_take_the_place_of_no_column(write):
+    write("a.csv", "id,row_id,text\n7,8,oak\n")
+    columns = Reader(["a.csv"], Settings(id_column="")).all().columns
+    assert columns == {"row_id_2": ["1"], "id": ["7"], "row_id": ["8"], "text": ["oak"]}
+
+
+def test_a_list_of_paragraphs_is_read_as_its_texts(write):
+    write("a.jsonl", json.dumps({"body": ["oak\nelm", "fir"]}))
+    assert read("a.jsonl") == {"1": "oak\nelm\nfir"}

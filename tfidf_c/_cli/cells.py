@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 # A cell is a str, None for nothing, or whatever else its file typed it as.
@@ -22,8 +22,13 @@ def as_text(cell: Any) -> str:
     return str(cell)
 
 
-def as_texts(column: Column) -> Sequence[str]:
-    return column if set(map(type, column)) <= {str} else list(map(as_text, column))
+def as_prose(cell: Any) -> str:
+    """Return a cell as a document: a list of paragraphs or tags gives a line for each."""
+    return "\n".join(map(as_text, cell)) if isinstance(cell, list) else as_text(cell)
+
+
+def as_texts(column: Column, convert: Callable[[Any], str] = as_text) -> Sequence[str]:
+    return column if set(map(type, column)) <= {str} else list(map(convert, column))
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -15,6 +15,7 @@ from tfidf_c._cli import options
 from tfidf_c._cli.cells import as_texts
 from tfidf_c._cli.feedback import counted, listed, note, progress_bar
 from tfidf_c._cli.reading import Documents, Reader, Settings
+from tfidf_c._cli.reading.layout import LISTED_COLUMNS, find_name
 from tfidf_c._cli.writing import Highlighted, Output, check_target, scores
 from tfidf_c._display import shortened
 
@@ -146,7 +147,7 @@ def search(
     """
     output.spare([path])
     loaded, query = tfidf_c.Index.load(path), " ".join(words)
-    hits = loaded.search(query, k, require_all=require_all, where=where)
+    hits = loaded.search(query, k, require_all=require_all, where=_as_stored(where, loaded, path))
     results = _hits(hits, [_snippet(loaded, query, hit) for hit in hits])
     if explain:
         results["terms"] = [
@@ -175,7 +176,7 @@ def similar(path: str, id: str, k: int, where: Any, output: Output) -> None:
     """
     output.spare([path])
     loaded = tfidf_c.Index.load(path)
-    hits = loaded.similar(_known_id(loaded, path, id), k, where=where)
+    hits = loaded.similar(_known_id(loaded, path, id), k, where=_as_stored(where, loaded, path))
     output.write(
         _hits(hits, [shortened((hit.text or "").strip(), SNIPPET_CHARACTERS) for hit in hits])
     )
@@ -218,6 +219,20 @@ def _metadata(documents: Documents) -> list[dict[str, Any]] | None:
         return None
     columns = (map(str.strip, as_texts(documents.columns[name])) for name in names)
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _as_stored(where: dict[str, list[Any]] | None, loaded: tfidf_c.Index, path: str) -> Any:
+    """Spell the columns of --where as the index does, and refuse one that no document has."""
+    if not where or not len(loaded) or all(loaded.ids({name: {"!=": []}}) for name in where):
+        return where
+    names = list(dict.fromkeys(name for id in loaded.ids() for name in loaded.get(id).metadata))
+    stored: dict[str, list[Any]] = {}
+    for wanted, values in where.items():
+        if (name := find_name(names, wanted)) is None:
+            others = f"It has {listed(names, LISTED_COLUMNS)}." if names else "It has none."
+            raise click.UsageError(f"{path} has no column '{wanted}' for --where. {others}")
+        stored.setdefault(name, []).extend(values)
+    return stored
 
 
 def _spellings(given: str) -> list[str | int]:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from tfidf_c._cli.cells import Column, as_texts
+from tfidf_c._cli.cells import Column, as_prose, as_text, as_texts, distinct_names
 from tfidf_c._cli.feedback import counted, note, progress_bar
 from tfidf_c._cli.reading.files import File, find_files, open_text
 from tfidf_c._cli.reading.formats import Piece, in_pieces, read_table
-from tfidf_c._cli.reading.layout import choose_columns, filled
+from tfidf_c._cli.reading.layout import choose_columns, filled, folded
 from tfidf_c._cli.reading.settings import Settings
 
 
@@ -35,12 +35,7 @@ class Reader:
         self._files = find_files(inputs, settings)
         self._plain_numbers = len(self._files) == 1 and not lasting_ids
         self.paths = [file.path for file in self._files]
-        if (
-            (settings.column or settings.separator)
-            and len(self._files) == 1
-            and self._files[0].format == "text"
-        ):
-            note(f"{self.paths[0]}: read as text; --input-format csv reads it as a table")
+        self._names: dict[str, str] = {}  # each column's first spelling, by its folded one
 
     def __iter__(self) -> Iterator[Documents]:
         """Yield some documents at a time."""
@@ -93,14 +88,24 @@ class Reader:
                 yield _plain(self._numbered(file, numbers), list(filter(None, piece)))
                 first += len(piece)
 
+    def _named_alike(self, piece: Piece) -> Piece:
+        """Spell columns as earlier tables did, so that ``Name`` goes on from ``name``."""
+        firsts = [self._names.setdefault(folded(name), name) for name in piece]
+        return (
+            dict(zip(firsts, piece.values(), strict=True))
+            if len(set(firsts)) == len(piece)
+            else piece
+        )
+
     def _rows(self, file: File) -> Iterator[Documents]:
         chosen = None
         rows = empty = without_text = 0
         for piece in filter(None, read_table(file.path, file.format, self._settings)):
+            piece = self._named_alike(piece)
             text_names, id_name = chosen = chosen or choose_columns(
                 file.path, piece, self._settings
             )
-            texts = _joined(piece, text_names)
+            texts = _joined(piece, text_names, as_prose)
             if not all(map(str.strip, texts)):
                 kept = [
                     bool(text.strip() or filled([column[row] for column in piece.values()]))
@@ -112,10 +117,10 @@ class Reader:
                 without_text += sum(not text.strip() for text in texts)
             if id_name is None:
                 ids = self._numbered(file, range(rows + 1, rows + 1 + len(texts)))
-                id_name = "id" if "id" not in piece else "row_id"
+                id_name = distinct_names([*piece, "row_id" if "id" in piece else "id"])[-1]
                 piece = {id_name: ids, **piece}
             else:
-                ids = list(map(str.strip, _joined(piece, [id_name])))
+                ids = list(map(str.strip, _joined(piece, [id_name], as_text)))
             rows += len(texts)
             yield Documents(ids, texts, piece, {id_name, *text_names})
         if empty:
@@ -128,9 +133,10 @@ def _plain(ids: list[str], texts: list[str]) -> Documents:
     return Documents(ids, texts, {"id": ids, "text": texts}, {"id", "text"})
 
 
-def _joined(piece: Piece, names: list[str]) -> Sequence[str]:
+def _joined(piece: Piece, names: list[str], convert: Callable[[Any], str]) -> Sequence[str]:
     size = len(next(iter(piece.values())))
-    parts = [as_texts(piece.get(name, [""] * size)) for name in names]  # records may lack a field
+    # Records may lack a field.
+    parts = [as_texts(piece.get(name, [""] * size), convert) for name in names]
     if len(parts) == 1:
         return parts[0]
     return ["\n".join(filter(None, cells)) for cells in zip(*parts, strict=True)]

@@ -26,15 +26,22 @@ def find_files(inputs: Iterable[str], settings: Settings) -> list[File]:
     """List each file once, and say what the folders hold that is left out."""
     files: dict[str, File] = {}
     skipped: dict[str, list[str]] = {}
+    walked = False
     for given in inputs:
         path = given if given == STANDARD_INPUT else _tidy(given)
         if path != STANDARD_INPUT and os.path.isdir(path):
+            walked = True
             for file in _walk(path, settings, skipped):
                 files.setdefault(file.path, file)
         else:
             files[path] = File(path, _format_of(path, settings))
     for kind, paths in skipped.items():
         note(f"Skipped {counted(len(paths), kind)}: {listed(paths)}")
+    if (settings.column or settings.separator) and {it.format for it in files.values()} == {"text"}:
+        if not (walked or settings.lines or settings.input_format):
+            # Spreadsheets also export tables as .txt, and a pipe has no name to go by.
+            return [File(path, "csv") for path in files]
+        note(f"Read {listed(list(files))} as text; --input-format csv reads a table")
     return list(files.values())
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import click
@@ -63,12 +63,12 @@ def choose_columns(
     columns = f"Its columns are {listed(list(table), LISTED_COLUMNS)}."
 
     def named(wanted: str, by: str) -> str:
-        if (name := _find(table, wanted)) is None:
+        if (name := find_name(table, wanted)) is None:
             raise ColumnError(f"{path} has no column '{wanted}' for {option}{by}. {columns}")
         return name
 
     if settings.id_column is None:
-        ids = _find(table, settings.usual_id_column) if len(table) > 1 else None
+        ids = find_name(table, settings.usual_id_column) if len(table) > 1 else None
     else:
         ids = named(settings.id_column, "id-column") if settings.id_column else None
     if settings.column:
@@ -81,10 +81,11 @@ def choose_columns(
     return texts, ids
 
 
-def _find(table: dict[str, Column], wanted: str) -> str | None:
-    if wanted in table:
+def find_name(names: Collection[str], wanted: str) -> str | None:
+    """Return the name that is meant, whatever its letter case and spacing."""
+    if wanted in names:
         return wanted
-    return next((name for name in table if folded(name) == folded(wanted)), None)
+    return next((name for name in names if folded(name) == folded(wanted)), None)
 
 
 def _is_mostly_words(column: Column) -> bool:
