@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import queue
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from itertools import chain, islice
 from typing import Generic, TypeVar
@@ -21,6 +23,7 @@ MOST_THREADS = 256
 _TASKS_AHEAD = 3  # per helper: enough that none waits while the caller works, and no more held
 
 _chosen: int | None = None
+_alone = ContextVar("alone", default=False)
 
 
 @lru_cache(maxsize=1)
@@ -44,6 +47,8 @@ def set_threads(n: int | None) -> None:
 
 def get_threads() -> int:
     """Return the number of threads that long calls use."""
+    if _alone.get():
+        return 1
     if _chosen is not None:
         return _chosen
     for name in ("TFIDF_C_THREADS", "OMP_NUM_THREADS"):
@@ -52,6 +57,16 @@ def get_threads() -> int:
             return min(int(setting), MOST_THREADS)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, MOST_THREADS)
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Keep this thread's calls on it, where another scheduler already fills the cores."""
+    token = _alone.set(True)
+    try:
+        yield
+    finally:
+        _alone.reset(token)
 
 
 def run(
