@@ -25,7 +25,7 @@ from tfidf_c._search import storage
 from tfidf_c._search.columns import Column
 from tfidf_c._search.ids import new_ids, numbered_ids
 from tfidf_c._search.metadata import METADATA, new_metadata
-from tfidf_c._search.parts import Batch, checked_choice
+from tfidf_c._search.parts import Batch, checked_choice, merged
 from tfidf_c._search.results import Document, Explanation, Id, Snippet, Value
 from tfidf_c._search.snapshot import Snapshot
 from tfidf_c._search.snippet import best_passage
@@ -273,6 +273,15 @@ class Index:
     def _scored_by(self, corpus: Vocabulary) -> Index:
         """Return a copy that scores as a shard of a corpus. Pickles keep that; files do not."""
         return self._with(dataclasses.replace(self._snapshot, corpus=corpus))
+
+    def _numbered_from(self, first: int) -> Index:
+        """Return a copy whose ids count up from ``first``, in order of insertion."""
+        snapshot = Snapshot(self.weighting)
+        if len(self):
+            batch = merged(self._snapshot.parts)
+            ids = numbered_ids(first, len(self))
+            snapshot = snapshot.with_added(Batch(batch.segment, ids, batch.texts, batch.metadata))
+        return self._with(snapshot)
 
     def _frequencies(self, terms: Strings) -> tuple[int, NDArray[np.uint64]]:
         """Return the number of documents, and the document frequency of each term."""
