@@ -1,0 +1,174 @@
+"""Dask: a gigabyte through two small workers, beside dask-ml and beside one machine."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import dask.bag
+import numpy as np
+from distributed import Client, LocalCluster
+
+import tfidf_c
+from benchmarks.harness import Inputs, Row, best_time, duration, megabytes, threads, versus
+from tfidf_c import Index, Vectorizer
+from tfidf_c.dask import ShardedIndex, fit, pairs, transform
+
+CORPUS = "en_short_gcide"
+FILES, FILE_SIZE = 64, 16_000_000  # the corpus over and over, a line for each text
+WORKER_MEMORY = 500_000_000
+SHARDS = 4
+SLOWEST = 2  # times one machine's time
+
+
+def rows(inputs: Inputs) -> Iterator[Row]:
+    jobs = {"fit and transform": _vectorizing, "sharded search": _search, "pairs": _pairs}
+    if not (wanted := [job for name, job in jobs.items() if inputs.wants(name)]):
+        return
+    lines = [" ".join(text.split()) + "\n" for text in inputs.texts(CORPUS)]
+    for job in wanted:
+        cluster = LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            memory_limit=WORKER_MEMORY,
+            host="127.0.0.1",
+            dashboard_address=None,
+        )
+        with cluster, Client(cluster) as client, TemporaryDirectory() as folder, threads(2):
+            yield from job(client, Path(folder), lines)
+
+
+def _vectorizing(client: Client, folder: Path, lines: list[str]) -> Iterator[Row]:
+    from dask_ml.feature_extraction.text import CountVectorizer
+
+    files = _write(folder, _filled(lines))
+    size = sum(file.stat().st_size for file in files)
+    texts, few = dask.bag.read_text(files), dask.bag.read_text(files[: FILES // 8])
+    ours, theirs = Vectorizer(), CountVectorizer()
+
+    def added_on_client(bag: Any) -> int:
+        before = _reset_peak()
+        _entries(transform(fit(ours, bag), bag))
+        return _resident("VmHWM") - before
+
+    added_on_client(few)  # the workers import what they need
+    small, large = added_on_client(few), added_on_client(texts)
+    times = {
+        "fit": _time(lambda: fit(ours, texts), 2),
+        "transform": _time(lambda: _entries(transform(ours, texts)), 2),
+    }
+    worker = max(client.run(_resident, "VmHWM").values())
+    alone = {
+        "fit": _time(lambda: Vectorizer().fit(chain.from_iterable(map(_read, files))), 2),
+        "transform": _time(lambda: sum(ours.transform(_read(file)).nnz for file in files), 2),
+    }
+    corpus = f"{CORPUS} repeated, {megabytes(size)} in {FILES} files"
+    for job, time in times.items():
+        yield _beside_one_machine(f"{job} on Dask", corpus, time, alone[job], SLOWEST)
+    limit = f"limit {megabytes(WORKER_MEMORY)}"
+    yield Row("a worker's peak", corpus, megabytes(worker), "", "", limit, worker < WORKER_MEMORY)
+    added = f"{megabytes(large)}; {megabytes(small)} for an eighth"
+    yield Row("added to the client and scheduler", corpus, added)
+
+    _entries(theirs.fit_transform(dask.bag.from_sequence(lines[:4])))
+    peer = {
+        "fit": _time(lambda: theirs.fit(texts)),
+        "transform": _time(lambda: _entries(theirs.transform(texts))),
+    }
+    for job, time in times.items():
+        yield versus(f"{job} on Dask", corpus, time, {"dask-ml": peer[job]}, 10)
+
+
+def _search(client: Client, folder: Path, lines: list[str]) -> Iterator[Row]:
+    files = _write(folder, _shared_out(lines))
+    texts, corpus = dask.bag.read_text(files), f"{CORPUS}, {SHARDS} shards"
+    queries = [" ".join(line.split()[3:9]) for line in lines[::10]]
+
+    def one_index() -> Index:
+        index = Index()
+        index.add(chain.from_iterable(map(_read, files)))
+        return index
+
+    times = best_time(lambda: ShardedIndex.build(texts)), best_time(one_index)
+    yield _beside_one_machine("sharded search: build", corpus, *times)
+    sharded, index = ShardedIndex.build(texts), one_index()
+    assert sharded.search_many(queries) == index.search_many(queries)
+    times = (
+        best_time(lambda: sharded.search_many(queries)),
+        best_time(lambda: index.search_many(queries)),
+    )
+    yield _beside_one_machine(f"sharded search: {len(queries):,} queries", corpus, *times)
+    one = best_time(lambda: sharded.search(queries[0]))
+    yield Row("sharded search: one query", corpus, duration(one))
+
+
+def _pairs(client: Client, folder: Path, lines: list[str]) -> Iterator[Row]:
+    files = _write(folder, _shared_out(lines))
+    texts = dask.bag.read_text(files)
+    times = (
+        best_time(lambda: pairs(texts, 0.8).compute(), 1),
+        best_time(lambda: tfidf_c.pairs(chain.from_iterable(map(_read, files)), 0.8), 1),
+    )
+    yield _beside_one_machine("pairs at 0.8 on Dask", f"{CORPUS}, {SHARDS} partitions", *times)
+
+
+def _beside_one_machine(
+    job: str, corpus: str, time: float, alone: float, slowest: float | None = None
+) -> Row:
+    cells = duration(time), f"our two threads {duration(alone)}", f"{time / alone:.1f}× the time"
+    if slowest is None:
+        return Row(job, corpus, *cells)
+    return Row(job, corpus, *cells, f"at most {slowest:g}×", time <= slowest * alone)
+
+
+def _time(job: Callable[[], object], repeats: int = 1) -> float:
+    return best_time(job, repeats, warm_up=False)
+
+
+def _entries(matrix: Any) -> int:
+    """Compute every block, and bring back only its size."""
+    sizes = matrix.map_blocks(
+        lambda block: np.array([[block.nnz]]), chunks=(1, 1), meta=np.empty((0, 0), int)
+    )
+    return int(sizes.compute().sum())
+
+
+def _filled(lines: list[str]) -> Iterator[list[str]]:
+    endless = cycle(lines)
+    for _ in range(FILES):
+        part, size = [], 0
+        while size < FILE_SIZE:
+            part.append(next(endless))
+            size += len(part[-1])
+        yield part
+
+
+def _shared_out(lines: list[str]) -> Iterator[list[str]]:
+    size = len(lines) // SHARDS + 1
+    return (lines[start : start + size] for start in range(0, len(lines), size))
+
+
+def _write(folder: Path, parts: Iterator[list[str]]) -> list[Path]:
+    files = []
+    for number, part in enumerate(parts):
+        files.append(folder / f"{number:03}.txt")
+        files[-1].write_text("".join(part), "utf-8")
+    return files
+
+
+def _read(file: Path) -> list[str]:
+    with file.open(encoding="utf-8") as lines:
+        return list(lines)
+
+
+def _resident(field: str) -> int:
+    return 1024 * int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def _reset_peak() -> int:
+    Path("/proc/self/clear_refs").write_text("5")
+    return _resident("VmRSS")

@@ -1,0 +1,96 @@
+import dask.dataframe
+import pandas as pd
+import pytest
+
+from tests.dask.partitioning import split
+from tfidf_c import BM25, Analyzer, Index, TfIdf
+from tfidf_c.dask import ShardedIndex, _shards
+
+
+@pytest.fixture
+def queries(texts):
+    return [*texts[:40], "绿茶 unseen", "cat0 cat0 été0", "unseen"]
+
+
+@pytest.mark.parametrize(
+    "weighting", [BM25(), TfIdf(), TfIdf(idf="df_plus_one", norm="l1")], ids=repr
+)
+def test_hits_and_ties_are_one_machines(scheduler, spread, texts, queries, weighting):
+    index = Index(weighting=weighting)
+    index.add(texts)
+    sharded = ShardedIndex.build(spread(texts), weighting=weighting)
+    assert len(sharded) == len(index)
+    for k in 2, 1000:
+        assert sharded.search_many(queries, k) == index.search_many(queries, k)
+    assert sharded.search(texts[0], 2) == index.search(texts[0], 2)
+
+
+def test_ids_texts_metadata_and_filters_work_as_on_one_machine(scheduler, texts, queries):
+    ids = [f"id {-row}" for row in range(len(texts))]
+    metadata = [{"tag": row % 4} if row % 5 else None for row in range(len(texts))]
+    options = {"analyzer": Analyzer(stemmer="english"), "store_text": True}
+    index = Index(**options)
+    index.add(texts, ids, metadata)
+    columns = (split(values, [0, 100, 190], "bag") for values in (texts, ids, metadata))
+    sharded = ShardedIndex.build(*columns, **options)
+    for make in (
+        lambda: {"k": 0},
+        lambda: {"require_all": True},
+        lambda: {"min_score": 2.5},
+        lambda: {"ids": iter(ids[::3])},
+        lambda: {"where": {"tag": {">=": 1, "!=": iter([2, 7])}}},
+    ):
+        assert sharded.search_many(iter(queries), **make()) == index.search_many(queries, **make())
+        assert sharded.search(texts[6], **make()) == index.search(texts[6], **make())
+
+
+def test_columns_of_one_parquet_table_stay_in_step(texts, tmp_path):
+    table = pd.DataFrame({"text": pd.array(texts, "string"), "id": range(0, -len(texts), -1)})
+    table["year"] = pd.array([None, 2024] * (len(texts) // 2), "Int64")
+    dask.dataframe.from_pandas(table, npartitions=12).to_parquet(tmp_path)
+    read = dask.dataframe.read_parquet(tmp_path)
+    index = Index()
+    index.add(texts, table.id, [None, {"year": 2024}] * (len(texts) // 2))
+    for metadata in read[["year"]], split([None, {"year": 2024}] * 115, cuts(read), "bag"):
+        sharded = ShardedIndex.build(read.text, read.id, metadata)
+        assert sharded.search(texts[0], 500) == index.search(texts[0], 500)
+
+
+def cuts(table):
+    return [
+        len(table.partitions[: number + 1].compute()) for number in range(table.npartitions - 1)
+    ]
+
+
+def test_an_index_of_nothing_finds_nothing():
+    sharded = ShardedIndex.build(split([], [0], "bag"), weighting=TfIdf())
+    assert (len(sharded), sharded.search("a"), len(sharded.search_many([]))) == (0, [], 0)
+
+
+@pytest.mark.parametrize("ids_per_check", [2, 1000])
+def test_an_id_in_two_shards_is_refused(scheduler, monkeypatch, ids_per_check):
+    monkeypatch.setattr(_shards, "IDS_PER_CHECK", ids_per_check)
+    texts = split(["text"] * 6, [2, 4], "bag")
+    assert len(ShardedIndex.build(texts, split(list("abcdef"), [2, 4], "bag"))) == 6
+    with pytest.raises(ValueError, match="the id 'b' is given twice"):
+        ShardedIndex.build(texts, split(list("abcdeb"), [2, 4], "bag"))
+
+
+def test_ids_of_two_kinds_or_out_of_step_are_refused():
+    texts = split(["a", "b", "c"], [1], "bag")
+    with pytest.raises(TypeError, match="all str or all int"):
+        ShardedIndex.build(texts, split(["x", 1, 2], [1], "bag"))
+    with pytest.raises(ValueError, match=r"in partition \d, there are \d texts, but ids for \d"):
+        ShardedIndex.build(texts, split([0, 1, 2], [2], "bag"))
+
+
+def test_bad_search_arguments_get_the_errors_of_one_index():
+    sharded = ShardedIndex.build(split(["a", "b"], [1], "bag"))
+    with pytest.raises(TypeError, match="search_many takes a list"):
+        sharded.search(["a"])
+    with pytest.raises(TypeError, match="single str"):
+        sharded.search_many("a")
+    with pytest.raises(ValueError, match="k must be at least 0"):
+        sharded.search("a", -1)
+    with pytest.raises(TypeError, match="ids must be a list"):
+        sharded.search("a", ids="a")

@@ -1,0 +1,52 @@
+"""The wrapper in which Dask holds, weighs and moves the results of our tasks."""
+
+from __future__ import annotations
+
+import pickle
+from typing import Any
+
+import cloudpickle
+from dask.sizeof import sizeof
+
+from tfidf_c._matches import Matches
+from tfidf_c._search import Index
+from tfidf_c._vocabulary import Vocabulary
+
+# Rough sizes in an index, in bytes. Dask needs them only to choose what to move and to spill.
+_POSTING, _TERM, _DOCUMENT, _STORED_WORD = 5, 40, 32, 7
+
+
+class Parcel:
+    """Keeps Dask from reading a list or tuple as a task, and arrays aligned for C."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # An array that travels apart from its pickle arrives at any offset in a message.
+        return _unpickled, (cloudpickle.dumps(self.value),)
+
+    def __sizeof__(self) -> int:
+        return _size(self.value)
+
+
+def opened(value: Any) -> Any:
+    return value.value if isinstance(value, Parcel) else value
+
+
+def _unpickled(data: bytes) -> Parcel:
+    return Parcel(pickle.loads(data))
+
+
+def _size(value: Any) -> int:
+    """A model is left looking small: it moves once a worker, so tasks should follow their texts."""
+    if isinstance(value, Vocabulary):
+        return _size([value.terms.data, value.terms.offsets, value.df, value.totals])
+    if isinstance(value, Matches):
+        return _size([value.left, value.right, value.score])
+    if isinstance(value, Index):
+        own = value._vocabulary()
+        words = own.total_length * value.store_text
+        size = _POSTING * int(own.df.sum()) + _TERM * len(own.terms) + _DOCUMENT * own.documents
+        return size + _STORED_WORD * words
+    return int(sizeof(value))

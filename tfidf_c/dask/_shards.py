@@ -1,0 +1,107 @@
+"""What the workers do to make an ``Index`` of each partition a shard of one corpus."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfidf_c import _texts
+from tfidf_c._search import Index
+from tfidf_c._search.ids import new_ids
+from tfidf_c._search.results import Id
+from tfidf_c._vectorize.model import Model
+from tfidf_c._vocabulary import Vocabulary
+from tfidf_c.dask._stages import Stage
+from tfidf_c.dask._vectorize import merged
+
+# Ids that one task checks for repeats. More means fewer tasks, each with more in memory.
+IDS_PER_CHECK = 2_000_000
+
+
+class Summary(NamedTuple):
+    """All that the client learns of a shard."""
+
+    documents: int
+    total_length: int
+    postings: int
+
+
+def built(texts: Any, ids: Any, metadata: Any, blank: Index) -> Index:
+    if hasattr(metadata, "columns"):
+        metadata = [
+            {name: value for name, value in row.items() if not _texts.is_missing(value)}
+            for row in metadata.to_dict("records")
+        ]
+    shard = Index(blank.analyzer, blank.weighting, store_text=blank.store_text)
+    shard.add(texts, ids, metadata)
+    return shard
+
+
+def summary_of(shard: Index) -> Summary:
+    own = shard._vocabulary()
+    return Summary(own.documents, own.total_length, int(own.df.sum()))
+
+
+def numbered(shards: Stage, summaries: Sequence[Summary]) -> Stage:
+    """Number the documents through all the shards."""
+    calls, first = [], 0
+    for key, summary in zip(shards.keys, summaries, strict=True):
+        calls.append((partial(Index._numbered_from, first=first), [key]))
+        first += summary.documents
+    return Stage.of_calls("number", calls, shards)
+
+
+def check_ids(shards: Stage, documents: int) -> None:
+    """Refuse the ids that one index would: a repeat, or a mixture of str and int."""
+    new_ids(list(chain.from_iterable(shards.map("id", _one_id).compute())))
+    count = documents // IDS_PER_CHECK + 1
+    dealt = shards.map("deal", partial(_dealt_ids, count))
+    hands = [(itemgetter(number), [key]) for number in range(count) for key in dealt.keys]
+    taken = Stage.of_calls("take", hands, dealt)
+    checks = (
+        (_check_distinct, taken.keys[at : at + len(shards)])
+        for at in range(0, len(taken), len(shards))
+    )
+    Stage.of_calls("check", checks, taken).compute()
+
+
+def scored(shards: Stage, blank: Index) -> Stage:
+    """Give each shard the statistics of them all."""
+    corpus = shards.map("statistics", Index._vocabulary).reduce("merge", merged)
+    return shards.map("shard", _scored, corpus.map("model", partial(_model, blank=blank)))
+
+
+def _one_id(shard: Index) -> list[Id]:
+    return shard.ids()[:1]
+
+
+def _dealt_ids(count: int, shard: Index) -> list[list[Id]]:
+    if count == 1:
+        return [shard.ids()]
+    hands: list[list[Id]] = [[] for _ in range(count)]
+    for id in shard.ids():
+        hands[zlib.crc32(ascii(id).encode()) % count].append(id)  # hash() differs by process
+    return hands
+
+
+def _check_distinct(*hands: list[Id]) -> None:
+    new_ids(list(chain.from_iterable(hands)))
+
+
+def _model(corpus: Vocabulary, blank: Index) -> Model:
+    return Model(blank.analyzer, blank.weighting, np.dtype(float), corpus)
+
+
+def _scored(shard: Index, model: Model) -> Index:
+    corpus = model.vocabulary
+    if shard.weighting.norm != "l2":  # only a cosine depends on query terms that the shard lacks
+        terms = shard._vocabulary().terms
+        corpus = replace(corpus, terms=terms, df=corpus.df[corpus.terms.table.find(terms)])
+    return shard._scored_by(corpus)
