@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import chain, cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,37 +32,45 @@ def rows(inputs: Inputs) -> Iterator[Row]:
         return
     lines = [" ".join(text.split()) + "\n" for text in inputs.texts(CORPUS)]
     for job in wanted:
-        cluster = LocalCluster(
+        with TemporaryDirectory() as folder, threads(2):
+            yield from job(Path(folder), lines)
+
+
+@contextmanager
+def _cluster(memory_limit: int | None = None) -> Iterator[Client]:
+    with (
+        LocalCluster(
             n_workers=2,
             threads_per_worker=1,
-            memory_limit=WORKER_MEMORY,
+            memory_limit=memory_limit,
             host="127.0.0.1",
             dashboard_address=None,
-        )
-        with cluster, Client(cluster) as client, TemporaryDirectory() as folder, threads(2):
-            yield from job(client, Path(folder), lines)
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
 
 
-def _vectorizing(client: Client, folder: Path, lines: list[str]) -> Iterator[Row]:
-    from dask_ml.feature_extraction.text import CountVectorizer
-
+def _vectorizing(folder: Path, lines: list[str]) -> Iterator[Row]:
     files = _write(folder, _filled(lines))
     size = sum(file.stat().st_size for file in files)
     texts, few = dask.bag.read_text(files), dask.bag.read_text(files[: FILES // 8])
-    ours, theirs = Vectorizer(), CountVectorizer()
+    ours = Vectorizer()
 
     def added_on_client(bag: Any) -> int:
         before = _reset_peak()
         _entries(transform(fit(ours, bag), bag))
         return _resident("VmHWM") - before
 
-    added_on_client(few)  # the workers import what they need
-    small, large = added_on_client(few), added_on_client(texts)
-    times = {
-        "fit": _time(lambda: fit(ours, texts), 2),
-        "transform": _time(lambda: _entries(transform(ours, texts)), 2),
-    }
-    worker = max(client.run(_resident, "VmHWM").values())
+    with _cluster(WORKER_MEMORY) as client:
+        added_on_client(few)  # the workers import what they need
+        small, large = added_on_client(few), added_on_client(texts)
+        times = {
+            "fit": _time(lambda: fit(ours, texts), 2),
+            "transform": _time(lambda: _entries(transform(ours, texts)), 2),
+        }
+        peak = _peak(client)
     alone = {
         "fit": _time(lambda: Vectorizer().fit(chain.from_iterable(map(_read, files))), 2),
         "transform": _time(lambda: sum(ours.transform(_read(file)).nnz for file in files), 2),
@@ -69,21 +78,31 @@ def _vectorizing(client: Client, folder: Path, lines: list[str]) -> Iterator[Row
     corpus = f"{CORPUS} repeated, {megabytes(size)} in {FILES} files"
     for job, time in times.items():
         yield _beside_one_machine(f"{job} on Dask", corpus, time, alone[job], SLOWEST)
-    limit = f"limit {megabytes(WORKER_MEMORY)}"
-    yield Row("a worker's peak", corpus, megabytes(worker), "", "", limit, worker < WORKER_MEMORY)
     added = f"{megabytes(large)}; {megabytes(small)} for an eighth"
     yield Row("added to the client and scheduler", corpus, added)
 
-    _entries(theirs.fit_transform(dask.bag.from_sequence(lines[:4])))
-    peer = {
-        "fit": _time(lambda: theirs.fit(texts)),
-        "transform": _time(lambda: _entries(theirs.transform(texts))),
-    }
+    peer, peer_peak = _dask_ml(texts, lines[:4])
     for job, time in times.items():
         yield versus(f"{job} on Dask", corpus, time, {"dask-ml": peer[job]}, 10)
+    job = f"a worker's peak, under a limit of {megabytes(WORKER_MEMORY)}"
+    yield versus(job, corpus, peak, {"dask-ml, with no limit,": peer_peak}, show=megabytes)
 
 
-def _search(client: Client, folder: Path, lines: list[str]) -> Iterator[Row]:
+def _dask_ml(texts: Any, warm_up: list[str]) -> tuple[dict[str, float], int]:
+    """Its workers get no memory limit, since one task holds every partition's vocabulary."""
+    from dask_ml.feature_extraction.text import CountVectorizer
+
+    theirs = CountVectorizer()
+    with _cluster() as client:
+        _entries(theirs.fit_transform(dask.bag.from_sequence(warm_up)))
+        times = {
+            "fit": _time(lambda: theirs.fit(texts)),
+            "transform": _time(lambda: _entries(theirs.transform(texts))),
+        }
+        return times, _peak(client)
+
+
+def _search(folder: Path, lines: list[str]) -> Iterator[Row]:
     files = _write(folder, _shared_out(lines))
     texts, corpus = dask.bag.read_text(files), f"{CORPUS}, {SHARDS} shards"
     queries = [" ".join(line.split()[3:9]) for line in lines[::10]]
@@ -93,26 +112,28 @@ def _search(client: Client, folder: Path, lines: list[str]) -> Iterator[Row]:
         index.add(chain.from_iterable(map(_read, files)))
         return index
 
-    times = best_time(lambda: ShardedIndex.build(texts)), best_time(one_index)
-    yield _beside_one_machine("sharded search: build", corpus, *times)
-    sharded, index = ShardedIndex.build(texts), one_index()
-    assert sharded.search_many(queries) == index.search_many(queries)
-    times = (
-        best_time(lambda: sharded.search_many(queries)),
-        best_time(lambda: index.search_many(queries)),
-    )
-    yield _beside_one_machine(f"sharded search: {len(queries):,} queries", corpus, *times)
-    one = best_time(lambda: sharded.search(queries[0]))
-    yield Row("sharded search: one query", corpus, duration(one))
+    with _cluster():
+        times = best_time(lambda: ShardedIndex.build(texts)), best_time(one_index)
+        yield _beside_one_machine("sharded search: build", corpus, *times)
+        sharded, index = ShardedIndex.build(texts), one_index()
+        assert sharded.search_many(queries) == index.search_many(queries)
+        times = (
+            best_time(lambda: sharded.search_many(queries)),
+            best_time(lambda: index.search_many(queries)),
+        )
+        yield _beside_one_machine(f"sharded search: {len(queries):,} queries", corpus, *times)
+        one = best_time(lambda: sharded.search(queries[0]))
+        yield Row("sharded search: one query", corpus, duration(one))
 
 
-def _pairs(client: Client, folder: Path, lines: list[str]) -> Iterator[Row]:
+def _pairs(folder: Path, lines: list[str]) -> Iterator[Row]:
     files = _write(folder, _shared_out(lines))
     texts = dask.bag.read_text(files)
-    times = (
-        best_time(lambda: pairs(texts, 0.8).compute(), 1),
-        best_time(lambda: tfidf_c.pairs(chain.from_iterable(map(_read, files)), 0.8), 1),
-    )
+    with _cluster():
+        times = (
+            best_time(lambda: pairs(texts, 0.8).compute(), 1),
+            best_time(lambda: tfidf_c.pairs(chain.from_iterable(map(_read, files)), 0.8), 1),
+        )
     yield _beside_one_machine("pairs at 0.8 on Dask", f"{CORPUS}, {SHARDS} partitions", *times)
 
 
@@ -163,6 +184,10 @@ def _write(folder: Path, parts: Iterator[list[str]]) -> list[Path]:
 def _read(file: Path) -> list[str]:
     with file.open(encoding="utf-8") as lines:
         return list(lines)
+
+
+def _peak(client: Client) -> int:
+    return max(client.run(_resident, "VmHWM").values())
 
 
 def _resident(field: str) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 import dask.bag
+import dask.base
 import dask.threaded
 from dask.typing import Key
 
@@ -75,11 +76,11 @@ class Stage:
         return stage
 
     def compute(self) -> list[Any]:
-        return list(map(opened, dask.compute(self)[0]))
+        return list(map(opened, dask.base.compute(self)[0]))
 
     def persist(self) -> Stage:
         """Start the tasks, and keep their values where they are made."""
-        persisted: Stage = dask.persist(self)[0]
+        persisted: Stage = dask.base.persist(self)[0]
         return persisted
 
     def __dask_graph__(self) -> dict[Key, Any]:
