@@ -269,3 +269,14 @@ def test_row_numbers_take_the_place_of_no_column(write):
 def test_a_list_of_paragraphs_is_read_as_its_texts(write):
     write("a.jsonl", json.dumps({"body": ["oak\nelm", "fir"]}))
     assert read("a.jsonl") == {"1": "oak\nelm\nfir"}
+
+
+@pytest.mark.parametrize("rows", ["1,text\n2,image\n", "a,image\nb,text\nc,film\n"])
+def test_a_cell_that_equals_a_mistaken_column_is_not_taken_for_the_header(write, rows):
+    with pytest.raises(click.UsageError, match=r"no column 'text'.*'key', 'kind'"):
+        read(write("a.csv", "key,kind\n" + rows), column=("text",))
+
+
+@pytest.mark.parametrize("above", ["Trees, March\n", "Date,2020\nRows,1\n", "By,Ada\nFor,Bo\n\n"])
+def test_a_named_column_finds_the_header_under_rows_as_wide_as_it(write, above):
+    assert read(write("a.csv", above + "id,text\n1,oak\n"), column=("text",)) == {"1": "oak"}

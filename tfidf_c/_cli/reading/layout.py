@@ -40,7 +40,8 @@ def find_header(rows: Sequence[Row], names: Sequence[str]) -> int | None:
     """Return the header's position among a table's first rows, or None if they are all empty.
 
     A row above it is a title: one that stops short of the usual row, and either fills at most half
-    of it or has an empty row below. The ``names`` that the user asked for overrule that.
+    of it or has an empty row below. The ``names`` that the user asked for overrule that, unless
+    they are cells of a table that has plainly begun.
     """
     used = {position: cells for position, cells in enumerate(map(filled, rows)) if cells}
     if not used:
@@ -52,7 +53,19 @@ def find_header(rows: Sequence[Row], names: Sequence[str]) -> int | None:
         for position, cells in used.items()
         if cells[-1] + 1 >= width or (2 * len(cells) > width and position + 1 in used)
     )
-    return next((position for position in (first, *used) if holds(rows[position], names)), first)
+    named = next((position for position in (first, *used) if holds(rows[position], names)), first)
+    in_table = (
+        named > first
+        and all(position in used for position in range(first, named))
+        and len(used[first]) >= max(len(used[named]), 2)
+        and _is_all_words(rows[first])
+        and not (named == first + 1 and _is_all_words(rows[named]))
+    )
+    return first if in_table else named
+
+
+def _is_all_words(row: Row) -> bool:
+    return all(_LETTER.search(as_text(row[position])) for position in filled(row))
 
 
 def choose_columns(
