@@ -102,9 +102,10 @@ ALWAYS_INLINE const uint8_t *fold_word_rest(const tfidf_alphabet *alphabet, writ
                                             const uint8_t *at, const uint8_t *stop, int width) {
     for (; at < stop && *at >> (7 - width) == (2 << width) - 2; at += width, to->out += width) {
         tfidf_letter letter = read_letter(alphabet, &(const uint8_t *){at});
-        bool goes_on = (role_of(letter) == to->state) | (role_of(letter) == TFIDF_MARK);
+        uint8_t role = role_of(letter);
+        bool goes_on = (role == to->state) | (role == TFIDF_MARK);
         if (UNLIKELY(!(goes_on & (folded_length(letter) == width))) &&
-            !(role_of(letter) == TFIDF_COMBINING_MARK && folded_length(letter) == width && at + width < stop &&
+            !(role == TFIDF_COMBINING_MARK && folded_length(letter) == width && at + width < stop &&
               ends_cluster(alphabet, at + width)))
             break;
         memcpy(to->out, &letter, sizeof letter);
