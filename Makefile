@@ -4,7 +4,10 @@ BIN := $(VENV)/bin
 CORE := tfidf_c/_native/_core.abi3.so
 C_FILES := $(wildcard csrc/*.[ch] csrc/*/*.[ch]) csrc/build_ffi.py
 
-.PHONY: demo test lint bench clean
+FUZZ_SECONDS ?= 600
+
+.PHONY: demo test lint sanitize sanitize-address sanitize-thread fuzz fuzz-core fuzz-scanner \
+	fuzz-loader bench clean
 
 demo: $(VENV)/.base $(CORE)
 	PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh
@@ -17,6 +20,53 @@ lint: $(VENV)/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(CC) -std=c11 -D_GNU_SOURCE -Icsrc -Wall -Wextra -Werror -fsyntax-only csrc/*/*.c
+
+# Copies the project to build/$(1), and builds its core there with the compiler $(2) and flags $(3).
+define instrumented
+	rm -rf build/$(1) && mkdir -p build/$(1)
+	cp -R csrc docs examples fuzz tests tfidf_c README.md pyproject.toml setup.py build/$(1)
+	cd build/$(1) && CC="$(2)" LDSHARED="$(2) -shared" CFLAGS="-g -fno-omit-frame-pointer $(3)" \
+		$(abspath $(BIN))/python setup.py -q build_ext --inplace --force
+endef
+IN_COPY = cd build/$(1) && PYTHONPATH="$$PWD" OPENBLAS_NUM_THREADS=1
+
+# Python's own allocator would hide the end of a buffer. The core's leaks are counted by the tests.
+ADDRESS_FLAGS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+ADDRESS_SETTINGS := PYTHONMALLOC=malloc \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0:quarantine_size_mb=16
+
+# Slow tests that reach no C of their own.
+NO_NEW_C := $(addprefix --ignore=tests/,cli dask sklearn/test_their_suite.py test_docs.py)
+
+sanitize: sanitize-address sanitize-thread
+
+# The C++ library is loaded early, or AddressSanitizer cannot follow the exceptions of dependencies.
+sanitize-address: $(VENV)/.test
+	$(call instrumented,address,gcc,$(ADDRESS_FLAGS))
+	$(call IN_COPY,address) $(ADDRESS_SETTINGS) \
+		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) libstdc++.so.6" \
+		$(abspath $(BIN))/pytest -q -n 2 --capture=sys -m "not unsanitized" \
+		tests $(NO_NEW_C) $(ARGS)
+
+sanitize-thread: $(VENV)/.test
+	$(call instrumented,thread,gcc,-fsanitize=thread)
+	$(call IN_COPY,thread) TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1 \
+		LD_PRELOAD="$$(gcc -print-file-name=libtsan.so)" \
+		$(abspath $(BIN))/pytest -q --capture=sys tests/safety/test_shared_use.py
+
+# Needs Clang. `make -j2 fuzz` runs both at once. Corpora and failing inputs stay in build/fuzzed.
+fuzz: fuzz-scanner fuzz-loader
+ATHERIS = $(shell $(BIN)/python -c "import atheris; print(atheris.path())")
+
+fuzz-core: $(VENV)/.fuzz
+	$(call instrumented,fuzz,clang,$(ADDRESS_FLAGS) -fsanitize=fuzzer-no-link -DTFIDF_EXACT_GROWTH)
+
+fuzz-scanner fuzz-loader: fuzz-%: fuzz-core
+	mkdir -p build/fuzzed/$*
+	$(call IN_COPY,fuzz) $(ADDRESS_SETTINGS) \
+		LD_PRELOAD="$(ATHERIS)/asan_with_fuzzer.so libstdc++.so.6" \
+		$(abspath $(BIN))/python -m fuzz $* ../fuzzed/$* -artifact_prefix=../fuzzed/$*- \
+		-max_total_time=$(FUZZ_SECONDS) $(ARGS)
 
 bench: $(VENV)/.bench $(CORE)
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -31,7 +81,7 @@ $(VENV)/.base: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install -q -e . "setuptools>=77"
 	touch $@
 
-$(VENV)/.test $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/python
+$(VENV)/.test $(VENV)/.fuzz $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install -q -e ".[$*]"
 	touch $@
 

@@ -113,7 +113,11 @@ void tfidf_free(void *block) {
 }
 
 tfidf_status tfidf_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t item_size) {
+#ifdef TFIDF_EXACT_GROWTH /* for fuzzing: spare room would hide an overrun */
+    size_t grown = wanted;
+#else
     size_t grown = MAXIMUM(wanted, *capacity * 2);
+#endif
     void *items;
     memcpy(&items, items_pointer, sizeof items);
     if (!(items = tfidf_resize(items, grown, item_size))) return TFIDF_NO_MEMORY;

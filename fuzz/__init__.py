@@ -1,0 +1,1 @@
+"""Fuzz targets. Each module has ``seeds()``, and ``run(data)``, which raises on a fault."""

@@ -1,0 +1,16 @@
+import random
+
+import pytest
+
+from fuzz import loader, scanner
+
+
+@pytest.mark.parametrize("target", [loader, scanner])
+def test_the_fuzzers_seeds_and_some_changes_to_them_pass(target, monkeypatch):
+    monkeypatch.setattr(scanner, "PLAIN_ONE_IN", 1)
+    draw = random.Random(0)
+    for seed in target.seeds():
+        target.run(seed)
+        changed = bytearray(seed)
+        changed[draw.randrange(len(seed))] ^= 1 << draw.randrange(8)
+        target.run(bytes(changed))
