@@ -11,23 +11,31 @@ struct tfidf_chunk {
     _Atomic size_t taken; /* past `size` once a block has not fitted */
 };
 
-void *tfidf_arena_take(tfidf_arena *arena, size_t size) {
-    size += -size % CACHE_LINE;
-    struct tfidf_chunk *chunk = arena->newest;
-    if (chunk) {
-        size_t at = atomic_fetch_add(&chunk->taken, size);
-        if (at + size <= chunk->size) return chunk->start + at;
-    }
+/* Returns a chunk to follow `older`, with its first `size` bytes taken. */
+static struct tfidf_chunk *new_chunk(struct tfidf_chunk *older, size_t size) {
     /* Room for four such blocks bounds what the end of a chunk can waste. */
-    size_t room = MAXIMUM(4 * size, chunk ? MINIMUM(4 * chunk->size, FULL_CHUNK) : FIRST_CHUNK);
+    size_t room = MAXIMUM(4 * size, older ? MINIMUM(4 * older->size, FULL_CHUNK) : FIRST_CHUNK);
     struct tfidf_chunk *made = tfidf_alloc_zeroed(1, sizeof *made + CACHE_LINE + room);
     if (!made) return NULL;
+    made->older = older;
     made->start = (uint8_t *)(made + 1) + -(uintptr_t)(made + 1) % CACHE_LINE;
     made->size = room;
     made->taken = size;
-    made->older = chunk;
-    while (!atomic_compare_exchange_weak(&arena->newest, &made->older, made)) continue;
-    return made->start;
+    return made;
+}
+
+void *tfidf_arena_take(tfidf_arena *arena, size_t size) {
+    size += -size % CACHE_LINE;
+    for (struct tfidf_chunk *chunk = arena->newest;;) {
+        if (chunk) {
+            size_t at = atomic_fetch_add(&chunk->taken, size);
+            if (at + size <= chunk->size) return chunk->start + at;
+        }
+        struct tfidf_chunk *made = new_chunk(chunk, size);
+        if (!made) return NULL;
+        if (atomic_compare_exchange_strong(&arena->newest, &chunk, made)) return made->start;
+        tfidf_free(made); /* another thread's chunk came first, and `chunk` is now that one */
+    }
 }
 
 void tfidf_arena_release(tfidf_arena *arena) {
