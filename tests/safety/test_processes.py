@@ -3,7 +3,6 @@
 import _thread
 import itertools
 import multiprocessing
-import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -92,15 +91,6 @@ def _index(texts):
     return index
 
 
-@pytest.fixture
-def ctrl_c():
-    """A shell starts its background jobs with Ctrl-C ignored."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
-@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("threads", [1, 4])
 @pytest.mark.parametrize(
     ("make", "long_call"),
