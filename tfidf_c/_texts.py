@@ -39,6 +39,8 @@ def text_of(value: object, row: int) -> str:
     if is_missing(value):
         return ""
     remedy = "decode it first" if isinstance(value, bytes) else "convert it with str()"
+    if isinstance(value, list | tuple):
+        remedy = 'pass one text, or use Analyzer(tokens="given") if these are its tokens'
     raise TypeError(f"row {row} is of type {type(value).__name__}, not str: {remedy}")
 
 

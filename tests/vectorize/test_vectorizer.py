@@ -1,3 +1,4 @@
+import copy
 import sqlite3
 import weakref
 
@@ -63,7 +64,7 @@ def test_any_column_of_texts_keeps_a_row_for_a_missing_value(make):
         (None, "iterable"),
         (["a"] * 9000 + [7] + ["a"] * 9000 + [8], "row 9000 is of type int"),
         (["a", b"b"], "row 1 .* decode"),
-        ([["a"]], "row 0 is of type list"),
+        ([["a"]], 'row 0 is of type list.*tokens="given"'),
     ],
 )
 def test_wrong_texts_say_what_to_pass_and_change_nothing(texts, says):
@@ -152,6 +153,21 @@ def test_partial_fit_over_any_split_is_one_fit(batches, options):
     whole = Vectorizer(weighting=BM25(), **options)
     assert same_bits(whole.fit_transform(texts), stepwise.transform(texts))
     assert terms(whole) == terms(stepwise)
+
+
+@pytest.mark.parametrize("copied", [copy.copy, copy.deepcopy])
+def test_a_copy_goes_on_learning_by_itself(copied):
+    original = Vectorizer(min_df=2).partial_fit(["oak elm"])
+    assert terms(copied(original).partial_fit(["elm ash"])) == ["elm"]
+    assert not hasattr(original, "vocabulary_")
+
+
+def test_a_subclass_with_its_own_parameters_can_be_cloned():
+    class Common(Vectorizer):
+        def __init__(self, min_df=2):
+            super().__init__(min_df=min_df)
+
+    assert repr(clone(Common()).set_params(min_df=3)) == "Common(min_df=3)"
 
 
 def test_partial_fit_says_why_it_cannot_go_on():

@@ -173,13 +173,19 @@ def _places_in(text: str, tokens: Sequence[str]) -> tuple[dict[int, int], dict[i
     """Map the tokens' starts and ends, as joined by spaces, to where they stand in the text."""
     starts, ends = {}, {}
     joined_at = at = 0
+    lowered = _lowered(text)  # many tokenizers change the case
     for token in tokens:
-        found = text.find(token, at, at + len(token) + _TOKEN_SEARCH)
+        found = lowered.find(_lowered(token), at, at + len(token) + _TOKEN_SEARCH)
         starts[joined_at] = at if found < 0 else found
         joined_at += len(token)
         ends[joined_at] = at = at if found < 0 else found + len(token)
         joined_at += 1
     return starts, ends
+
+
+def _lowered(text: str) -> str:
+    """Lower a text so that each character keeps its place, whatever its neighbours."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
 _TOKEN_SEARCH = 1000  # characters ahead; with no bound, tokens that are not there cost N²
@@ -203,5 +209,10 @@ def _stop_words(words: Any) -> str | tuple[str, ...] | None:
     if isinstance(words, str):
         return _checks.one_of("stop_words, if not a list of words,", words, STOP_LISTS)
     listed = () if words is None else _words("stop_words", words)
+    if listed and set(listed) <= set(STOP_LISTS):
+        raise ValueError(
+            f"stop_words={list(listed)} would stop only those very words: pass a list's name "
+            "alone, or join lists through Analyzer(stop_words=name).stop_list"
+        )
     names = [name for name, entries in STOP_LISTS.items() if set(entries) == set(listed)]
     return names[0] if names else listed or None

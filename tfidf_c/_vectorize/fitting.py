@@ -9,6 +9,7 @@ import numpy as np
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._counting import Tally, count
+from tfidf_c._errors import NotFittedError
 from tfidf_c._lazy import cached_property
 from tfidf_c._native.strings import Strings
 from tfidf_c._texts import Texts
@@ -66,7 +67,10 @@ class Fit:
 
     @cached_property
     def model(self) -> Model:
-        return self.settings.model_of(self.seen)[0]
+        try:
+            return self.settings.model_of(self.seen)[0]
+        except ValueError as error:  # an AttributeError too, so that hasattr can ask
+            raise NotFittedError(f"after partial_fit, {error}") from None
 
     @cached_property
     def seen(self) -> Vocabulary:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
+import inspect
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -27,8 +29,6 @@ from tfidf_c._weighting import BM25, TfIdf, Weighting
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
-
-_PARAMETERS = "analyzer", "weighting", "min_df", "max_df", "max_features", "vocabulary", "dtype"
 
 
 class Vectorizer:
@@ -124,7 +124,7 @@ class Vectorizer:
 
     @property
     def vocabulary_(self) -> dict[str, int]:
-        """The column of each term."""
+        """The column of each term. Changing the dict does not change the model."""
         return self._model.columns
 
     @property
@@ -157,18 +157,17 @@ class Vectorizer:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the parameters, as scikit-learn asks for them."""
-        params = {name: getattr(self, name) for name in _PARAMETERS}
+        params = {name: getattr(self, name) for name in _parameter_names(type(self))}
         for name in ("analyzer", "weighting"):
-            if deep and dataclasses.is_dataclass(part := params[name]):
+            if deep and dataclasses.is_dataclass(part := params.get(name)):
                 for field in dataclasses.fields(part):
                     params[f"{name}__{field.name}"] = getattr(part, field.name)
         return params
 
     def set_params(self, **params: Any) -> Vectorizer:
         """Set parameters for the next fit, nested ones such as ``analyzer__ngrams`` included."""
-        changed = Vectorizer(
-            **{name: params.get(name, getattr(self, name)) for name in _PARAMETERS}
-        )
+        changed = copy.copy(self)
+        vars(changed).update((name, value) for name, value in params.items() if "__" not in name)
         valid = changed.get_params()
         if unknown := params.keys() - valid.keys():
             raise ValueError(
@@ -196,13 +195,25 @@ class Vectorizer:
         )
 
     def __repr__(self) -> str:
-        defaults = Vectorizer().get_params(deep=False)
+        defaults = inspect.signature(type(self)).parameters
         changed = [
             f"{name}={value!r:.200}"
             for name, value in self.get_params(deep=False).items()
-            if repr(value) != repr(defaults[name])
+            if repr(value) != repr(defaults[name].default)
         ]
-        return f"Vectorizer({', '.join(changed)})"
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __copy__(self) -> Vectorizer:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Vectorizer:
+        # A fit never changes, so it is shared: pickling it would drop the terms still to prune.
+        memo[id(self._fit)] = self._fit
+        memo[id(self)] = twin = copy.copy(self)
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(vars(self))
@@ -247,3 +258,9 @@ class Vectorizer:
         tally = settings.count(texts, rows, progress)
         model, columns = settings.model_of(tally.vocabulary)
         return Fit.of(settings, model, pruned=columns is not None), tally, columns
+
+
+def _parameter_names(kind: type) -> list[str]:
+    """A subclass may take others."""
+    parameters = inspect.signature(kind).parameters.values()
+    return [p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
