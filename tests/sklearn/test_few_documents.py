@@ -1,7 +1,5 @@
 """A call on a few documents looks its terms up, and so takes no pass over the vocabulary."""
 
-import pickle
-
 import pandas as pd
 import pytest
 
@@ -17,8 +15,9 @@ NAMES = ["CountVectorizer", "TfidfVectorizer"]
 @pytest.mark.parametrize("options", [{}, {"preprocessor": str.upper}, {"analyzer": str.split}])
 def test_a_few_documents_cost_no_pass_over_the_vocabulary(monkeypatch, name, collection, options):
     def use(module):
-        loaded = pickle.loads(pickle.dumps(getattr(module, name)(**options).fit(DOCUMENTS)))
-        return loaded.transform(collection(DOCUMENTS))
+        fitted = getattr(module, name)(**options).fit(DOCUMENTS)
+        assert fitted.vocabulary_
+        return fitted.transform(collection(DOCUMENTS))
 
     monkeypatch.delattr(_columns.Columns, "of")
     assert_same(use)

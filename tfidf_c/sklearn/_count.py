@@ -114,6 +114,13 @@ class CountVectorizer(original.CountVectorizer):
             state["vocabulary_"] = self._columns.terms.positions()
         return state
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        learnt = state.get("fixed_vocabulary_") is False
+        if learnt and (columns := Columns.of(state.get("vocabulary_"))):  # no user holds that dict
+            del self.vocabulary_
+            self._columns = Columns(columns.terms)
+
     def __delattr__(self, name: str) -> None:
         if name == "vocabulary_" and self._is_unread():
             name = "_columns"

@@ -109,11 +109,20 @@ class Reader:
         with suppress(ValueError):  # stop words in an array do not compare
             if kept and kept[0] == settings:
                 return kept[1]
-        reading = _reading(estimator)
-        if reading.in_python is None:  # or it would hold the estimator, which holds this
-            copies = (type(v)(v) if type(v) in (list, set) else v for v in settings)
-            self._kept = tuple(copies), reading
+        estimator.build_analyzer()  # it remembers having warned of its stop words
+        reading = _reading(_unfitted_twin(estimator))
+        copies = (type(v)(v) if type(v) in (list, set) else v for v in settings)
+        self._kept = tuple(copies), reading
         return reading
+
+
+def _unfitted_twin(estimator: Any) -> Any:
+    """Return a stand-in for a kept reading to hold: the estimator itself would make a cycle."""
+    twin = object.__new__(type(estimator))
+    vars(twin).update(vars(estimator))
+    for name in ("_reader", "_columns", "_tfidf", "vocabulary_"):
+        vars(twin).pop(name, None)
+    return twin
 
 
 def overridden(estimator: object, names: set[str]) -> bool:
