@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
+from tfidf_c import BM25, TfIdf
+
 PAGE = Path(__file__).with_name("api.md")
 MODULES = "tfidf_c", "tfidf_c.sklearn", "tfidf_c.dask", "tfidf_c.reference"
 INTRODUCTION = """# API reference
@@ -21,7 +23,8 @@ def signature(item: object) -> str:
         for parameter in inspect.signature(item).parameters.values()
         if parameter.name not in ("self", "cls")
     ]
-    return re.sub(r"<class '([\w.]+)'>", r"\1", str(inspect.Signature(parameters)))
+    text = re.sub(r"<class '([\w.]+)'>", r"\1", str(inspect.Signature(parameters)))
+    return text.replace(repr(TfIdf()), "TfIdf()").replace(repr(BM25()), "BM25()")
 
 
 def prose(item: object) -> str:

@@ -47,5 +47,6 @@ def vectorize(
 
 
 def distance(a: Vector, b: Vector, metric: str) -> float:
+    """Return the "euclidean" or "manhattan" distance of two vectors."""
     differences = [a.get(term, 0) - b.get(term, 0) for term in a | b]
     return math.hypot(*differences) if metric == "euclidean" else math.fsum(map(abs, differences))
