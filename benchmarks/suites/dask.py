@@ -22,8 +22,11 @@ from tfidf_c.dask import ShardedIndex, fit, pairs, transform
 CORPUS = "en_short_gcide"
 FILES, FILE_SIZE = 64, 16_000_000  # the corpus over and over, a line for each text
 WORKER_MEMORY = 500_000_000
+DASK_ML_FILES = 2  # its fit alone takes minutes on all, mostly in moving sets of terms
 SHARDS = 4
 SLOWEST = 2  # times one machine's time
+
+Times = dict[str, float]
 
 
 def rows(inputs: Inputs) -> Iterator[Row]:
@@ -54,52 +57,80 @@ def _cluster(memory_limit: int | None = None) -> Iterator[Client]:
 
 def _vectorizing(folder: Path, lines: list[str]) -> Iterator[Row]:
     files = _write(folder, _filled(lines))
-    size = sum(file.stat().st_size for file in files)
-    texts, few = dask.bag.read_text(files), dask.bag.read_text(files[: FILES // 8])
-    ours = Vectorizer()
-
-    def added_on_client(bag: Any) -> int:
-        before = _reset_peak()
-        _entries(transform(fit(ours, bag), bag))
-        return _resident("VmHWM") - before
-
+    few = files[:DASK_ML_FILES]
     with _cluster(WORKER_MEMORY) as client:
-        added_on_client(few)  # the workers import what they need
-        small, large = added_on_client(few), added_on_client(texts)
-        times = {
-            "fit": _time(lambda: fit(ours, texts), 2),
-            "transform": _time(lambda: _entries(transform(ours, texts)), 2),
-        }
-        peak = _peak(client)
-    alone = {
-        "fit": _time(lambda: Vectorizer().fit(chain.from_iterable(map(_read, files))), 2),
-        "transform": _time(lambda: sum(ours.transform(_read(file)).nnz for file in files), 2),
-    }
-    corpus = f"{CORPUS} repeated, {megabytes(size)} in {FILES} files"
-    for job, time in times.items():
-        yield _beside_one_machine(f"{job} on Dask", corpus, time, alone[job], SLOWEST)
-    added = f"{megabytes(large)}; {megabytes(small)} for an eighth"
-    yield Row("added to the client and scheduler", corpus, added)
+        _ours(few)  # the workers import what they need
+        ours_on_few, added_for_few = _ours(few)
+        ours, added = _ours(files)
+        peak = max(client.run(_resident, "VmHWM").values())
+    corpus, limit = _described(files), f"below {megabytes(WORKER_MEMORY)}"
+    yield Row("a worker's peak", corpus, megabytes(peak), "", "", limit, peak < WORKER_MEMORY)
+    growth = f"{megabytes(added)} ({megabytes(added_for_few)} for {len(few)} files)"
+    yield Row("memory added to the client and scheduler", corpus, growth)
+    for job, time in _one_machine(files).items():
+        yield _beside_one_machine(f"{job} on Dask", corpus, ours[job], time, SLOWEST)
 
-    peer, peer_peak = _dask_ml(texts, lines[:4])
-    for job, time in times.items():
-        yield versus(f"{job} on Dask", corpus, time, {"dask-ml": peer[job]}, 10)
-    job = f"a worker's peak, under a limit of {megabytes(WORKER_MEMORY)}"
-    yield versus(job, corpus, peak, {"dask-ml, with no limit,": peer_peak}, show=megabytes)
+    with _cluster():  # the peers get no memory limit
+        for name, peer, some, times in (
+            ("dask-ml", _dask_ml, few, ours_on_few),
+            ("scikit-learn on each partition", _scikit_learn, files, ours),
+        ):
+            peer(dask.bag.from_sequence(lines[:8]))
+            for job, time in peer(dask.bag.read_text(some)).items():
+                yield versus(f"{job} on Dask", _described(some), times[job], {name: time}, 10)
 
 
-def _dask_ml(texts: Any, warm_up: list[str]) -> tuple[dict[str, float], int]:
-    """Its workers get no memory limit, since one task holds every partition's vocabulary."""
+def _ours(files: list[Path]) -> tuple[Times, int]:
+    """Also return what the two jobs add to this process's memory."""
+    texts, vectorizer, before = dask.bag.read_text(files), Vectorizer(), _reset_peak()
+    times = _times(lambda: fit(vectorizer, texts), lambda: _entries(transform(vectorizer, texts)))
+    return times, _resident("VmHWM") - before
+
+
+def _one_machine(files: list[Path]) -> Times:
+    vectorizer = Vectorizer()
+    return _times(
+        lambda: vectorizer.fit(chain.from_iterable(map(_read, files))),
+        lambda: sum(vectorizer.transform(_read(file)).nnz for file in files),
+    )
+
+
+def _dask_ml(texts: Any) -> Times:
     from dask_ml.feature_extraction.text import CountVectorizer
 
     theirs = CountVectorizer()
-    with _cluster() as client:
-        _entries(theirs.fit_transform(dask.bag.from_sequence(warm_up)))
-        times = {
-            "fit": _time(lambda: theirs.fit(texts)),
-            "transform": _time(lambda: _entries(theirs.transform(texts))),
-        }
-        return times, _peak(client)
+    return _times(lambda: theirs.fit(texts), lambda: _entries(theirs.transform(texts)))
+
+
+def _scikit_learn(texts: Any) -> Times:
+    """Do dask-ml's work, but move each vocabulary as one object, which Dask does far quicker."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    theirs = CountVectorizer()
+
+    def learn() -> None:
+        terms = texts.reduction(
+            lambda part: " ".join(CountVectorizer().fit(part).vocabulary_),
+            lambda parts: " ".join(set(chain.from_iterable(map(str.split, parts)))),
+        )
+        theirs.set_params(vocabulary=sorted(terms.compute().split()))
+
+    def count() -> int:
+        shared = dask.delayed(theirs, traverse=False)
+        sizes = texts.map_partitions(lambda part, model: [model.transform(part).nnz], shared)
+        return sum(sizes.compute())
+
+    return _times(learn, count)
+
+
+def _times(fitting: Callable[[], object], transforming: Callable[[], object]) -> Times:
+    jobs = {"fit": fitting, "transform": transforming}
+    return {name: best_time(job, 1, warm_up=False) for name, job in jobs.items()}
+
+
+def _described(files: list[Path]) -> str:
+    size = sum(file.stat().st_size for file in files)
+    return f"{CORPUS} as lines, {megabytes(size)} in {len(files)} files"
 
 
 def _search(folder: Path, lines: list[str]) -> Iterator[Row]:
@@ -146,10 +177,6 @@ def _beside_one_machine(
     return Row(job, corpus, *cells, f"at most {slowest:g}×", time <= slowest * alone)
 
 
-def _time(job: Callable[[], object], repeats: int = 1) -> float:
-    return best_time(job, repeats, warm_up=False)
-
-
 def _entries(matrix: Any) -> int:
     """Compute every block, and bring back only its size."""
     sizes = matrix.map_blocks(
@@ -184,10 +211,6 @@ def _write(folder: Path, parts: Iterator[list[str]]) -> list[Path]:
 def _read(file: Path) -> list[str]:
     with file.open(encoding="utf-8") as lines:
         return list(lines)
-
-
-def _peak(client: Client) -> int:
-    return max(client.run(_resident, "VmHWM").values())
 
 
 def _resident(field: str) -> int:

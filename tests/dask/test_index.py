@@ -1,3 +1,5 @@
+import pickle
+
 import dask.dataframe
 import pandas as pd
 import pytest
@@ -60,6 +62,12 @@ def cuts(table):
     return [
         len(table.partitions[: number + 1].compute()) for number in range(table.npartitions - 1)
     ]
+
+
+@pytest.mark.parametrize("weighting", [BM25(), TfIdf()], ids=["BM25", "cosine"])
+def test_a_shard_that_is_moved_or_spilled_scores_the_same(texts, queries, weighting):
+    sharded = ShardedIndex.build(split(texts, [0, 100], "bag"), weighting=weighting)
+    assert pickle.loads(pickle.dumps(sharded)).search_many(queries) == sharded.search_many(queries)
 
 
 def test_an_index_of_nothing_finds_nothing():

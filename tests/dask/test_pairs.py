@@ -50,10 +50,12 @@ def test_the_result_is_a_lazy_dataframe(scheduler, texts):
     assert len(found[found.score == 1].right) == len(tfidf_c.pairs(texts, 1))
 
 
-def test_a_bad_threshold_or_keys_are_refused():
+def test_bad_arguments_and_too_many_partitions_are_refused():
     bag = dask.bag.from_sequence(["a", "b"], npartitions=2)
     with pytest.raises(ValueError, match="write 80% as"):
         pairs(bag, 80)
+    with pytest.raises(ValueError, match="repartition"):
+        pairs(dask.bag.from_sequence(["a"] * 2001, partition_size=1), 0.5)
     with pytest.raises(ValueError, match="keys has 1 partitions and texts has 2"):
         pairs(bag, 0.5, keys=split([1, 2], [], "bag"))
     with pytest.raises(ValueError, match=r"keys has \d values, but there are 1 rows"):

@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
+from types import SimpleNamespace
 
 import dask
 import dask.bag
@@ -12,7 +13,7 @@ import tfidf_c
 from tests.corpus import same_bits
 from tests.dask.partitioning import split
 from tfidf_c import BM25, Analyzer, NotFittedError, TfIdf, Vectorizer
-from tfidf_c.dask import fit, transform
+from tfidf_c.dask import ShardedIndex, _parcels, fit, pairs, transform
 
 OPTIONS = {
     "defaults": {},
@@ -73,6 +74,22 @@ def test_the_model_reaches_each_worker_once(on_cluster, tmp_path):
     vars(vectorizer.analyzer.tokens).clear()
     transform(vectorizer, dask.bag.from_sequence(["a"] * 24, npartitions=24)).compute()
     assert len(list(tmp_path.iterdir())) - 1 in (1, 2)
+
+
+def test_whole_statistics_never_come_to_the_client(on_cluster, texts, monkeypatch):
+    received = []
+
+    def loads(data):
+        received.append(data)
+        return pickle.loads(data)
+
+    monkeypatch.setattr(_parcels, "pickle", SimpleNamespace(loads=loads))
+    bag = split([*texts, "rarity"], [100], "bag")
+    fit(Vectorizer(min_df=2), bag)
+    ShardedIndex.build(bag).search("cat0")
+    pairs(bag, 0.9).compute()
+    assert any("绿茶".encode() in data for data in received)
+    assert not any(b"rarity" in data for data in received)
 
 
 def test_a_task_uses_one_thread_and_leaves_the_callers_setting(set_threads):

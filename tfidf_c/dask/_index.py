@@ -23,6 +23,7 @@ from tfidf_c._texts import Texts
 from tfidf_c._weighting import BM25, Weighting
 from tfidf_c.dask import _shards, _storage
 from tfidf_c.dask._inputs import partitions, read
+from tfidf_c.dask._order import best_first
 from tfidf_c.dask._stages import Stage
 from tfidf_c.dask._storage import Manifest
 
@@ -159,7 +160,8 @@ def _best_matches(k: int, *found: Matches) -> Matches:
         np.concatenate([getattr(each, name) for each in found])
         for name in ("left", "right", "score")
     )
-    order = np.lexsort((-score, left))
+    order = best_first(left, score)
     left = left[order]
-    kept = np.arange(len(left)) - left.searchsorted(left) < k
+    kept = np.ones(len(left), bool)
+    kept[k:] = left[k:] != left[: max(len(left) - k, 0)]  # else k better hits come before
     return Matches(left[kept], right[order[kept]], score[order[kept]], found[0].shape)

@@ -19,12 +19,15 @@ from tfidf_c._vectorize.model import Model
 from tfidf_c._vocabulary import Vocabulary
 from tfidf_c._weighting import TfIdf, Weighting
 from tfidf_c.dask._inputs import partitions, read
+from tfidf_c.dask._order import best_first
 from tfidf_c.dask._stages import Call, Stage, unique_name
 from tfidf_c.dask._vectorize import counted, merged
 
 if TYPE_CHECKING:
     from dask.dataframe import DataFrame
     from scipy.sparse import csr_matrix
+
+MOST_PARTITIONS = 2000  # two million tasks, which is about all that a scheduler holds
 
 Block = tuple["csr_matrix", list[Any] | None]  # a partition's weights, and its keys
 
@@ -53,6 +56,11 @@ def pairs(
     threshold = inputs.checked(threshold, analyzer, weighting, None)
     settings = Stage.shared("settings", Vectorizer(analyzer, weighting)._settings())
     parts, key_parts = partitions(texts, keys=keys)
+    if len(parts) > MOST_PARTITIONS:
+        raise ValueError(
+            f"pairs takes at most {MOST_PARTITIONS:,} partitions, since each two are a task, and "
+            f"texts has {len(parts):,}: repartition it"
+        )
     seen = read("count", counted, parts, settings).reduce("merge", merged)
     blocks = read("transform", _block, parts, key_parts, seen.map("model", _model, settings))
     heights = blocks.map("height", _height)
@@ -103,5 +111,5 @@ def _table(number: int, starts: list[int], *found: Matches) -> Any:
     left = np.concatenate([each.left for each in found]) + starts[number]
     right = np.concatenate([each.right + starts[at] for at, each in enumerate(found, number)])
     score = np.concatenate([each.score for each in found])
-    order = np.lexsort((-score, left))  # stable, so ties stay in order of right
+    order = best_first(left, score)  # ties stay in order of right
     return Matches(left[order], right[order], score[order], (starts[-1], starts[-1])).to_pandas()
