@@ -5,6 +5,8 @@ from distributed import Client, LocalCluster
 from tests.corpus import zipf_texts
 from tests.dask.partitioning import split
 
+CUTS = {"whole": [], "bag": [0, 1, 1, 30, 31, 90, 160, 185, 221, 230], "series": [0, 99, 99]}
+
 # Killing is meant here, and a busy machine is no sign that a worker has died.
 CLUSTER_SETTINGS = {
     "distributed.scheduler.allowed-failures": 20,
@@ -54,14 +56,11 @@ def texts():
 
 
 @pytest.fixture(
-    params=[
-        ("bag", []),
-        ("bag", [0, 1, 1, 30, 31, 90, 160, 185, 221, 230]),
-        ("series", [0, 99, 99]),
-    ],
-    ids=["whole bag", "ragged bag", "ragged series"],
+    params=["default whole", "default bag", "default series", "cluster bag", "cluster series"]
 )
 def spread(request):
-    """A way to partition a list."""
-    kind, cuts = request.param
-    return lambda values: split(values, cuts, kind)
+    """A way to partition a list, and a scheduler to run on."""
+    scheduler, kind = request.param.split()
+    if scheduler == "cluster":
+        request.getfixturevalue("on_cluster")
+    return lambda values: split(values, CUTS[kind], "series" if kind == "series" else "bag")

@@ -15,9 +15,11 @@ def queries(texts):
 
 
 @pytest.mark.parametrize(
-    "weighting", [BM25(), TfIdf(), TfIdf(idf="df_plus_one", norm="l1")], ids=repr
+    "weighting",
+    [BM25(), TfIdf(), TfIdf(idf="df_plus_one", norm="l1")],
+    ids=["BM25", "cosine", "l1"],
 )
-def test_hits_and_ties_are_one_machines(scheduler, spread, texts, queries, weighting):
+def test_hits_and_ties_are_one_machines(spread, texts, queries, weighting):
     index = Index(weighting=weighting)
     index.add(texts)
     sharded = ShardedIndex.build(spread(texts), weighting=weighting)

@@ -21,13 +21,13 @@ def assert_same(found, expected):
         {"threshold": 0.8, "weighting": BM25(), "analyzer": Analyzer.chars(3)},
     ],
 )
-def test_pairs_and_their_order_are_one_machines(scheduler, spread, texts, options):
+def test_pairs_and_their_order_are_one_machines(spread, texts, options):
     expected = tfidf_c.pairs(texts, **options)
     assert len(expected) > 50
     assert_same(pairs(spread(texts), **options), expected)
 
 
-def test_only_equal_keys_pair_across_partitions(scheduler, spread, texts):
+def test_only_equal_keys_pair_across_partitions(spread, texts):
     keys = [["a", "b", None][row % 7 % 3] for row in range(len(texts))]
     expected = tfidf_c.pairs(texts, 0.3, keys=keys)
     assert 0 < len(expected) < len(tfidf_c.pairs(texts, 0.3))

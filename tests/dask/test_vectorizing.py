@@ -23,7 +23,7 @@ OPTIONS = {
 
 
 @pytest.mark.parametrize("options", OPTIONS.values(), ids=OPTIONS)
-def test_the_model_and_matrix_are_one_machines(scheduler, spread, texts, options):
+def test_the_model_and_matrix_are_one_machines(spread, texts, options):
     alone = Vectorizer(**options)
     expected = alone.fit_transform(texts)
     fitted = fit(Vectorizer(**options), spread(texts))
