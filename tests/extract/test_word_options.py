@@ -34,6 +34,7 @@ def test_the_pieces_add_up_to_the_text(text):
     assert pieces.count("\n") == text.count("\n")
 
 
+@pytest.mark.skipif(not hasattr(rjieba, "add_word"), reason="this rjieba cannot be changed")
 def test_other_users_of_rjieba_do_not_change_the_words():
     rjieba.add_word("蜜蜂养殖", 10**6, "n")
     assert rjieba.cut("蜜蜂养殖") == ["蜜蜂养殖"]

@@ -41,11 +41,18 @@ def _listed(name: str, keys: Any, rows: int) -> list[Hashable]:
             f"{name} must be a list or a column with one value per row, not {type(keys).__name__}; "
             "to combine columns, zip them"
         )
-    dates = isinstance(keys, np.ndarray) and keys.dtype.kind in "mM"  # tolist() drops their unit
-    listed = list(keys if dates else _texts.rows_of(keys))
+    dates = isinstance(keys, np.ndarray) and keys.dtype.kind in "mM"
+    listed = _dates(keys) if dates else list(_texts.rows_of(keys))
     if len(listed) != rows:
         raise ValueError(f"{name} has {len(listed):,} values, but there are {rows:,} rows")
     return listed
+
+
+def _dates(keys: Any) -> list[Hashable]:
+    """Return Python's dates where exact: before 2.2, NumPy hashes its own by their unit."""
+    rounded = keys.astype(f"{keys.dtype.kind}8[us]")
+    choices = zip(rounded.astype(keys.dtype) == keys, rounded.tolist(), keys, strict=True)
+    return [date if exact else key for exact, date, key in choices]
 
 
 def _separated(rows: Rows, keys: list[Hashable]) -> Rows:
