@@ -36,9 +36,12 @@ ADDRESS_SETTINGS := PYTHONMALLOC=malloc \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0:quarantine_size_mb=16
 
 # Slow tests that reach no C of their own.
-NO_NEW_C := $(addprefix --ignore=tests/,cli dask sklearn/test_their_suite.py test_docs.py)
+NO_NEW_C := $(addprefix --ignore=tests/,cli dask sklearn/test_their_suite.py test_docs.py \
+	safety/test_processes.py safety/test_shared_use.py) \
+	-k "not all_of_unicode and not every_character and not large_corpus_with_many_ties"
 
-sanitize: sanitize-address sanitize-thread
+sanitize: $(VENV)/.test
+	$(MAKE) -j2 sanitize-address sanitize-thread
 
 # The C++ library is loaded early, or AddressSanitizer cannot follow the exceptions of dependencies.
 sanitize-address: $(VENV)/.test

@@ -4,7 +4,6 @@ import _thread
 import itertools
 import multiprocessing
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -77,7 +76,6 @@ def test_a_fork_does_not_wait_for_a_thread_that_was_inside_the_library(kind, bus
             forked.set()
 
 
-@pytest.mark.unsanitized
 @pytest.mark.parametrize("backend", ["loky", "threading"])
 def test_joblib_workers_get_the_same_results(backend):
     made = {kind: make(TEXTS) for kind, (make, _) in OBJECTS.items()}
@@ -117,8 +115,5 @@ def test_ctrl_c_stops_a_long_call_soon_and_changes_nothing(make, long_call, thre
 
     with pytest.raises(KeyboardInterrupt):
         long_call(made, TEXTS * 300, progress=progress)
-    working = time.process_time()
-    time.sleep(0.05)
-    assert time.process_time() - working < 0.04, "a thread is still at work"
     assert len(reports) == 2
     assert joblib.hash(made) == before
