@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -264,3 +265,20 @@ def test_a_snippet_is_a_piece_of_the_text_that_shows_a_match_if_there_is_one(tex
     assert text.startswith(snippet.text, snippet.start)
     assert all(0 <= start < end <= len(snippet.text) for start, end in snippet.spans)
     assert bool(snippet.spans) == bool(index.search(query))
+
+
+@pytest.mark.parametrize("gap", [None, pd.NA, pd.NaT])
+def test_a_missing_metadata_value_is_a_field_left_out(gap):
+    index = Index()
+    index.add(["tea"] * 3, metadata=[{"year": 2020, "tag": gap}, {"tag": "a"}, gap])
+    assert [index.get(id).metadata for id in range(3)] == [{"year": 2020}, {"tag": "a"}, {}]
+    assert index.ids({"tag": {"!=": "b"}}) == [1]
+
+
+def test_metadata_and_filters_may_come_from_columns_with_gaps():
+    index = Index()
+    table = pd.DataFrame({"n": pd.array([1, None], "Int64"), "tag": [None, "a"]})
+    index.add(["tea"] * 2, metadata=table.to_dict("records"))
+    index.add(["tea"] * 2, metadata=pd.Series([np.nan, {"n": 2}]))
+    index.add(["tea"] * 2, metadata=pa.array([{"n": 3}, {"tag": "b"}]))
+    assert index.ids({"n": pa.array([1, 2, 3])}) == [0, 3, 4]

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c import _texts
 from tfidf_c._errors import FormatError
 from tfidf_c._search.columns import Codec
 from tfidf_c._search.results import Metadata, Value
@@ -22,14 +23,19 @@ _RANGES = ("<", "<=", ">", ">=")
 
 
 def new_metadata(given: Any) -> list[Metadata]:
-    """Check and copy one mapping, or None, for each document."""
-    if isinstance(given, Mapping | str) or hasattr(given, "columns"):
+    """Check and copy one mapping, or a missing value, for each document."""
+    if (
+        isinstance(given, Mapping | str)
+        or not isinstance(given, Iterable)
+        or hasattr(given, "columns")
+    ):
         raise TypeError(
             "metadata must be a list with one dict for each text"
             " (from a DataFrame: to_dict('records'))"
         )
     records = [
-        each.copy() if type(each) is dict else _as_dict(each, row) for row, each in enumerate(given)
+        each.copy() if type(each) is dict else _as_dict(each, row)
+        for row, each in enumerate(_listed(given))
     ]
     if _are_plain(records):
         return records
@@ -37,15 +43,23 @@ def new_metadata(given: Any) -> list[Metadata]:
         {
             _name(name, f"metadata[{row}]"): _value(value, f"metadata[{row}][{name!r}]")
             for name, value in record.items()
+            if isinstance(value, Real) or not _texts.is_missing(value)  # NaN is a float, and stays
         }
         for row, record in enumerate(records)
     ]
 
 
+def _listed(values: Any) -> Any:
+    """Arrow's columns yield scalars of their own, unless they are asked for Python's."""
+    return values.to_pylist() if hasattr(values, "to_pylist") else values
+
+
 def _as_dict(record: Any, row: int) -> Metadata:
-    if record is not None and not isinstance(record, Mapping):
+    if _texts.is_missing(record):
+        return {}
+    if not isinstance(record, Mapping):
         raise TypeError(f"metadata[{row}] must be a dict, not {type(record).__name__}")
-    return dict(record or {})
+    return dict(record)
 
 
 def _are_plain(records: Sequence[Metadata]) -> bool:
@@ -106,7 +120,7 @@ def conditions(where: Any) -> list[Condition]:
                 known = ", ".join(_SETS + _RANGES)
                 raise ValueError(f"{place} has the operator {operator!r}; use one of {known}")
             many = isinstance(operand, Iterable) and not isinstance(operand, str | bytes | Mapping)
-            values = operand if many and operator in _SETS else [operand]
+            values = _listed(operand) if many and operator in _SETS else [operand]
             found.append(Condition(field, operator, [_value(value, place) for value in values]))
     return found
 
