@@ -282,3 +282,20 @@ def test_metadata_and_filters_may_come_from_columns_with_gaps():
     index.add(["tea"] * 2, metadata=pd.Series([np.nan, {"n": 2}]))
     index.add(["tea"] * 2, metadata=pa.array([{"n": 3}, {"tag": "b"}]))
     assert index.ids({"n": pa.array([1, 2, 3])}) == [0, 3, 4]
+
+
+def test_dates_do_not_become_int_ids():
+    with pytest.raises(TypeError, match="datetime64"):
+        Index().add(["tea"], ids=np.array(["2020-01-01"], "datetime64[ns]"))
+
+
+def test_search_many_names_a_progress_that_is_no_function(index):
+    with pytest.raises(TypeError, match="progress must be"):
+        index.search_many(["jam"], progress=True)
+
+
+def test_an_index_of_given_tokens_says_why_it_has_no_snippets():
+    index = Index(Analyzer(tokens="given"))
+    index.add([["plum", "jam"]])
+    with pytest.raises(ValueError, match="lists of tokens"):
+        index.snippet(["jam"], 0, text="plum jam")

@@ -148,6 +148,8 @@ def _plain(given: Any) -> tuple[list[Any], set[type]]:
         raise TypeError(f"ids must be a list of ids; for just this one, pass [{given!r}]")
     if hasattr(given, "columns"):
         raise TypeError("ids must be one column, not a table")
+    if isinstance(given, np.ndarray) and given.dtype.kind in "mM":  # tolist() may give ints
+        raise TypeError(f"an id must be a str or an int, not {given.dtype}; use astype(str)")
     to_list = getattr(given, "to_pylist", None) or getattr(given, "tolist", None)
     values = list(to_list() if to_list else given)
     if not (kinds := set(map(type, values))) <= {int, str}:

@@ -201,6 +201,7 @@ class Index:
         >>> index.search_many(["rye", "zinc", "jam"]).left
         array([0, 2])
         """
+        _checks.progress(progress)
         snapshot, strict = self._snapshot, _checks.flag("require_all", require_all)
         request = snapshot.request(k, min_score, ids, where)
         return running.search_many(snapshot, self._analyzer, request, queries, strict, progress)
@@ -230,6 +231,8 @@ class Index:
 
         ``text`` is the document's, for an index that does not store it.
         """
+        if self._analyzer.tokens == "given":
+            raise ValueError("a snippet needs texts, and this analyzer takes lists of tokens")
         running.check_query(query, self._analyzer)
         width = _checks.whole_number("width", width, 1)
         stored = self.get(id).text
