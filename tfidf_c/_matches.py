@@ -83,8 +83,8 @@ class Matches:
         import pandas as pd
 
         frame = pd.DataFrame({"left": self.left, "right": self.right, "score": self.score})
-        if right is None and self.same_rows:
-            right = left
+        if right is None and left is not None and self.same_rows:
+            left = right = _as_frame(left, "left")  # an iterator can be read only once
         if right is not None:
             frame = frame.join(_rows(right, "right", self.right, self.shape[1]))
         if unmatched:
@@ -95,6 +95,8 @@ class Matches:
         return frame
 
     def _with_unmatched(self, frame: Any) -> Any:
+        import pandas as pd
+
         alone = np.ones(self.shape[0], bool)
         alone[self.left] = False
         if self.same_rows:
@@ -102,9 +104,10 @@ class Matches:
         left = np.concatenate([self.left, np.flatnonzero(alone)])
         order = np.argsort(left, kind="stable")
         # Integers become nullable, or the gaps would turn them into floats and round long ids.
-        frame = frame.convert_dtypes(
-            infer_objects=False, convert_string=False, convert_floating=False
-        ).astype({name: kind for name, kind in frame.dtypes.items() if kind.kind not in "iub"})
+        columns = [
+            each.convert_dtypes() if each.dtype.kind in "iub" else each for _, each in frame.items()
+        ]
+        frame = pd.concat(columns, axis=1)
         return frame.reindex(order).assign(left=left[order]).reset_index(drop=True)
 
 
@@ -130,8 +133,10 @@ def _as_frame(table: Any, side: str) -> Any:
 
     if isinstance(table, str | bytes):
         raise TypeError(f"{side} must be a table, a column or a list, not a single string")
-    if hasattr(table, "to_pandas"):  # Polars and Arrow
-        table = table.to_pandas()
+    if hasattr(table, "to_pandas"):
+        # Polars and Arrow would turn a column of integers with a gap into floats.
+        on_arrow = type(table).__module__.partition(".")[0] in ("polars", "pyarrow")
+        table = table.to_pandas(integer_object_nulls=True) if on_arrow else table.to_pandas()
     if isinstance(table, pd.DataFrame):
         return table
     if not isinstance(table, pd.Series):

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 from tfidf_c import Matches
@@ -73,3 +74,23 @@ def test_ids_are_looked_up_by_label():
 def test_a_table_of_another_length_is_refused():
     with pytest.raises(ValueError, match="left has 1 rows, but 2 were compared"):
         matches([0], [0], [1.0], (2, 1)).to_pandas(["a"])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [pl.Series, pa.array, lambda ids: pl.DataFrame({"id": ids}), lambda ids: pa.table({"id": ids})],
+)
+def test_long_numbers_stay_exact_in_a_column_with_a_gap(table):
+    frame = matches([0], [0], [1.0], (1, 2)).to_pandas(right=table([2**62 + 1, None]))
+    assert frame.iloc[:, 3].tolist() == [2**62 + 1]
+
+
+def test_columns_of_one_name_keep_their_own_types():
+    right = pd.DataFrame({"a": [2**62 + 1], "b": [0.5]}).set_axis(["x", "x"], axis=1)
+    frame = matches([0], [0], [1.0], (2, 1)).to_pandas(right=right, unmatched=True)
+    assert frame.iloc[:, 3].tolist() == [2**62 + 1, pd.NA]
+
+
+def test_one_iterator_serves_both_sides_of_its_own_list():
+    frame = matches([0], [1], [0.5], (2, 2), same_rows=True).to_pandas(iter(["a", "b"]))
+    assert frame[["left_text", "right_text"]].values.tolist() == [["a", "b"]]
