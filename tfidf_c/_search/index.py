@@ -6,7 +6,6 @@ import dataclasses
 import os
 import threading
 from collections.abc import Iterable, Mapping
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,7 @@ from tfidf_c._search.ids import new_ids, numbered_ids
 from tfidf_c._search.metadata import METADATA, new_metadata
 from tfidf_c._search.parts import Batch, checked_choice, merged
 from tfidf_c._search.results import Document, Explanation, Id, Snippet, Value
-from tfidf_c._search.snapshot import Snapshot
+from tfidf_c._search.snapshot import Counts, Snapshot
 from tfidf_c._search.snippet import best_passage
 from tfidf_c._texts import Texts
 from tfidf_c._threads import Progress
@@ -144,9 +143,7 @@ class Index:
 
     def ids(self, where: Where | None = None) -> list[Id]:
         """Return the ids of the documents that pass ``where``, in order of insertion."""
-        choice = checked_choice(None, where)
-        chosen = (part.batch.ids.tolist(part.chosen(choice)) for part in self._snapshot.parts)
-        return list(chain.from_iterable(chosen))
+        return self._snapshot.ids(checked_choice(None, where))
 
     def get(self, id: Id) -> Document:
         """Return a document, or raise KeyError."""
@@ -272,6 +269,10 @@ class Index:
     def _vocabulary(self) -> Vocabulary:
         """Return the live documents' own terms and statistics."""
         return self._snapshot.vocabulary()
+
+    def _counts(self) -> Counts:
+        """Return the live documents as rows of counts, all from one state of the index."""
+        return self._snapshot.counts()
 
     def _scored_by(self, corpus: Vocabulary) -> Index:
         """Return a copy that scores as a shard of a corpus. Pickles keep that; files do not."""

@@ -6,8 +6,8 @@ import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
-from typing import Any
+from itertools import chain, combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +15,22 @@ from numpy.typing import NDArray
 from tfidf_c import _checks
 from tfidf_c._lazy import cached_property
 from tfidf_c._native.search import Filter, Profiles, Request, Scorer, Searched
-from tfidf_c._native.segment import MOST_DOCUMENTS, RowSet
+from tfidf_c._native.segment import MOST_DOCUMENTS, RowSet, Segment
 from tfidf_c._native.strings import Strings
 from tfidf_c._search.hits import HitMaker
 from tfidf_c._search.ids import WantedIds, is_id
 from tfidf_c._search.parts import Batch, Choice, Part, checked_choice, merged_segment, tidied
 from tfidf_c._vocabulary import Vocabulary
 from tfidf_c._weighting import BM25, Weighting, formula
+
+
+class Counts(NamedTuple):
+    """The live documents, in order of insertion."""
+
+    vocabulary: Vocabulary
+    matrix: Any  # a new float64 CSR matrix of raw counts, over the vocabulary's terms
+    sizes: NDArray[np.uint32]  # each one's length and largest count
+    ids: NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +93,25 @@ class Snapshot:
 
     def vocabulary(self) -> Vocabulary:
         """Return that of the live documents."""
+        return self._vocabulary_in(merged_segment(self.parts))
+
+    def ids(self, choice: Choice) -> list[Any]:
+        chosen = (part.batch.ids.tolist(part.chosen(choice)) for part in self.parts)
+        return list(chain.from_iterable(chosen))
+
+    def counts(self) -> Counts:
+        from scipy.sparse import csc_matrix
+
         segment = merged_segment(self.parts)
+        postings = segment.arrays
+        counts = postings["counts"].astype(np.float64)
+        counts[postings["large_postings"]] = postings["large_counts"]
+        by_term = counts, postings["rows"].view(np.int32), postings["starts"].view(np.int64)
+        matrix = csc_matrix(by_term, shape=(self.documents, len(segment.terms))).tocsr()
+        ids = np.array(self.ids(Choice(None, [])), object if self.id_kind is str else np.int64)
+        return Counts(self._vocabulary_in(segment), matrix, segment.sizes, ids)
+
+    def _vocabulary_in(self, segment: Segment) -> Vocabulary:
         return Vocabulary(segment.terms, segment.df(None), None, self.documents, self.total_length)
 
     def df(self, terms: Strings) -> NDArray[np.uint64]:
