@@ -58,5 +58,5 @@ def test_bad_arguments_and_too_many_partitions_are_refused():
         pairs(dask.bag.from_sequence(["a"] * 2001, partition_size=1), 0.5)
     with pytest.raises(ValueError, match="keys has 1 partitions and texts has 2"):
         pairs(bag, 0.5, keys=split([1, 2], [], "bag"))
-    with pytest.raises(ValueError, match=r"keys has \d values, but there are 1 rows"):
+    with pytest.raises(ValueError, match=r"keys\S* has \d values, but there are 1 rows"):
         pairs(bag, 0.5, keys=split([1, 2], [0], "bag")).compute()
