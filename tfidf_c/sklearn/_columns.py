@@ -87,5 +87,6 @@ def matrix_of(rows: Rows, width: int) -> Any:
 
 def as_configured(matrix: Any) -> Any:
     """Return the kind of sparse matrix that scikit-learn is set to give."""
-    kind = csr_array if get_config().get("sparse_interface") == "sparray" else csr_matrix
+    kinds = {"sparray": csr_array, "spmatrix": csr_matrix}
+    kind = kinds.get(get_config().get("sparse_interface"), type(matrix))  # old versions keep it
     return matrix if type(matrix) is kind else kind(matrix)
