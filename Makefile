@@ -30,26 +30,29 @@ define instrumented
 endef
 IN_COPY = cd build/$(1) && PYTHONPATH="$$PWD" OPENBLAS_NUM_THREADS=1
 
-# Python's own allocator would hide the end of a buffer. The core's leaks are counted by the tests.
+# The core's leaks are counted by the tests.
 ADDRESS_FLAGS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-ADDRESS_SETTINGS := PYTHONMALLOC=malloc \
+ADDRESS_SETTINGS := \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0:quarantine_size_mb=16
+# The C++ library is loaded early, or AddressSanitizer cannot follow the exceptions of dependencies.
+ADDRESS_PYTEST = LD_PRELOAD="$$(gcc -print-file-name=libasan.so) libstdc++.so.6" \
+	$(ADDRESS_SETTINGS) $(abspath $(BIN))/pytest -q --capture=sys -m "not unsanitized"
 
 # Slow tests that reach no C of their own.
 NO_NEW_C := $(addprefix --ignore=tests/,cli dask sklearn/test_their_suite.py test_docs.py \
 	safety/test_processes.py safety/test_shared_use.py) \
 	-k "not all_of_unicode and not every_character and not large_corpus_with_many_ties"
+# Python's own allocator hides the end of a small object, and is much quicker. These run without it.
+SMALL_OBJECTS := tests/dense tests/safety/test_fuzz_seeds.py tests/search/test_documents.py
 
 sanitize: $(VENV)/.test
 	$(MAKE) -j2 sanitize-address sanitize-thread
 
-# The C++ library is loaded early, or AddressSanitizer cannot follow the exceptions of dependencies.
 sanitize-address: $(VENV)/.test
 	$(call instrumented,address,gcc,$(ADDRESS_FLAGS))
-	$(call IN_COPY,address) $(ADDRESS_SETTINGS) \
-		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) libstdc++.so.6" \
-		$(abspath $(BIN))/pytest -q -n 2 --capture=sys -m "not unsanitized" \
-		tests $(NO_NEW_C) $(ARGS)
+	$(call IN_COPY,address) PYTHONMALLOC=malloc $(ADDRESS_PYTEST) $(SMALL_OBJECTS)
+	$(call IN_COPY,address) $(ADDRESS_PYTEST) -n 2 tests $(NO_NEW_C) \
+		$(addprefix --ignore=,$(SMALL_OBJECTS))
 
 sanitize-thread: $(VENV)/.test
 	$(call instrumented,thread,gcc,-fsanitize=thread)
@@ -66,7 +69,7 @@ fuzz-core: $(VENV)/.fuzz
 
 fuzz-scanner fuzz-loader: fuzz-%: fuzz-core
 	mkdir -p build/fuzzed/$*
-	$(call IN_COPY,fuzz) $(ADDRESS_SETTINGS) \
+	$(call IN_COPY,fuzz) PYTHONMALLOC=malloc $(ADDRESS_SETTINGS) \
 		LD_PRELOAD="$(ATHERIS)/asan_with_fuzzer.so libstdc++.so.6" \
 		$(abspath $(BIN))/python -m fuzz $* ../fuzzed/$* -artifact_prefix=../fuzzed/$*- \
 		-max_total_time=$(FUZZ_SECONDS) $(ARGS)
