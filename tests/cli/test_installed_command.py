@@ -30,9 +30,9 @@ def on_terminal(*command):
         **os.environ,
         "TERM": "xterm",
         "COLUMNS": "200",
-        "NO_COLOR": "",
         "PYTHONUTF8": "1",
     }
+    environment.pop("NO_COLOR", None)
     with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=environment):
         os.close(theirs)
         shown = b""
