@@ -78,7 +78,10 @@ class Alphabet:
         folded = "".join(text for _, text in letters)
         if not roles:
             return _pack(lib.TFIDF_VANISHES, "")
-        if len(letters) > 1 and (len(roles) > 1 or BLANK in roles or len(encode(folded)) > 6):
+        # Of several marks, the last may still change places with one that follows.
+        if len(letters) > 1 and (
+            len(roles) > 1 or roles & {BLANK, MARK} or len(encode(folded)) > 6
+        ):
             return _pack(lib.TFIDF_EXPANDS, "")
         return _pack(roles.pop(), folded)
 
