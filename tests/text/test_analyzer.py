@@ -106,6 +106,7 @@ def test_the_default_is_right_in_any_script(cpu_path, text, terms):
         ({"keep": ["2"]}, "½ 2", ["1", "2", "2"]),
         ({"stemmer": "porter"}, "cat's", ["cat", "s"]),
         ({"tokens": "whitespace", "stemmer": "english"}, "\ud800cats cats", ["\ud800cats", "cat"]),
+        ({"strip_accents": True}, "и\u0306 ѝ\u0306", ["й", "и"]),
         ({"strip_accents": True}, "Łódź søđ ά ёй कि", ["lodz", "sod", "α", "ей", "कि"]),
         ({"tokens": "whitespace"}, "ＧＰＵ 牛奶, A-b", ["ｇｐｕ", "牛奶,", "a-b"]),
         ({"tokens": "given", "stop_words": ["A b"]}, ["a B", "", "C\0d"], ["c\0d"]),

@@ -85,15 +85,16 @@ def casefold(text: str) -> str:
 
 def strip_accents(text: str) -> str:
     kept: list[str] = []
-    takes_accents = False
+    takes_accents, letter = False, ""
     for character in text:
         if not (takes_accents and unicodedata.combining(character)):
             takes_accents = character.isalpha() and unicodedata.name(character, "").startswith(
                 _ACCENTED_SCRIPTS
             )
+            letter = character
             kept.append(_bare_letter(character) if takes_accents else character)
         elif character == "\u0306":
-            kept[-1] = _SHORT_I.get(kept[-1], kept[-1])
+            kept[-1] = _SHORT_I.get(letter, kept[-1])
     return "".join(kept)
 
 

@@ -1,0 +1,143 @@
+"""Every public function and command at three sizes, on German paragraphs.
+
+The ratio is how much longer ten times the input takes.
+"""
+
+from __future__ import annotations
+
+import csv
+import io
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import tfidf_c as t
+from benchmarks.harness import Inputs, Row, best_time, duration
+from tfidf_c.sklearn import CountVectorizer, HashingVectorizer, TfidfTransformer, TfidfVectorizer
+
+SIZES = 30, 3_000, 30_000  # paragraphs
+QUERIES = 30
+Jobs = dict[str, Callable[[], object]]
+
+
+def rows(inputs: Inputs) -> Iterator[Row]:
+    lines = (line for text in inputs.texts("de") for line in text.split("\n"))
+    paragraphs = sorted({line for line in lines if len(line) > 30})
+    random.Random(0).shuffle(paragraphs)
+    times: dict[str, list[float]] = {}
+    for size in SIZES:
+        with tempfile.TemporaryDirectory() as folder:
+            texts = paragraphs[:size]
+            assert len(texts) == size
+            for make in _textbook, _vectors, _search, _joins_and_extracts, _commands:
+                for job, run in make(texts, Path(folder)).items():
+                    if inputs.wants(job):
+                        once = make is _commands
+                        times.setdefault(job, []).append(best_time(run, 1 if once else 2, not once))
+    sizes = " / ".join(f"{size:,}" for size in SIZES)
+    for job, found in times.items():
+        growth = f"{found[-1] / found[-2]:.1f}×"
+        yield Row(job, f"de, {sizes}", " / ".join(map(duration, found)), "", growth)
+
+
+def _textbook(texts: list[str], folder: Path) -> Jobs:
+    text = " ".join(texts)
+    tokens = t.tokenize(text)
+    vocabulary = list(dict.fromkeys(tokens))
+    counts = np.random.default_rng(0).poisson(0.2, (len(texts), 100))
+    idf, labels = t.compute_idf(counts), list(map(str, range(len(texts))))
+    return {
+        "`tokenize`": partial(t.tokenize, text),
+        "`compute_tf`": partial(t.compute_tf, tokens, vocabulary),
+        "`compute_idf`, 100 terms": partial(t.compute_idf, counts),
+        "`compute_tfidf`": partial(t.compute_tfidf, counts, idf),
+        "`compute_bm25`": partial(t.compute_bm25, counts, idf),
+        "`cosine_sim`": partial(t.cosine_sim, counts.ravel(), counts.ravel()),
+        "`print_matrix`": lambda: t.print_matrix("", labels, None, counts, file=io.StringIO()),
+        "`report`, in 10 texts": partial(t.report, [" ".join(texts[i::10]) for i in range(10)]),
+        "`verify`": partial(t.verify, texts),
+    }
+
+
+def _vectors(texts: list[str], folder: Path) -> Jobs:
+    text, path = " ".join(texts), folder / "vectorizer"
+    fitted, counts = t.Vectorizer().fit(texts), CountVectorizer().fit_transform(texts)
+    fitted.save(path)
+    vectors = dict.fromkeys(fitted.vocabulary_, np.ones(50))
+    rich = t.Analyzer(stemmer="german", keep=["LibreOffice Calc"], strip_accents=True)
+
+    def in_batches() -> object:
+        vectorizer = t.Vectorizer()
+        for first in range(0, len(texts), 100):
+            vectorizer.partial_fit(texts[first : first + 100])
+        return vectorizer.idf_
+
+    return {
+        "`Analyzer()`, one text": partial(t.Analyzer(), text),
+        "`Analyzer.spans`, one text": partial(t.Analyzer().spans, text),
+        "`fit_transform`": lambda: t.Vectorizer().fit_transform(texts),
+        "`fit_transform`, stemmer and `keep`": lambda: t.Vectorizer(rich).fit_transform(texts),
+        "`partial_fit`, 100 at a time": in_batches,
+        "`transform`": partial(fitted.transform, texts),
+        "`Vectorizer.explain`, one text": partial(fitted.explain, text),
+        "`embed`": partial(fitted.embed, texts, vectors),
+        "`Vectorizer.save`": partial(fitted.save, path),
+        "`Vectorizer.load`": partial(t.Vectorizer.load, path),
+        "`similarity` to 30": partial(t.similarity, texts, texts[:QUERIES]),
+        "`distance` to 30": partial(t.distance, texts, texts[:QUERIES]),
+        "`CountVectorizer`": lambda: CountVectorizer().fit_transform(texts),
+        "`TfidfVectorizer`": lambda: TfidfVectorizer().fit_transform(texts),
+        "`HashingVectorizer`": lambda: HashingVectorizer().transform(texts),
+        "`TfidfTransformer`": lambda: TfidfTransformer().fit_transform(counts),
+    }
+
+
+def _search(texts: list[str], folder: Path) -> Jobs:
+    index, path, queries = t.Index(store_text=True), folder / "index", texts[:QUERIES]
+    index.add(texts)
+    index.save(path)
+    return {
+        "`Index.add`": lambda: t.Index().add(texts),
+        "30 × `search`": lambda: [index.search(query) for query in queries],
+        "`search_many` of 30": partial(index.search_many, queries),
+        "30 × `similar`": lambda: [index.similar(id) for id in range(QUERIES)],
+        "30 × `Index.explain`": lambda: [index.explain(query, 0) for query in queries],
+        "30 × `snippet`": lambda: [index.snippet(query, 0) for query in queries],
+        "`Index.save`": partial(index.save, path),
+        "`Index.load`": partial(t.Index.load, path),
+        "`load`, then `delete` half": lambda: t.Index.load(path).delete(range(len(texts) // 2)),
+    }
+
+
+def _joins_and_extracts(texts: list[str], folder: Path) -> Jobs:
+    return {
+        "`pairs` at 0.8": partial(t.pairs, texts, 0.8),
+        "`iter_pairs` at 0.8": lambda: list(t.iter_pairs(texts, 0.8)),
+        "`groups` at 0.8": partial(t.groups, texts, 0.8),
+        "`neighbors`": partial(t.neighbors, texts),
+        "`match`, half to half": partial(t.match, texts[::2], texts[1::2]),
+        "`keywords`": partial(t.keywords, texts),
+        "`summarize`, one text": partial(t.summarize, "\n\n".join(texts)),
+    }
+
+
+def _commands(texts: list[str], folder: Path) -> Jobs:
+    for name, cells in ("all.csv", texts), ("few.csv", texts[:QUERIES]):
+        with (folder / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("id", "text"), *enumerate(cells)])
+    (folder / "one.txt").write_text("\n\n".join(texts), "utf-8")
+    commands = (
+        *("vectorize all.csv -o out.npz", "index index.tfidf all.csv", "search index.tfidf Zelle"),
+        *("similar index.tfidf 1", "remove index.tfidf 1", "dedupe all.csv"),
+        *("match few.csv all.csv", "keywords all.csv", "summarize one.txt"),
+        *("report one.txt", "verify all.csv"),
+    )
+    run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
+    program = [sys.executable, "-m", "tfidf_c"]
+    return {f"`tfidf-c {line}`": partial(run, program + line.split()) for line in commands}
