@@ -96,8 +96,8 @@ def quality(job: str, input: str, ours: float, peers: dict[str, float], target: 
 def best_time(job: Callable[[], object], repeats: int = 3, warm_up: bool = True) -> float:
     """Return the best of some timings, each to the finished result and without freeing it."""
     times = []
+    gc.collect()
     for _ in range(warm_up + repeats):
-        gc.collect()
         start = time.perf_counter()
         result = job()
         times.append(time.perf_counter() - start)

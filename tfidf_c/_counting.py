@@ -7,6 +7,7 @@ then sorted and merged, and the rows are written in final columns, again a chunk
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import lru_cache
 from itertools import accumulate
 from operator import length_hint
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 COUNTS = RowFormat(np.uint32)
 _FEW_ROWS = 256
+_FEW_ENTRIES = 50_000  # are written before another thread has woken
 
 
 class _Piece(NamedTuple):
@@ -78,7 +80,8 @@ class Tally:
             counter.write(first, rows, maps[counter], form, out, *where)
             return pieces[number]
 
-        _threads.run(write, range(len(pieces)), lambda p: p.counter.discard(p.first + p.rows))
+        with _threads.alone() if entry_starts[-1] < _FEW_ENTRIES else nullcontext():
+            _threads.run(write, range(len(pieces)), lambda p: p.counter.discard(p.first + p.rows))
         return out
 
 
