@@ -46,19 +46,22 @@ ALWAYS_INLINE uint32_t place_of(const uint64_t *seeds, uint64_t head, uint32_t t
 /* For more than eight bytes. The last words overlap instead of reading past the end. */
 ALWAYS_INLINE uint64_t hash_long(const uint64_t *seeds, const uint8_t *bytes, size_t length) {
     uint64_t hash = seeds[1] + length;
-    size_t at = 0;
-    for (; at + 24 < length; at += 16)
-        hash = mix(load64(bytes + at) ^ seeds[0], load64(bytes + at + 8) ^ hash);
-    hash = mix(load64(bytes + at) ^ seeds[0], load64(bytes + MINIMUM(at + 8, length - 8)) ^ hash);
-    return mix(load64(bytes + length - 8) ^ seeds[0], hash ^ seeds[1]);
+    size_t last = length - 8;
+    for (size_t at = 0; at < length; at += 32) { /* nearly every word takes one round */
+        uint64_t words[4];
+        for (size_t i = 0; i < 4; i++) words[i] = load64(bytes + MINIMUM(at + 8 * i, last));
+        hash = mix(words[2] ^ seeds[0], words[3] ^ mix(words[0] ^ seeds[0], words[1] ^ hash));
+    }
+    return hash;
 }
 
 /* For more than eight bytes. */
 ALWAYS_INLINE bool same_long(const uint8_t *a, const uint8_t *b, size_t length) {
-    if (length > 24) return memcmp(a, b, length) == 0;
-    size_t last = length - 8, middle = MINIMUM(8, last);
-    return !((load64(a) ^ load64(b)) | (load64(a + middle) ^ load64(b + middle)) |
-             (load64(a + last) ^ load64(b + last)));
+    if (length > 32) return memcmp(a, b, length) == 0;
+    uint64_t differences = 0;
+    for (size_t i = 0; i < 32; i += 8)
+        differences |= load64(a + MINIMUM(i, length - 8)) ^ load64(b + MINIMUM(i, length - 8));
+    return !differences;
 }
 
 ALWAYS_INLINE key key_of(const uint64_t *seeds, const uint8_t *bytes, size_t length) {

@@ -97,19 +97,21 @@ static inline bool ends_cluster(const tfidf_alphabet *alphabet, const uint8_t *a
 }
 
 /* Folds the characters that go on with the word in hand and stay `width` bytes long. With a constant
- * width, where each is written does not wait for the letter before it. */
+ * width, where each is written does not wait for the letter before it. A mark that is inert alone
+ * goes through without a branch, and is taken back if something may join its cluster. */
 ALWAYS_INLINE const uint8_t *fold_word_rest(const tfidf_alphabet *alphabet, writer *to,
                                             const uint8_t *at, const uint8_t *stop, int width) {
+    bool after_mark = false;
     for (; at < stop && *at >> (7 - width) == (2 << width) - 2; at += width, to->out += width) {
         tfidf_letter letter = read_letter(alphabet, &(const uint8_t *){at});
         uint8_t role = role_of(letter);
-        bool goes_on = (role == to->state) | (role == TFIDF_MARK);
-        if (UNLIKELY(!(goes_on & (folded_length(letter) == width))) &&
-            !(role == TFIDF_COMBINING_MARK && folded_length(letter) == width && at + width < stop &&
-              ends_cluster(alphabet, at + width)))
-            break;
+        bool mark = role == TFIDF_COMBINING_MARK;
+        unsigned goes_on = (role == to->state) + (role == TFIDF_MARK) + (mark > after_mark);
+        if (UNLIKELY(goes_on * folded_length(letter) != (unsigned)width)) break;
         memcpy(to->out, &letter, sizeof letter);
+        after_mark = mark;
     }
+    if (after_mark && !(at < stop && ends_cluster(alphabet, at))) at -= width, to->out -= width;
     return at;
 }
 

@@ -56,14 +56,19 @@ static inline bool has_two_letters(const tfidf_analyzer *analyzer, tfidf_span wo
     return word.end - word.start > character_length(analyzer->clean.text.items[word.start]);
 }
 
+static inline bool is_unlisted(const tfidf_analyzer *analyzer, tfidf_span word, size_t number) {
+    return (void)word, analyzer->ids.items[number] == ABSENT;
+}
+
 static inline bool is_no_stop_word(const tfidf_analyzer *analyzer, tfidf_span word, size_t number) {
-    return (analyzer->ids.items[number] == ABSENT) | is_protected(analyzer->clean.text.items, word);
+    return is_unlisted(analyzer, word, number) | is_protected(analyzer->clean.text.items, word);
 }
 
 static void drop_stop_words(tfidf_analyzer *analyzer) {
     tfidf_table_find_spans(analyzer->rules.stop_words, analyzer->clean.text.items,
                            analyzer->words.items, analyzer->words.count, analyzer->ids.items);
-    filter(analyzer, is_no_stop_word);
+    if (analyzer->clean.has_runs || analyzer->clean.has_kept) filter(analyzer, is_no_stop_word);
+    else filter(analyzer, is_unlisted);
 }
 
 /* Leaves each word's number among the stem questions in analyzer->ids. */
