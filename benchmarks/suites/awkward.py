@@ -82,8 +82,8 @@ JOBS: dict[str, Callable[[list[str]], object]] = {
 
 
 def _seconds(job: Callable[[], object]) -> float:
-    first = best_time(job, repeats=1, warm_up=False)
-    return first if first > _TIMED_ONCE_FROM else min(first, best_time(job, 2, warm_up=False))
+    """Time one run: a second would find a small input's words remembered, and not a large one's."""
+    return best_time(job, 1, warm_up=False)
 
 
 def _growth(job: str, input: str, small: Callable[[], object], large: Callable[[], object]) -> Row:

@@ -54,17 +54,18 @@ static header *map(header *old, size_t size) {
 
 static void unmap(header *head) { munmap(head, head->mapped); }
 
-void tfidf_discard(void *block, size_t bytes) {
+void tfidf_discard(void *block, size_t from, size_t to) {
     header *head = block ? (header *)block - 1 : NULL;
-    size_t end = bytes & ~(LARGEST_PAGE - 1); /* the first page stays: it holds the header */
-    if (head && head->mapped && end > LARGEST_PAGE)
-        madvise((char *)head + LARGEST_PAGE, end - LARGEST_PAGE, MADV_DONTNEED);
+    if (!head || !head->mapped) return;
+    size_t start = (sizeof *head + from + LARGEST_PAGE - 1) & ~(LARGEST_PAGE - 1);
+    size_t end = MINIMUM(to, head->mapped) & ~(LARGEST_PAGE - 1);
+    if (start < end) madvise((char *)head + start, end - start, MADV_DONTNEED);
 }
 #else
 #define MAP_FROM SIZE_MAX
 static header *map(header *old, size_t size) { return (void)old, (void)size, NULL; }
 static void unmap(header *head) { (void)head; }
-void tfidf_discard(void *block, size_t bytes) { (void)block, (void)bytes; }
+void tfidf_discard(void *block, size_t from, size_t to) { (void)block, (void)from, (void)to; }
 #endif
 
 static void *allocate(void *block, size_t count, size_t item_size, bool zeroed) {

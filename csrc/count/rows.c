@@ -178,5 +178,6 @@ uint64_t tfidf_counter_row_entries(const tfidf_counter *counter, uint64_t first,
 }
 
 void tfidf_counter_discard_rows(tfidf_counter *counter, uint64_t rows) {
-    tfidf_discard(counter->entries.items, counter->row_starts.items[rows] * sizeof(tfidf_entry));
+    size_t size = counter->row_starts.items[rows] * sizeof(tfidf_entry);
+    tfidf_discard(counter->entries.items, 0, size);
 }

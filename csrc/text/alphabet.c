@@ -2,7 +2,9 @@
 
 tfidf_alphabet *tfidf_alphabet_new(bool lowercase) {
     tfidf_alphabet *alphabet = tfidf_alloc_zeroed(1, sizeof *alphabet);
-    if (alphabet) alphabet->lowercase = lowercase;
+    if (!alphabet) return NULL;
+    tfidf_discard(alphabet, 0, SIZE_MAX); /* few of its pages are ever used */
+    alphabet->lowercase = lowercase;
     return alphabet;
 }
 
