@@ -19,7 +19,8 @@ lint: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(CC) -std=c11 -D_GNU_SOURCE -Icsrc -Wall -Wextra -Werror -fsyntax-only csrc/*/*.c
+	$(CC) -std=c11 -D_GNU_SOURCE -Icsrc -Wall -Wextra -Werror -fsyntax-only csrc/*.c csrc/*/*.c \
+		-isystem "$$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('include'))")"
 
 # Copies the project to build/$(1), and builds its core there with the compiler $(2) and flags $(3).
 define instrumented

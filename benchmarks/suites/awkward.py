@@ -14,7 +14,6 @@ from tfidf_c import Analyzer, Index, TfIdf, Vectorizer
 STEP = 4  # from the small size to the large one
 MOST_GROWTH = 2 * STEP  # leaving the caches costs up to this; N² would cost STEP × STEP
 _TOO_QUICK = 0.02  # seconds: a shorter time is mostly noise
-_TIMED_ONCE_FROM = 0.3  # seconds
 
 
 def _words(count: int, seed: int = 0) -> list[str]:
