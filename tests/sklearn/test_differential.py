@@ -222,9 +222,10 @@ def rename_a_term(vectorizer):
     ],
 )
 @pytest.mark.parametrize("repeats", [1, 200])
-def test_a_change_after_fitting_takes_effect(change, repeats):
+@pytest.mark.parametrize("pattern", [r"(?u)\b\w\w+\b", r"\w\w+"])
+def test_a_change_after_fitting_takes_effect(change, repeats, pattern):
     def use(module):
-        vectorizer = module.TfidfVectorizer(stop_words=["an"]).fit(DOCUMENTS)
+        vectorizer = module.TfidfVectorizer(stop_words=["an"], token_pattern=pattern).fit(DOCUMENTS)
         later = ["The cat, the dog dog", "a bird"] * repeats
         before = vectorizer.transform(later)
         change(vectorizer)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import repeat
+from itertools import chain, repeat
 from numbers import Integral
 from typing import Any
 
@@ -39,6 +39,13 @@ class Columns:
         if list(map(vocabulary.__getitem__, terms)) != list(range(len(terms))):
             return None
         return cls(Strings.of(terms), dict(vocabulary))
+
+    def agrees_on(self, rows: Iterable[list[Any]], vocabulary: dict[Any, Any]) -> bool:
+        """Whether a dict, changed or not, still gives these rows' features the same columns."""
+        if self.mapping is None or len(self.mapping) != len(vocabulary):
+            return False
+        features = list(chain.from_iterable(rows))
+        return list(map(self.mapping.get, features)) == list(map(vocabulary.get, features))
 
     def count(self, rows: Iterable[Any], pipeline: Pipeline, form: RowFormat) -> Any:
         return matrix_of(count_known(rows, pipeline, self.terms, form), len(self.terms))

@@ -193,6 +193,8 @@ class CountVectorizer(original.CountVectorizer):
                 columns = self._columns = Columns.of(vocabulary)
             if columns:
                 return columns.count(rows, reading.pipeline, form)
+        elif reading.takes_features and columns and columns.agrees_on(rows, vocabulary):
+            return columns.count(rows, reading.pipeline, form)
         return count_by_lookup(rows, reading, vocabulary, form)
 
     def _count_vocab(self, raw_documents: Any, fixed_vocab: bool) -> tuple[Any, Any]:
