@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
-from tests.strategies import PIECES, with_clear_edges
+from tests.strategies import PIECES, in_one_page, with_clear_edges
 from tfidf_c import Analyzer, reference
 from tfidf_c._native.base import use_vectors
 from tfidf_c._native.counter import KEEP_ROWS, LIST, LIST_PLACES, Counter, RowFormat
@@ -50,6 +50,8 @@ def seeds():
     for _ in range(200):
         text = "".join(draw.choices([*PIECES, "\x1e", "Plain ASCII, long enough. " * 2], k=30))
         yield draw.randbytes(SETTINGS) + text.encode(errors="ignore")
+    for page in range(1, 65):
+        yield draw.randbytes(SETTINGS) + in_one_page(draw, page, 150).encode()
 
 
 def run(data):

@@ -29,6 +29,17 @@ pieces = st.sampled_from(PIECES)
 texts = st.lists(st.one_of(pieces, pieces, pieces, long_words), max_size=25).map("".join)
 any_texts = st.one_of(texts, texts, st.text(st.characters(exclude_categories=["Cn", "Co"])))
 
+
+def in_one_page(draw, page, length):
+    """Text from 128 neighbouring code points and some ASCII, which is folded by the block."""
+    characters = [*map(chr, range(128 * page, 128 * page + 128))]
+    plain = [c for c in characters if c.isalpha() and c == c.casefold()] or ["a"]
+    marks = [c for c in characters if unicodedata.category(c)[0] == "M"] or plain
+    composed = [unicodedata.normalize("NFD", c) for c in characters]
+    kinds = draw.choices([plain, marks, " ,aZ", characters, composed], [20, 5, 6, 1, 1], k=length)
+    return "".join(map(draw.choice, kinds))
+
+
 few_words = st.sampled_from("oak elm fir ash yew 猫 牛奶 é the".split())
 sentences = st.lists(few_words, max_size=8).map(" ".join)
 corpora = st.lists(sentences, min_size=1, max_size=8)

@@ -3,18 +3,42 @@
 tfidf_alphabet *tfidf_alphabet_new(bool lowercase) {
     tfidf_alphabet *alphabet = tfidf_alloc_zeroed(1, sizeof *alphabet);
     if (!alphabet) return NULL;
-    tfidf_discard(alphabet, 0, SIZE_MAX); /* few of its pages are ever used */
+    tfidf_discard(alphabet, 0, SIZE_MAX); /* little of its memory is ever used */
     alphabet->lowercase = lowercase;
+    alphabet->letters[GAP_CODE] = one_byte_letter(GAP, TFIDF_GAP);
     return alphabet;
 }
 
-void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter) {
-    __atomic_store_n(&alphabet->letters[code_point], letter, __ATOMIC_RELEASE);
-    if (code_point >= 0x80) return;
+static void add_to(tfidf_page_set set, uint32_t code_point) {
+    uint32_t bit = (code_point & 15) * 8 + (code_point >> 4 & 7);
+    __atomic_fetch_or(&set[bit / 64], (uint64_t)1 << bit % 64, __ATOMIC_RELEASE);
+}
 
-    uint8_t bit = (uint8_t)(1 << (code_point >> 4));
-    bool lowered = alphabet->lowercase && code_point >= 'A' && code_point <= 'Z';
-    if (role_of(letter) == TFIDF_GAP) alphabet->gaps[code_point & 15] |= bit;
-    if (letter == one_byte_letter((uint8_t)(code_point + 32 * lowered), TFIDF_WORD))
-        alphabet->plain_letters[code_point & 15] |= bit;
+/* Whether the letter's bytes are those that folding by the block would write. */
+static bool is_plain(const tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter) {
+    const uint8_t *bytes = (const uint8_t *)&letter;
+    if (alphabet->lowercase && code_point >= 'A' && code_point <= 'Z') code_point += 'a' - 'A';
+    return folded_length(letter) == character_length(*bytes) && read_code_point(&bytes) == code_point;
+}
+
+static void add_to_page(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter,
+                        bool composes) {
+    tfidf_page *page = &alphabet->pages[code_point / PAGE_LENGTH];
+    uint8_t role = role_of(letter);
+    bool mark = role == TFIDF_MARK || role == TFIDF_COMBINING_MARK;
+    if (role == TFIDF_GAP) add_to(page->gaps, code_point);
+    if ((role != TFIDF_WORD && !mark) || !is_plain(alphabet, code_point, letter)) return;
+    if (mark) add_to(page->marks, code_point);
+    if (role == TFIDF_COMBINING_MARK) add_to(page->combining, code_point);
+    if (composes) add_to(page->composing, code_point);
+    add_to(page->letters, code_point); /* last, for threads that are reading */
+}
+
+void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter,
+                           bool composes) {
+    /* Only folding by the block looks back at what a mark might compose with. */
+    bool needs_neighbour = composes && role_of(letter) == TFIDF_COMBINING_MARK;
+    tfidf_letter alone = needs_neighbour ? (tfidf_letter)TFIDF_COMBINING_MARK << 56 : letter;
+    __atomic_store_n(&alphabet->letters[code_point], alone, __ATOMIC_RELEASE);
+    if (code_point / PAGE_LENGTH < PAGES) add_to_page(alphabet, code_point, letter, composes);
 }

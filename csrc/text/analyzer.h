@@ -19,13 +19,25 @@ enum {
     GAP = 0xFF
 };
 
+#define GAP_CODE 0x110000u /* what the byte GAP is read as: one past the last code point */
 #define LONGEST_TEXT ((size_t)INT32_MAX)
 
+/* A page of code points holds about one alphabet. The alphabets end at U+2000. */
+enum { PAGE_LENGTH = 128, PAGES = 0x2000 / PAGE_LENGTH, FIRST_THREE_BYTE_PAGE = 0x800 / PAGE_LENGTH };
+
+/* Laid out for vector lookups: character c of the page is bit (c >> 4) of byte (c & 15). */
+typedef uint64_t tfidf_page_set[2];
+
+typedef struct {
+    tfidf_page_set gaps;
+    tfidf_page_set letters; /* these fold to themselves, ASCII's case aside, and some are: */
+    tfidf_page_set marks, combining, composing;
+} tfidf_page;
+
 struct tfidf_alphabet {
-    /* Sets of ASCII characters, for table lookups: bit (c >> 4) of byte (c & 15). */
-    uint8_t plain_letters[16], gaps[16];
     bool lowercase;
-    tfidf_letter letters[0x110000];
+    tfidf_page pages[PAGES];
+    tfidf_letter letters[GAP_CODE + 1];
 };
 
 static inline uint8_t role_of(tfidf_letter letter) { return (uint8_t)(letter >> 56); }
@@ -116,26 +128,24 @@ static inline uint32_t character_length(uint8_t first) {
     return 1 + (first >= 0xC0) + (first >= 0xE0) + (first >= 0xF0);
 }
 
-/* Reads the character at *at, and moves on. 0xFF is a gap. */
-ALWAYS_INLINE tfidf_letter read_letter(const tfidf_alphabet *alphabet, const uint8_t **at) {
+/* Reads the character at *at, and moves on. */
+ALWAYS_INLINE uint32_t read_code_point(const uint8_t **at) {
     const uint8_t *bytes = *at;
-    uint32_t code = bytes[0];
-    if (code < 0x80) {
-        *at += 1;
-    } else if (code < 0xE0) {
-        code = (code & 31) << 6 | (bytes[1] & 63);
-        *at += 2;
-    } else if (code < 0xF0) {
-        code = (code & 15) << 12 | (bytes[1] & 63) << 6 | (bytes[2] & 63);
-        *at += 3;
-    } else if (code == GAP) {
-        *at += 1;
-        return one_byte_letter(GAP, TFIDF_GAP);
-    } else {
-        code = (code & 7) << 18 | (bytes[1] & 63) << 12 | (bytes[2] & 63) << 6 | (bytes[3] & 63);
-        *at += 4;
-    }
-    return __atomic_load_n(&alphabet->letters[code], __ATOMIC_ACQUIRE);
+    uint32_t first = bytes[0];
+    if (first < 0x80) return *at += 1, first;
+    if (first < 0xE0) return *at += 2, (first & 31) << 6 | (bytes[1] & 63);
+    if (first < 0xF0) return *at += 3, (first & 15) << 12 | (bytes[1] & 63) << 6 | (bytes[2] & 63);
+    if (first == GAP) return *at += 1, GAP_CODE;
+    *at += 4;
+    return (first & 7) << 18 | (bytes[1] & 63) << 12 | (bytes[2] & 63) << 6 | (bytes[3] & 63);
+}
+
+ALWAYS_INLINE tfidf_letter letter_of(const tfidf_alphabet *alphabet, uint32_t code_point) {
+    return __atomic_load_n(&alphabet->letters[code_point], __ATOMIC_ACQUIRE);
+}
+
+ALWAYS_INLINE tfidf_letter read_letter(const tfidf_alphabet *alphabet, const uint8_t **at) {
+    return letter_of(alphabet, read_code_point(at));
 }
 
 /* Where the character of a run at `at` ends, with its marks. */

@@ -26,7 +26,9 @@ typedef uint64_t tfidf_letter;
  * once ASCII is defined. */
 typedef struct tfidf_alphabet tfidf_alphabet;
 tfidf_alphabet *tfidf_alphabet_new(bool lowercase);
-void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter);
+/* A combining mark that `composes` has its own folding only after a letter that does not. */
+void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter,
+                           bool composes);
 
 typedef enum {
     TFIDF_WORD_GRAMS,

@@ -1,11 +1,15 @@
 /* Source text to clean text, a character at a time by the alphabet, and by the block where it is
- * plain ASCII. Where folding depends on neighbours, the whole cluster is asked about. */
+ * plain. Where folding depends on neighbours, the whole cluster is asked about. */
 #include <string.h>
 
-#include "text/vector.h"
+#include "text/blocks.h"
 
 #define SLICE 65536  /* source bytes folded between checks of the room */
 #define MOST_GROWTH 7 /* clean bytes for one letter: a separator and six of its own */
+/* Starting on a page costs about as much as this many bytes by the letter. A script that spans
+ * pages never earns that back, so after a few tries it is tried only now and then. */
+#define PAGE_COST 16
+#define PAGE_TRIES 3
 
 typedef struct {
     tfidf_clean *clean;
@@ -67,25 +71,6 @@ ALWAYS_INLINE bool put(writer *to, tfidf_letter letter) {
     return true;
 }
 
-#if HAS_VECTOR_SCANNER
-/* Folds plain ASCII up to `stop`, and returns how much. A block is readable from before there. */
-VECTOR_TARGET static size_t fold_ascii(const tfidf_alphabet *alphabet, const uint8_t *at,
-                                       const uint8_t *stop, uint8_t *out) {
-    size_t done = 0, most = (size_t)(stop - at);
-    for (; done < most; done += FOLD_BLOCK) {
-        size_t plain = fold_block(alphabet, at + done, out + done);
-        if (plain < FOLD_BLOCK) return MINIMUM(done + plain, most);
-    }
-    return most;
-}
-
-static inline bool ascii_ahead(const uint8_t *at) {
-    uint32_t bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    return !(bytes & 0x80808080u);
-}
-#endif
-
 static inline uint8_t role_at(const tfidf_alphabet *alphabet, const uint8_t *at) {
     return role_of(read_letter(alphabet, &at));
 }
@@ -95,6 +80,28 @@ static inline bool ends_cluster(const tfidf_alphabet *alphabet, const uint8_t *a
     uint8_t role = role_at(alphabet, at);
     return (uint8_t)(role - TFIDF_GAP) <= TFIDF_MARK - TFIDF_GAP || role >= TFIDF_SEGMENTED;
 }
+
+#if HAS_VECTOR_SCANNER
+static inline bool ascii_ahead(const uint8_t *at) {
+    uint32_t bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return !(bytes & 0x80808080u);
+}
+
+ALWAYS_INLINE void move_on(writer *to, const uint8_t **at, size_t plain) {
+    *at += plain, to->out += plain;
+    if (plain) to->state = to->out[-1] == GAP ? TFIDF_GAP : TFIDF_WORD;
+}
+
+/* How much of some bytes folded by the block is whole characters and whole clusters. */
+static inline size_t settled(const tfidf_alphabet *alphabet, const uint8_t *at, size_t plain) {
+    while (plain && (at[plain] & 0xC0) == 0x80) plain--;
+    if (!plain || ends_cluster(alphabet, at + plain)) return plain;
+    size_t last = plain - 1;
+    while ((at[last] & 0xC0) == 0x80) last--;
+    return role_at(alphabet, at + last) == TFIDF_COMBINING_MARK ? last : plain;
+}
+#endif
 
 /* Folds the characters that go on with the word in hand and stay `width` bytes long. With a constant
  * width, where each is written does not wait for the letter before it. A mark that is inert alone
@@ -124,28 +131,38 @@ ALWAYS_INLINE const uint8_t *fold_letters(const tfidf_alphabet *alphabet, writer
     uint8_t seen = 0;
 #if HAS_VECTOR_SCANNER
     const uint8_t *vector_stop = at;
-    if (tfidf_vectors && !tracked && readable - at > FOLD_BLOCK)
-        vector_stop = MINIMUM(stop, readable - FOLD_BLOCK);
+    ptrdiff_t saved = PAGE_TRIES * PAGE_COST;
+    if (tfidf_vectors && !tracked && readable - at > BLOCK_REACH)
+        vector_stop = MINIMUM(stop, readable - BLOCK_REACH);
 #else
     (void)readable;
 #endif
     while (at < stop) {
 #if HAS_VECTOR_SCANNER
         if (at < vector_stop && ascii_ahead(at) && to.state <= TFIDF_WORD) {
-            size_t plain = fold_ascii(alphabet, at, vector_stop, to.out);
-            at += plain, to.out += plain;
-            if (plain) to.state = to.out[-1] == GAP ? TFIDF_GAP : TFIDF_WORD;
+            move_on(&to, &at, fold_ascii(alphabet, at, (size_t)(vector_stop - at), to.out));
             if (at == stop) break;
         }
 #endif
         const uint8_t *next = at, *written = to.out;
         seen |= *at;
-        if (UNLIKELY(!put(&to, read_letter(alphabet, &next)))) break;
+        uint32_t code_point = read_code_point(&next);
+        if (UNLIKELY(!put(&to, letter_of(alphabet, code_point)))) break;
         if (tracked)
             track(to.clean, written, to.out,
                   (tfidf_span){(uint32_t)(at - source), (uint32_t)(next - source)});
         size_t width = (size_t)(next - at);
         at = next;
+#if HAS_VECTOR_SCANNER
+        uint32_t page = code_point / PAGE_LENGTH;
+        if (page && page < PAGES && at < vector_stop && to.state <= TFIDF_WORD && ++saved > 0) {
+            size_t plain = fold_page(alphabet, page, at, (size_t)(vector_stop - at), to.out,
+                                     to.state == TFIDF_WORD);
+            move_on(&to, &at, settled(alphabet, at, plain));
+            saved = MINIMUM(saved + (ptrdiff_t)plain - PAGE_COST, PAGE_TRIES * PAGE_COST);
+            continue;
+        }
+#endif
         if (tracked || !inside_word(to.state)) continue;
         if (width == 2) at = fold_word_rest(alphabet, &to, at, stop, 2);
         else if (width == 3) at = fold_word_rest(alphabet, &to, at, stop, 3);

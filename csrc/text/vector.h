@@ -1,78 +1,63 @@
-/* The two vector steps of the scanner, for each instruction set. */
+/* The vector steps of the scanner. Each instruction set gives three operations on a block of bytes,
+ * and one that finds the separators in 64 bytes of clean text. */
 #ifndef TFIDF_TEXT_VECTOR_H
 #define TFIDF_TEXT_VECTOR_H
 
 #include "text/analyzer.h"
 
-/* fold_block folds FOLD_BLOCK bytes as if each were a plain ASCII letter or gap, and returns how
- * many at the start really are. vector_separators gives a bit for each of 64 bytes of clean text. */
+#define VECTOR_STEP VECTOR_TARGET ALWAYS_INLINE
+#define BIT_BY_LANE 0x8040201008040201u
 
 #if defined(__x86_64__)
 #include <immintrin.h>
 #define HAS_VECTOR_SCANNER 1
 #define FOLD_BLOCK 32
+typedef uint8_t block __attribute__((vector_size(FOLD_BLOCK)));
 
-VECTOR_TARGET static inline __m256i outside(const uint8_t *set, __m256i bytes, __m256i bits) {
-    __m256i rows = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)set));
-    __m256i hits = _mm256_and_si256(_mm256_shuffle_epi8(rows, bytes), bits);
-    return _mm256_cmpeq_epi8(hits, _mm256_setzero_si256());
+/* Sixteen bytes, as a table for look_up. */
+VECTOR_STEP block table_of(uint64_t low, uint64_t high) {
+    return (block)_mm256_broadcastsi128_si256(_mm_set_epi64x((long long)high, (long long)low));
 }
 
-VECTOR_TARGET static inline size_t fold_block(const tfidf_alphabet *alphabet, const uint8_t *source,
-                                              uint8_t *out) {
-    __m256i bytes = _mm256_loadu_si256((const __m256i *)source);
-    __m256i high = _mm256_and_si256(_mm256_srli_epi16(bytes, 4), _mm256_set1_epi8(7));
-    __m256i bits = _mm256_shuffle_epi8(_mm256_set1_epi64x((long long)0x8040201008040201u), high);
-    __m256i not_letter = outside(alphabet->plain_letters, bytes, bits);
-    __m256i other = _mm256_and_si256(not_letter, outside(alphabet->gaps, bytes, bits));
-    __m256i capital = _mm256_and_si256(_mm256_cmpgt_epi8(bytes, _mm256_set1_epi8('A' - 1)),
-                                       _mm256_cmpgt_epi8(_mm256_set1_epi8('Z' + 1), bytes));
-    bytes |= _mm256_and_si256(capital, _mm256_set1_epi8((char)(32 * alphabet->lowercase)));
-    _mm256_storeu_si256((__m256i *)out, bytes | not_letter);
-    return _tzcnt_u32((uint32_t)_mm256_movemask_epi8(other));
+/* Goes by the low four bits of each index. From 0x80 up, an index gives 0. */
+VECTOR_STEP block look_up(block table, block indices) {
+    return (block)_mm256_shuffle_epi8((__m256i)table, (__m256i)indices);
+}
+
+/* A bit for each byte of a comparison's result. */
+VECTOR_STEP uint64_t mask_of(block truths) {
+    return (uint32_t)_mm256_movemask_epi8((__m256i)truths);
 }
 
 VECTOR_TARGET static inline uint64_t vector_separators(const uint8_t *text) {
-    uint64_t mask = 0;
-    for (int half = 0; half < 2; half++) {
-        __m256i bytes = _mm256_loadu_si256((const __m256i *)text + half);
-        __m256i raised = _mm256_max_epu8(bytes, _mm256_set1_epi8((char)FIRST_SEPARATOR));
-        mask |= (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(raised, bytes))
-                << 32 * half;
-    }
-    return mask;
+    block low = (block)_mm256_loadu_si256((const __m256i *)text);
+    block high = (block)_mm256_loadu_si256((const __m256i *)text + 1);
+    return mask_of((block)(low >= FIRST_SEPARATOR)) | mask_of((block)(high >= FIRST_SEPARATOR)) << 32;
 }
 
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #define HAS_VECTOR_SCANNER 1
 #define FOLD_BLOCK 16
+typedef uint8x16_t block;
 
-static inline uint8x16_t bit_by_lane(void) {
-    return vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201u));
+VECTOR_STEP block table_of(uint64_t low, uint64_t high) {
+    return vcombine_u8(vcreate_u8(low), vcreate_u8(high));
 }
 
-static inline size_t fold_block(const tfidf_alphabet *alphabet, const uint8_t *source,
-                                uint8_t *out) {
-    uint8x16_t bytes = vld1q_u8(source);
-    uint8x16_t low = vandq_u8(bytes, vdupq_n_u8(0x8F)); /* past ASCII, the lookups give 0 */
-    uint8x16_t bits = vqtbl1q_u8(bit_by_lane(), vshrq_n_u8(bytes, 4));
-    uint8x16_t letter = vtstq_u8(vqtbl1q_u8(vld1q_u8(alphabet->plain_letters), low), bits);
-    uint8x16_t gap = vtstq_u8(vqtbl1q_u8(vld1q_u8(alphabet->gaps), low), bits);
-    uint8x16_t capital = vcleq_u8(vsubq_u8(bytes, vdupq_n_u8('A')), vdupq_n_u8('Z' - 'A'));
-    bytes = vorrq_u8(bytes, vandq_u8(capital, vdupq_n_u8((uint8_t)(32 * alphabet->lowercase))));
-    vst1q_u8(out, vornq_u8(bytes, letter));
-    uint8x8_t nibbles = vshrn_n_u16(vreinterpretq_u16_u8(vorrq_u8(letter, gap)), 4);
-    uint64_t other = ~vget_lane_u64(vreinterpret_u64_u8(nibbles), 0);
-    return other ? (size_t)__builtin_ctzll(other) / 4 : FOLD_BLOCK;
+VECTOR_STEP block look_up(block table, block indices) { return vqtbl1q_u8(table, indices & 0x8F); }
+
+VECTOR_STEP uint64_t mask_of(block truths) {
+    block bits = truths & table_of(BIT_BY_LANE, BIT_BY_LANE);
+    return vaddvq_u16(vreinterpretq_u16_u8(vzip1q_u8(bits, vextq_u8(bits, bits, 8))));
 }
 
 static inline uint64_t vector_separators(const uint8_t *text) {
-    uint8x16_t bits[4];
+    block bits[4];
     for (int i = 0; i < 4; i++)
-        bits[i] = vandq_u8(vcgeq_u8(vld1q_u8(text + 16 * i), vdupq_n_u8(FIRST_SEPARATOR)),
-                           bit_by_lane());
-    uint8x16_t sums = vpaddq_u8(vpaddq_u8(bits[0], bits[1]), vpaddq_u8(bits[2], bits[3]));
+        bits[i] = (block)(vld1q_u8(text + 16 * i) >= FIRST_SEPARATOR) &
+                  table_of(BIT_BY_LANE, BIT_BY_LANE);
+    block sums = vpaddq_u8(vpaddq_u8(bits[0], bits[1]), vpaddq_u8(bits[2], bits[3]));
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 }
 

@@ -1,4 +1,5 @@
 import pickle
+import random
 import sys
 import unicodedata
 
@@ -30,11 +31,32 @@ def test_every_character_folds_as_in_the_reference(analyzer):
     assert analyzer(text) == reference.analyze(text, analyzer)
 
 
+@pytest.mark.parametrize("analyzer", [Analyzer(), Analyzer(lowercase=False), Analyzer.chars(2)])
+def test_text_in_one_alphabet_folds_as_in_the_reference(analyzer):
+    draw = random.Random(0)
+    for page in range(1, 65):
+        text = strategies.in_one_page(draw, page, 3000)
+        assert analyzer(text) == reference.analyze(text, analyzer), page
+
+
+def test_marks_compose_and_change_places_wherever_the_block_ends():
+    analyzer = Analyzer()
+    for cluster in "न\u093c", "क\u094d\u093c", "কে\u09be", "\u0622\u0655", " \u093e", "।\u094d":
+        letter = {"\u0622": "ب", "ক": "ক"}.get(cluster[0], "क")
+        for offset in range(70):
+            text = f"{letter}{'a' * offset}{letter}{cluster}{letter * 30}"
+            assert analyzer(text) == reference.analyze(text, analyzer)
+
+
 def test_whatever_composes_with_the_character_before_it_is_known_to():
     for character in map(chr, range(0x30000)):
         parts = unicodedata.decomposition(character).split()
         if len(parts) == 2 and unicodedata.is_normalized("NFC", character) and "<" not in parts[0]:
-            assert unicode.composes_backward(chr(int(parts[1], 16)))
+            first, second = (chr(int(part, 16)) for part in parts)
+            assert unicode.combines_backward(second)
+            assert unicode.is_accent(second) or all(
+                map(unicode.composes, first + second + character)
+            )
 
 
 @settings(max_examples=300)

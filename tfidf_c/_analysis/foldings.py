@@ -41,11 +41,10 @@ class WordFolding:
         return native.COMBINING_LETTER if unicode.is_word_character(character) else None
 
     def is_inert_alone(self, mark: str) -> bool:
-        return (
-            not self.strip_accents
-            and not unicode.composes_backward(mark)
-            and self.fold(mark) == mark
-        )
+        return not (self.strip_accents or unicode.is_accent(mark)) and self.fold(mark) == mark
+
+    def composes(self, character: str) -> bool:
+        return unicode.composes(character)
 
     def letters(self, cluster: str) -> Letters:
         cluster = "".join(filter(self._stays, cluster))
@@ -100,6 +99,9 @@ class TokenFolding:
         return native.COMBINING_LETTER if changes and unicodedata.combining(character) else None
 
     def is_inert_alone(self, mark: str) -> bool:
+        return False
+
+    def composes(self, character: str) -> bool:
         return False
 
     def letters(self, cluster: str) -> Letters:

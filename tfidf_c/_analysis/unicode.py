@@ -50,25 +50,34 @@ def is_fraction(character: str) -> bool:
     return unicodedata.decomposition(character).startswith("<fraction>")
 
 
+def is_accent(character: str) -> bool:
+    """Whether it is one of the marks that compose with letters of any block."""
+    return "\u0300" <= character <= "\u036f"
+
+
 def combines_backward(character: str) -> bool:
     """Whether NFKC may join the character to the one before it, or move it past that one."""
     first = unicodedata.normalize("NFKD", character)[0]
-    return bool(unicodedata.combining(first)) or composes_backward(first)
+    if unicodedata.combining(first) or is_accent(first) or "\u1160" <= first <= "\u11ff":
+        return True  # the last are Hangul's vowels and tails
+    return any(first == second for _, second, _ in _compositions(ord(first) // 256))
 
 
-def composes_backward(character: str) -> bool:
-    """Whether NFKC may join the character to the one before it."""
-    if "\u0300" <= character <= "\u036f" or "\u1160" <= character <= "\u11ff":
-        return True  # an accent, or a Hangul vowel or tail
-    return character in _composing_seconds(ord(character) // 256)
+def composes(character: str) -> bool:
+    """Whether NFKC makes the character of two in its block, or makes another with it."""
+    return any(character in parts for parts in _compositions(ord(character) // 256))
 
 
 @cache
-def _composing_seconds(block: int) -> set[str]:
-    """Other characters compose only into characters of their own block."""
+def _compositions(block: int) -> list[str]:
+    """Return each pair that composes into a character of the block, followed by that character."""
     characters = map(chr, range(256 * block, 256 * block + 256))
-    parts = map(str.split, map(unicodedata.decomposition, characters))
-    return {chr(int(part[1], 16)) for part in parts if len(part) == 2 and part[0][0] != "<"}
+    parts = ((whole, unicodedata.decomposition(whole).split()) for whole in characters)
+    return [
+        "".join(chr(int(code, 16)) for code in pair) + whole
+        for whole, pair in parts
+        if len(pair) == 2 and pair[0][0] != "<" and unicodedata.is_normalized("NFC", whole)
+    ]
 
 
 def nfkc(text: str) -> str:

@@ -44,7 +44,10 @@ class Folding(Protocol):
         """Return the role of a character whose folding depends on the one before it."""
 
     def is_inert_alone(self, mark: str) -> bool:
-        """Whether a combining mark folds to itself where it is the only one on its letter."""
+        """Whether a combining mark folds to itself, alone on a letter, unless both compose."""
+
+    def composes(self, character: str) -> bool:
+        """Whether the character may become one with a neighbour."""
 
     def letters(self, cluster: str) -> Letters:
         """Fold a character, with any that combine with it."""
@@ -62,7 +65,8 @@ class Alphabet:
     def define(self, characters: Iterable[str]) -> None:
         for character in characters:
             letter = int.from_bytes(self._letter(character), "little")
-            lib.tfidf_alphabet_define(self.c, ord(character), letter)
+            composes = self._folding.composes(character)
+            lib.tfidf_alphabet_define(self.c, ord(character), letter, composes)
 
     def clusters(self, clusters: list[bytes]) -> list[bytes]:
         return [

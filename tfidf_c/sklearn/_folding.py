@@ -25,6 +25,9 @@ class SklearnFolding:
     def is_inert_alone(self, mark: str) -> bool:
         return False
 
+    def composes(self, character: str) -> bool:
+        return False
+
     def letters(self, cluster: str) -> Letters:
         text = cluster.lower() if self.lowercase else cluster
         if self.strip_accents:
