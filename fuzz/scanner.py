@@ -68,7 +68,8 @@ def run(data):
     use_vectors(False)
     listing = _fed(pipeline, rows, LIST_PLACES if own and len(data) % 2 else LIST).listing(False)
     use_vectors(True)
-    assert _as_bytes(_fed(pipeline, rows, LIST).listing(False)) == _as_bytes(listing), options
+    quick = _fed(pipeline, rows, LIST, size=len(data))  # with a size, texts may go as UTF-32
+    assert _as_bytes(quick.listing(False)) == _as_bytes(listing), options
     if zlib.crc32(data) % PLAIN_ONE_IN:
         return
 
@@ -101,10 +102,10 @@ def _sklearn(options):
     return Reader().reading(estimator), estimator.build_analyzer()
 
 
-def _fed(pipeline, rows, options):
+def _fed(pipeline, rows, options, size=0):
     """A new counter has the least spare room, and all its questions still to ask."""
     counter = Counter(pipeline.rules).start(options)
-    pipeline.feed(counter, Chunk(0, rows, 0))
+    pipeline.feed(counter, Chunk(0, rows, size))
     return counter
 
 

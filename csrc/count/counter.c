@@ -134,6 +134,14 @@ tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64
                          &counter->sink);
 }
 
+tfidf_status tfidf_counter_add_wide(tfidf_counter *counter, const char *texts, uint64_t size,
+                                    uint64_t count) {
+    tfidf_analyzer *analyzer = &counter->analyzer;
+    if (!analyzer->next_text) TRY(tfidf_narrow(analyzer, (const uint32_t *)texts, size / 4));
+    return tfidf_counter_add(counter, (const char *)analyzer->narrowed.items,
+                             analyzer->narrowed.count, 0, count);
+}
+
 void tfidf_counter_stop_adding(tfidf_counter *counter) {
     tfidf_analyzer_release(&counter->analyzer);
     tfidf_table_drop_slots(&counter->terms);

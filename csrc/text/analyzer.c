@@ -73,7 +73,7 @@ void tfidf_analyzer_release(tfidf_analyzer *analyzer) {
                       analyzer->clean.origins.items,   analyzer->keep_clean.text.items,
                       analyzer->keep_clean.origins.items, analyzer->words.items,
                       analyzer->spare_spans.items,     analyzer->ids.items,
-                      analyzer->spare_text.items};
+                      analyzer->spare_text.items,      analyzer->narrowed.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
     *analyzer = (tfidf_analyzer){0};
 }

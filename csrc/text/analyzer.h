@@ -34,9 +34,17 @@ typedef struct {
     tfidf_page_set marks, combining, composing;
 } tfidf_page;
 
+enum { SHORT_CLUSTER = 3 /* characters */, CLUSTER_SLOTS = 4096 };
+
+typedef struct {
+    uint64_t key, size;
+    tfidf_letter letters[SHORT_CLUSTER];
+} tfidf_cluster;
+
 struct tfidf_alphabet {
     bool lowercase;
     tfidf_page pages[PAGES];
+    tfidf_cluster clusters[CLUSTER_SLOTS];
     tfidf_letter letters[GAP_CODE + 1];
 };
 
@@ -68,6 +76,7 @@ struct tfidf_analyzer {
     tfidf_memo memos[TFIDF_TOPICS];
     bool asking;        /* the text in hand met an open question */
     size_t next_text;   /* where a repeated call goes on */
+    ARRAY(uint8_t) narrowed; /* texts that came as UTF-32 */
     ARRAY(uint64_t) text_starts;
     tfidf_clean clean, keep_clean;
     tfidf_spans words, spare_spans;
@@ -96,6 +105,7 @@ tfidf_status tfidf_analyze(tfidf_analyzer *analyzer, const uint8_t *texts, size_
                            uint8_t separator, size_t count, tfidf_sink *sink);
 
 /* The steps, a file each. */
+tfidf_status tfidf_narrow(tfidf_analyzer *analyzer, const uint32_t *codes, size_t count);
 tfidf_status tfidf_clean_start(tfidf_clean *clean);
 tfidf_status tfidf_clean_append(tfidf_clean *clean, const uint8_t *kept, size_t length,
                                 tfidf_span origin);
@@ -107,6 +117,12 @@ tfidf_status tfidf_fold_keeping(tfidf_analyzer *analyzer, const uint8_t *source,
 tfidf_status tfidf_cut(tfidf_clean *clean, bool empty_words, tfidf_spans *words);
 tfidf_status tfidf_refine_words(tfidf_analyzer *analyzer);
 tfidf_status tfidf_make_grams(tfidf_analyzer *analyzer, tfidf_sink *sink);
+
+/* The letters that a cluster folds to, as `size` bytes, or NULL. */
+const uint8_t *tfidf_recall_cluster(const tfidf_alphabet *alphabet, const uint8_t *start,
+                                    const uint8_t *end, size_t *size);
+void tfidf_remember_cluster(tfidf_alphabet *alphabet, const uint8_t *start, const uint8_t *end,
+                            const uint8_t *letters, size_t size);
 
 /* Numbers a question. If it has no answer yet, the analyzer is asking. */
 tfidf_status tfidf_ask(tfidf_analyzer *analyzer, tfidf_topic topic, const uint8_t *question,

@@ -38,8 +38,8 @@ typedef enum {
 
 /* The steps, in the order that they apply. What these point to outlives the analyzer. */
 typedef struct {
-    const tfidf_alphabet *alphabet;
-    const tfidf_alphabet *keep_alphabet; /* in which spellings to keep are sought, or NULL */
+    tfidf_alphabet *alphabet;
+    tfidf_alphabet *keep_alphabet; /* in which spellings to keep are sought, or NULL */
     const tfidf_table *keep;             /* those spellings, then every prefix of them */
     uint32_t keep_count;
     bool empty_words;         /* every gap ends a word, even an empty one */

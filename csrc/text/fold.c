@@ -191,19 +191,26 @@ static tfidf_span find_cluster(const tfidf_alphabet *alphabet, writer *to, const
     return (tfidf_span){(uint32_t)(first - source), (uint32_t)(last - source)};
 }
 
-static tfidf_status fold_cluster(tfidf_analyzer *analyzer, tfidf_topic topic, writer *to,
-                                 const uint8_t *source, tfidf_span cluster) {
+static tfidf_status fold_cluster(tfidf_analyzer *analyzer, tfidf_alphabet *alphabet,
+                                 tfidf_topic topic, writer *to, const uint8_t *source,
+                                 tfidf_span cluster) {
     tfidf_clean *clean = to->clean;
-    const tfidf_memo *memo = &analyzer->memos[topic];
-    uint32_t id;
-    TRY(tfidf_ask(analyzer, topic, source + cluster.start, cluster.end - cluster.start, &id));
-    if (id >= memo->ends.count || to->met_unknown) { /* what is unknown may belong to it */
+    const uint8_t *start = source + cluster.start, *end = source + cluster.end;
+    size_t size = 0;
+    const uint8_t *letters = tfidf_recall_cluster(alphabet, start, end, &size);
+    if (!letters) {
+        uint32_t id;
+        TRY(tfidf_ask(analyzer, topic, start, (size_t)(end - start), &id));
+        if (id < analyzer->memos[topic].ends.count) {
+            letters = answer_to(&analyzer->memos[topic], id, &size);
+            tfidf_remember_cluster(alphabet, start, end, letters, size);
+        }
+    }
+    if (!letters || to->met_unknown) { /* what is unknown may belong to it */
         analyzer->asking = true;
         to->state = TFIDF_GAP;
         return TFIDF_OK;
     }
-    size_t size;
-    const uint8_t *letters = answer_to(memo, id, &size);
     clean->text.count = (size_t)(to->out - clean->text.items);
     TRY(make_room(clean, size));
     const uint8_t *written = to->out = clean->text.items + clean->text.count;
@@ -219,8 +226,8 @@ static tfidf_status fold_cluster(tfidf_analyzer *analyzer, tfidf_topic topic, wr
 tfidf_status tfidf_fold(tfidf_analyzer *analyzer, tfidf_clean *clean, const uint8_t *source,
                         tfidf_span part, const uint8_t *readable) {
     bool for_keep = clean == &analyzer->keep_clean;
-    const tfidf_alphabet *alphabet =
-        for_keep ? analyzer->rules.keep_alphabet : analyzer->rules.alphabet;
+    tfidf_topic topic = for_keep ? TFIDF_ASK_KEEP_CLUSTER : TFIDF_ASK_CLUSTER;
+    tfidf_alphabet *alphabet = for_keep ? analyzer->rules.keep_alphabet : analyzer->rules.alphabet;
     const uint8_t *at = source + part.start, *end = source + part.end;
     writer to = {clean, NULL, TFIDF_GAP, false};
     while (at < end) {
@@ -237,8 +244,7 @@ tfidf_status tfidf_fold(tfidf_analyzer *analyzer, tfidf_clean *clean, const uint
             at += length;
         } else if (at < stop) {
             tfidf_span cluster = find_cluster(alphabet, &to, source, at, end);
-            TRY(fold_cluster(analyzer, for_keep ? TFIDF_ASK_KEEP_CLUSTER : TFIDF_ASK_CLUSTER, &to,
-                             source, cluster));
+            TRY(fold_cluster(analyzer, alphabet, topic, &to, source, cluster));
             at = source + cluster.end;
         }
         clean->text.count = (size_t)(to.out - clean->text.items);

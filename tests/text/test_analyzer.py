@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 
 from tests import strategies
-from tfidf_c import Analyzer, reference
+from tfidf_c import Analyzer, Vectorizer, reference
 from tfidf_c._analysis import unicode
 
 
@@ -46,6 +46,22 @@ def test_marks_compose_and_change_places_wherever_the_block_ends():
         for offset in range(70):
             text = f"{letter}{'a' * offset}{letter}{cluster}{letter * 30}"
             assert analyzer(text) == reference.analyze(text, analyzer)
+
+
+def test_every_character_reaches_the_core_as_it_is(cpu_path):
+    codes = [*range(0x21, 0xD800), *range(0xE000, sys.maxunicode + 1, 61), sys.maxunicode]
+    characters = [c for c in map(chr, codes) if not c.isspace()]
+    random.Random(0).shuffle(characters)
+    words = ["".join(characters[at : at + 7]) for at in range(0, len(characters), 7)]
+    vectorizer = Vectorizer(Analyzer(tokens="whitespace", lowercase=False)).fit(words)
+    assert list(vectorizer.get_feature_names_out()) == sorted(words)
+
+
+def test_more_clusters_than_are_kept_fold_rightly_again():
+    accents = [*map(chr, range(0x300, 0x320))]
+    text = " ".join(letter + a + b for letter in "aeEoyя" for a in accents for b in accents)
+    for analyzer in Analyzer(), Analyzer(ngrams=(2, 2)):  # one alphabet, two counters
+        assert analyzer(text) == reference.analyze(text, analyzer)
 
 
 def test_whatever_composes_with_the_character_before_it_is_known_to():

@@ -15,6 +15,8 @@ from tfidf_c._texts import Chunk, Texts
 LONGEST_TEXT = 2**30  # bytes of UTF-8
 
 _JOIN_BELOW = 1000  # characters a row: shorter rows are quicker joined first, then encoded
+_WIDE_FROM = 1.25  # bytes a character: from here, C makes UTF-8 quicker than Python does
+_LONGEST_WIDE = 2**21  # characters: UTF-32 takes memory, and is quick only while it stays in cache
 _SPARE_TEXT = 2**18  # bytes: a counter that has held more at once is too large to keep around
 
 
@@ -46,8 +48,7 @@ class Pipeline:
     def feed(self, counter: Counter, chunk: Chunk) -> None:
         """Add a chunk's rows to a counter."""
         first_row, rows, size = chunk
-        short_rows = not self._given and len(rows) > max(1, size // _JOIN_BELOW)
-        if short_rows and (joined := self._joined(rows)) and counter.add(joined, 0, len(rows)):
+        if not self._given and self._fed_joined(counter, rows, size):
             return
         texts = (_encoded_tokens if self._given else self._encoded)(rows, first_row)
         joined = SEPARATOR.join(texts)
@@ -76,13 +77,20 @@ class Pipeline:
         self.give_back(counter)
         return listing
 
-    def _joined(self, rows: list[Any]) -> bytes | None:
-        """Return the rows with NUL between them, if that can be done at once."""
+    def _fed_joined(self, counter: Counter, rows: list[Any], size: int) -> bool:
+        """Add the rows with NUL between them, if that is quicker and can be done at once."""
         try:
-            joined = self._encode("\0".join(rows))
+            wide = 0 < size < _LONGEST_WIDE and _is_far_from_ascii(rows)
+            if not wide and len(rows) <= max(1, size // _JOIN_BELOW):
+                return False
+            text = "\0".join(rows)
+            wide &= len(text) < _LONGEST_WIDE
+            joined = self._encode(text, "utf-32-le" if wide else "utf-8")
         except (TypeError, UnicodeEncodeError):
-            return None
-        return joined if len(joined) <= LONGEST_TEXT else None
+            return False
+        if wide:
+            return counter.add_wide(joined, len(rows))
+        return len(joined) <= LONGEST_TEXT and counter.add(joined, 0, len(rows))
 
     def _encoded(self, rows: list[Any], first_row: int) -> list[bytes]:
         try:
@@ -98,6 +106,11 @@ class Pipeline:
             tokens_of(self._tokenize(text), row) if (text := _texts.text_of(value, row)) else []
             for row, value in enumerate(rows, first_row)
         ]
+
+
+def _is_far_from_ascii(rows: list[Any]) -> bool:
+    sample = "".join([str.__getitem__(row, slice(100)) for row in rows[:: len(rows) // 4 + 1]])
+    return len(sample.encode()) > _WIDE_FROM * len(sample)
 
 
 def tokens_of(value: Any, row: int) -> Sequence[Any]:

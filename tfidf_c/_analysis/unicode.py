@@ -60,7 +60,7 @@ def combines_backward(character: str) -> bool:
     first = unicodedata.normalize("NFKD", character)[0]
     if unicodedata.combining(first) or is_accent(first) or "\u1160" <= first <= "\u11ff":
         return True  # the last are Hangul's vowels and tails
-    return any(first == second for _, second, _ in _compositions(ord(first) // 256))
+    return any(first == parts[1] for parts in _compositions(ord(first) // 256))
 
 
 def composes(character: str) -> bool:

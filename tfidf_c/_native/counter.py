@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,7 +83,14 @@ class Counter:
 
     def add(self, texts: bytes, separator: int, count: int) -> bool:
         """Add ``count`` UTF-8 texts. False, and nothing added, if one holds the separator."""
-        while status := lib.tfidf_counter_add(self.c, texts, len(texts), separator, count):
+        return self._add(lib.tfidf_counter_add, texts, count, separator)
+
+    def add_wide(self, texts: bytes, count: int) -> bool:
+        """Do the same for UTF-32 texts, with NUL between them."""
+        return self._add(lib.tfidf_counter_add_wide, texts, count)
+
+    def _add(self, add: Callable[..., int], texts: bytes, count: int, *separator: int) -> bool:
+        while status := add(self.c, texts, len(texts), *separator, count):
             if status == lib.TFIDF_STRAY_SEPARATOR:
                 return False
             if status != lib.TFIDF_ASKING:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import lru_cache
 from typing import Protocol
 
 from tfidf_c._native.base import CData, check, ffi, lib, owned
@@ -29,7 +28,6 @@ GAP_BYTE = b"\xff"
 SEPARATOR = b"\xf8"
 
 _LETTER = struct.Struct("6sBB")
-_SHORT_CLUSTER = 24  # bytes: real scripts repeat these, so their foldings are worth remembering
 
 Letters = list[tuple[int, str]]  # each folded character with its role
 
@@ -58,7 +56,6 @@ class Alphabet:
 
     def __init__(self, folding: Folding) -> None:
         self._folding = folding
-        self._short_cluster = lru_cache(maxsize=4096)(self._cluster)
         self.c: CData = owned(lib.tfidf_alphabet_new(folding.lowercase), lib.tfidf_free)
         self.define(map(chr, range(128)))
 
@@ -69,10 +66,7 @@ class Alphabet:
             lib.tfidf_alphabet_define(self.c, ord(character), letter, composes)
 
     def clusters(self, clusters: list[bytes]) -> list[bytes]:
-        return [
-            (self._short_cluster if len(cluster) <= _SHORT_CLUSTER else self._cluster)(cluster)
-            for cluster in clusters
-        ]
+        return list(map(self._cluster, clusters))
 
     def _letter(self, character: str) -> bytes:
         if role := self._folding.combining_role(character):
