@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 import tfidf_c
 from tfidf_c._native.base import use_vectors
 
+pytest_plugins = ["tests.allocations"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -1,4 +1,3 @@
-import gc
 import math
 
 import numpy as np
@@ -17,7 +16,6 @@ from tfidf_c import (
     reference,
     tokenize,
 )
-from tfidf_c._native.base import lib
 
 PETS = ["the cat sat on mat", "the dog sat on log", "cat dog ate food"]
 
@@ -135,25 +133,6 @@ def test_no_documents_give_no_rows():
 def test_bad_input_gets_an_error_that_names_the_cause(step, arguments, error, message):
     with pytest.raises(error, match=message):
         step(*arguments)
-
-
-def test_running_out_of_memory_at_any_point_leaks_nothing():
-    expected = tfidf_c.report(PETS)
-    gc.collect()
-    live = lib.tfidf_live_allocations()
-    failures = 0
-    while True:
-        lib.tfidf_fail_allocation(failures + 1)
-        try:
-            assert tfidf_c.report(PETS) == expected
-            break
-        except MemoryError:
-            failures += 1
-        finally:
-            lib.tfidf_fail_allocation(0)
-    gc.collect()
-    assert failures > 10
-    assert lib.tfidf_live_allocations() == live
 
 
 def test_counts_follow_the_columns_of_a_vocabulary_that_is_a_mapping():

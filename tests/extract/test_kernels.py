@@ -9,7 +9,6 @@ from tfidf_c._extract.idf import FORMULA
 from tfidf_c._extract.reader import reader_for
 from tfidf_c._extract.sentences import sentence_spans
 from tfidf_c._native import extract as native
-from tfidf_c._native.base import lib
 from tfidf_c.reference import extract as reference
 
 KIND_NAMES = "content", "modifier", "weak", "number", "stop"
@@ -78,16 +77,6 @@ def test_summaries_equal_the_reference(cpu_path, text, most, most_length, seed):
         lambda passages: passages.summary(FORMULA, None, [True] * 300, 3, [0] * 300, 0),
     ],
 )
-def test_running_out_of_memory_anywhere_leaks_nothing(job):
+def test_running_out_of_memory_anywhere_leaks_nothing(fail_each_allocation, job):
     passages = read([" ".join(f"Red w{i} valves leak." for i in range(300))])
-    expected, live = job(passages), lib.tfidf_live_allocations()
-    for failing in itertools.count(1):
-        lib.tfidf_fail_allocation(failing)
-        try:
-            assert job(passages) == expected
-            break
-        except MemoryError:
-            assert lib.tfidf_live_allocations() <= live
-        finally:
-            lib.tfidf_fail_allocation(0)
-    assert failing > 4
+    fail_each_allocation(lambda: None, lambda _: job(passages))

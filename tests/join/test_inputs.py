@@ -3,7 +3,7 @@
 import gc
 import signal
 import tracemalloc
-from itertools import count, islice
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -207,23 +207,12 @@ def test_ctrl_c_stops_a_join_and_frees_its_memory(join, set_threads):
 
 
 @every_join
-def test_any_failed_allocation_is_a_memory_error_and_leaks_nothing(join, monkeypatch):
+def test_any_failed_allocation_is_a_memory_error_and_leaks_nothing(
+    fail_each_allocation, join, monkeypatch
+):
     monkeypatch.setattr(engine, "PREFIXES_FROM", -1)
     monkeypatch.setattr(engine, "TWINS_FROM", -1)
     matrix = sparse.vstack([random_matrix(60, 600), np.ones((2, 600)), np.eye(1, 600)[[0] * 20]])
     matrix += sparse.eye(*matrix.shape, 500)
     options = {} if join in (JOINS["match"], JOINS["one to one"]) else {"keys": [1] * 82}
-    expected = join(matrix, **options)
-    gc.collect()
-    before = lib.tfidf_live_allocations()
-    for failing in count(1):
-        lib.tfidf_fail_allocation(failing)
-        try:
-            assert join(matrix, **options) == expected
-            break
-        except MemoryError:
-            pass
-        finally:
-            unused = lib.tfidf_fail_allocation(0)
-    gc.collect()
-    assert unused and failing > 10 and lib.tfidf_live_allocations() == before
+    fail_each_allocation(lambda: None, lambda _: join(matrix, **options))

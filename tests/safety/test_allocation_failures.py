@@ -1,5 +1,4 @@
 import gc
-import itertools
 import pickle
 
 import pytest
@@ -7,9 +6,7 @@ import pytest
 from tests.corpus import zipf_texts
 from tests.safety.operations import OBJECTS, OF_TEXTS, plain
 from tfidf_c import Vectorizer
-from tfidf_c._analysis import Pipeline
 from tfidf_c._native.base import lib
-from tfidf_c._native.search import Searcher
 
 TEXTS = ["The joys of C++, e\u0301te\u0301 ½ 我们喝牛奶 run0 猫0", *zipf_texts(40, words=8)]
 
@@ -22,60 +19,25 @@ CHANGES = {
 }
 
 
-@pytest.fixture(autouse=True)
-def nothing_kept(monkeypatch):
-    """Working memory kept between calls would spare allocations, and look like a leak."""
-    monkeypatch.setattr(Pipeline, "give_back", lambda self, counter: None)
-    monkeypatch.setattr(Searcher, "release", lambda self: None)
-    monkeypatch.setattr(Searcher, "_idle", [])
-    gc.collect()
-    gc.freeze()  # which makes each later collection quick
-    yield
-    gc.unfreeze()
-
-
-def fail_each_allocation(make, operation):
-    def state(made):
-        return pickle.dumps(made)
-
-    expected, unchanged = plain(operation(make())), state(make())
-    gc.collect()
-    live = lib.tfidf_live_allocations()
-    for nth in itertools.count(1):
-        made = make()
-        lib.tfidf_fail_allocation(nth)
-        try:
-            operation(made)
-        except MemoryError:
-            pass
-        else:
-            assert lib.tfidf_fail_allocation(0), f"the failure of allocation {nth} went unnoticed"
-            assert nth > 1
-            return
-        finally:
-            lib.tfidf_fail_allocation(0)
-        assert state(made) == unchanged
-        assert plain(operation(made)) == expected
-        del made
-        gc.collect()
-        assert lib.tfidf_live_allocations() <= live
-
-
 @pytest.mark.parametrize("name", OF_TEXTS)
-def test_a_function_survives_each_failed_allocation(name):
+def test_a_function_survives_each_failed_allocation(fail_each_allocation, name):
     fail_each_allocation(lambda: TEXTS, OF_TEXTS[name])
+
+
+def test_text_far_from_ascii_survives_each_failed_allocation(fail_each_allocation):
+    fail_each_allocation(lambda: ["फ़ल और पानी " * 9] * 3, OF_TEXTS["fit_transform"])
 
 
 @pytest.mark.parametrize(
     ("kind", "name"), [(kind, name) for kind in OBJECTS for name in OBJECTS[kind][1]]
 )
-def test_reading_an_object_survives_each_failed_allocation(kind, name):
+def test_reading_an_object_survives_each_failed_allocation(fail_each_allocation, kind, name):
     make, operations = OBJECTS[kind]
     fail_each_allocation(lambda: make(TEXTS), lambda made: operations[name](made, TEXTS))
 
 
 @pytest.mark.parametrize("name", CHANGES)
-def test_a_change_that_runs_out_of_memory_changes_nothing(name):
+def test_a_change_that_runs_out_of_memory_changes_nothing(fail_each_allocation, name):
     kind, change = CHANGES[name]
 
     def operation(made):
@@ -88,7 +50,7 @@ def test_a_change_that_runs_out_of_memory_changes_nothing(name):
     fail_each_allocation(lambda: OBJECTS[kind][0](TEXTS), operation)
 
 
-def test_a_failure_on_any_thread_is_a_memory_error_and_leaks_nothing(set_threads):
+def test_a_failure_on_any_thread_is_a_memory_error_and_leaks_nothing(nothing_kept, set_threads):
     set_threads(4)
     texts = zipf_texts(1000, words=20)
     expected = plain(Vectorizer().fit_transform(texts))

@@ -1,6 +1,5 @@
 """Any history of changes leaves an index equal to a fresh build of its live documents."""
 
-import gc
 import pickle
 import threading
 
@@ -11,8 +10,6 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from tfidf_c import Index, TfIdf, reference
-from tfidf_c._native.base import lib
-from tfidf_c._native.search import Searcher
 from tfidf_c._native.strings import Strings
 
 WORDS = ["ash", "elm", "fir", "oak", "yew", "sycamore1", "sycamore2", "é"]
@@ -114,7 +111,9 @@ def test_searches_beside_writers_see_only_whole_states():
 
 
 @pytest.mark.parametrize("norm", [None, "l2"])
-def test_running_out_of_memory_anywhere_changes_nothing_and_leaks_nothing(norm, zipf_texts):
+def test_running_out_of_memory_anywhere_changes_nothing_and_leaks_nothing(
+    fail_each_allocation, norm, zipf_texts
+):
     texts = zipf_texts(200)
 
     def fresh():
@@ -122,12 +121,6 @@ def test_running_out_of_memory_anywhere_changes_nothing_and_leaks_nothing(norm, 
         index.add(texts)
         return index
 
-    def live_allocations():
-        Searcher._idle.clear()
-        gc.collect()
-        return lib.tfidf_live_allocations()
-
-    expected = fresh().search("w1 w50 w90")
     for step in (
         lambda index: index.add(texts[:150], ids=range(150)),
         lambda index: index.delete(range(150)),
@@ -135,22 +128,7 @@ def test_running_out_of_memory_anywhere_changes_nothing_and_leaks_nothing(norm, 
         lambda index: index.search("w1 w50", require_all=True),
         lambda index: index.similar(3),
     ):
-        for nth in range(1, 1000):
-            index = fresh()
-            Searcher._idle.clear()
-            lib.tfidf_fail_allocation(nth)
-            try:
-                step(index)
-            except MemoryError:
-                assert index.search("w1 w50 w90") == expected
-            else:
-                assert lib.tfidf_fail_allocation(0)
-                break
-        assert nth > 1
-    del index
-    before = live_allocations()
-    assert fresh().search("w1 w50 w90") == expected
-    assert live_allocations() == before
+        fail_each_allocation(fresh, step)
 
 
 def test_shards_with_the_whole_corpus_statistics_score_like_one_index(weighting, zipf_texts):
