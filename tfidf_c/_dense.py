@@ -219,14 +219,14 @@ def _numbers(name: str, values: ArrayLike, dimensions: int, columns: int = 0) ->
 
 def _finite(name: str, array: NDArray[Any]) -> Reals:
     reals: Reals = np.require(array, np.float64, ["C", "A"])
-    if not np.isfinite(reals).all():
+    if array.dtype.kind == "f" and not np.isfinite(reals).all():
         raise ValueError(f"{name} holds NaN or infinity")
     return reals
 
 
 def _counts(tf_matrix: ArrayLike, columns: int) -> Reals:
     counts = _finite("tf_matrix", _numbers("tf_matrix", tf_matrix, 2, columns))
-    if (counts < 0).any():
+    if counts.min(initial=0) < 0:
         raise ValueError("tf_matrix holds a negative count")
     return counts
 
