@@ -47,7 +47,7 @@ class WordFolding:
         return unicode.composes(character)
 
     def letters(self, cluster: str) -> Letters:
-        cluster = "".join(filter(self._stays, cluster))
+        cluster = cluster.translate({ord(c): None for c in set(cluster) if not self._stays(c)})
         if not cluster:
             return []
         first, gap = cluster[0], [(native.GAP, " ")]
@@ -66,7 +66,8 @@ class WordFolding:
         return not unicode.IGNORABLE.match(character)
 
     def _roles(self, folded: str) -> Letters:
-        return [(self._role(part), part) for part in folded if self._stays(part)]
+        letters = {part: (self._role(part), part) for part in set(folded) if self._stays(part)}
+        return [letters[part] for part in folded if part in letters]
 
     def _role(self, character: str) -> int:
         if unicode.is_mark(character):

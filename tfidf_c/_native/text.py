@@ -84,12 +84,14 @@ class Alphabet:
         return _pack(roles.pop(), folded)
 
     def _cluster(self, cluster: bytes) -> bytes:
-        return b"".join(_pack(*letter) for letter in self._letters(decode(cluster)))
+        letters = self._letters(decode(cluster))
+        packed = {letter: _pack(*letter) for letter in set(letters)}  # a long cluster repeats few
+        return b"".join(map(packed.__getitem__, letters))
 
     def _letters(self, cluster: str) -> Letters:
         letters = self._folding.letters(cluster)
         # C looks marks up again in the folded text, to find where a run's characters end.
-        self.define({text for role, text in letters if role == MARK and text != cluster})
+        self.define({text for role, text in set(letters) if role == MARK and text != cluster})
         return letters
 
 
