@@ -101,7 +101,6 @@ def count(
         rows: whether rows will be wanted. Without them, memory follows the vocabulary.
         totals: whether to keep each term's total count.
     """
-    _texts.check_collection(texts)
     _checks.progress(progress)
     options = KEEP_DF | KEEP_ROWS * rows | KEEP_TOTALS * totals
     table = None if known is None else known.table

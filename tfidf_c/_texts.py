@@ -52,7 +52,8 @@ def rows_of(texts: Texts) -> Iterator[Any]:
 
 def text_list(texts: Texts) -> list[str]:
     """Read all the texts into a checked list."""
-    return [text_of(value, row) for row, value in enumerate(rows_of(texts))]
+    rows = enumerate(rows_of(texts))
+    return [value if type(value) is str else text_of(value, row) for row, value in rows]
 
 
 def known_length(texts: Texts) -> int | None:

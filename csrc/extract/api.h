@@ -27,16 +27,16 @@ typedef struct {
 } tfidf_passages;
 
 typedef struct {
-    uint32_t start, end; /* within its text */
+    uint64_t start, end; /* in `characters` */
     double score;
 } tfidf_keyword;
 
-/* Finds each text's best phrases of up to `max_words` words, best first. Those of text i fill
- * `found` from room[i], up to room[i + 1] at most, and found_counts[i] says how many they are.
+/* Finds the `most` best phrases of each text, of up to `max_words` words, best first. They fill
+ * `found` text by text, and are never more than `max_words` for each token.
  * `idf` is by spelling and never negative; if NULL, each text's sentences are its corpus. */
 tfidf_status tfidf_keywords(const tfidf_passages *passages, const tfidf_weighting *weighting,
                             const double *idf, uint32_t max_words, uint64_t seed,
-                            const uint64_t *room, tfidf_keyword *found, uint64_t *found_counts);
+                            uint64_t most, tfidf_keyword *found, uint64_t *found_counts);
 
 /* Scores the sentences of a lone text, which start at its breaks, and marks the best in `chosen`,
  * which comes marked with those that may be chosen. They are at most `most`, and their `lengths`

@@ -33,6 +33,7 @@ typedef struct {
     const double *idf;
     uint32_t max_words;
     const uint32_t *spellings; /* of the text in hand */
+    uint64_t origin;           /* where it starts */
     term_tally *tallies;       /* by term; all zero between texts */
     word_list list;
     ARRAY(double) weights; /* by word */
@@ -137,7 +138,8 @@ static tfidf_keyword keyword_of(const extractor *self, const phrase *it) {
         characters += words[i].end - words[i].start;
     }
     double score = it->occurrences * sqrt(characters * weight / (1 + it->first_word / OPENING));
-    return (tfidf_keyword){words[0].start, words[it->length - 1].end, score};
+    return (tfidf_keyword){self->origin + words[0].start, self->origin + words[it->length - 1].end,
+                           score};
 }
 
 static phrase *phrase_at(const extractor *self, uint32_t word, uint32_t length) {
@@ -163,6 +165,7 @@ static tfidf_status extract(extractor *self, uint64_t row, uint64_t most, tfidf_
                             uint64_t *count) {
     *count = 0;
     self->spellings = self->passages->spellings + self->passages->token_starts[row];
+    self->origin = self->passages->text_starts[row];
     TRY(tfidf_read_words(self->passages, row, &self->list));
     TRY(find_phrases(self));
     if (!self->table.count) return TFIDF_OK;
@@ -182,15 +185,16 @@ static tfidf_status extract(extractor *self, uint64_t row, uint64_t most, tfidf_
 
 tfidf_status tfidf_keywords(const tfidf_passages *passages, const tfidf_weighting *weighting,
                             const double *idf, uint32_t max_words, uint64_t seed,
-                            const uint64_t *room, tfidf_keyword *found, uint64_t *found_counts) {
+                            uint64_t most, tfidf_keyword *found, uint64_t *found_counts) {
     extractor self = {
         .passages = passages, .weighting = weighting, .idf = idf, .max_words = max_words};
     tfidf_table_init(&self.table, seed);
     self.tallies = tfidf_alloc_zeroed(passages->term_count + (size_t)1, sizeof *self.tallies);
     tfidf_status status = self.tallies ? TFIDF_OK : TFIDF_NO_MEMORY;
-    for (uint64_t row = 0; row < passages->count && status == TFIDF_OK; row++)
-        status =
-            extract(&self, row, room[row + 1] - room[row], found + room[row], &found_counts[row]);
+    for (uint64_t row = 0; row < passages->count && status == TFIDF_OK; row++) {
+        status = extract(&self, row, most, found, &found_counts[row]);
+        found += found_counts[row];
+    }
 
     void *blocks[] = {self.tallies,       self.list.words.items, self.list.keys.items,
                       self.weights.items, self.firsts.items,     self.keys.items,

@@ -53,10 +53,19 @@ seeds = st.none() | st.integers(0, 99)
 def test_keywords_equal_the_reference(cpu_path, some, k, max_words, seed):
     passages = read(some)
     idf = idf_for(passages, seed)
-    assert passages.keywords(FORMULA, idf, k, max_words) == [
+    expected = [
         reference.keywords(text, tokens_of(passages, row, idf), passages.breaks[row], k, max_words)
         for row, text in enumerate(some)
     ]
+    assert passages.keywords(FORMULA, idf, k, max_words) == (
+        list(map(len, expected)),
+        [
+            text[start:end]
+            for text, own in zip(some, expected, strict=True)
+            for start, end, _ in own
+        ],
+        [score for own in expected for *_, score in own],
+    )
 
 
 @settings(max_examples=200)

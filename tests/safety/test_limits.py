@@ -107,13 +107,22 @@ class TestUnderCapsOnMemoryAndTime:
 
 
 @pytest.mark.parametrize(
-    "call", [Vectorizer().fit, Index().add, lambda texts: tfidf_c.groups(texts, 0.5)]
+    "call",
+    [Vectorizer().fit, Index().add, lambda texts: tfidf_c.groups(texts, 0.5), tfidf_c.keywords],
 )
 def test_a_text_past_the_limit_is_refused_by_its_row(call, monkeypatch):
     monkeypatch.setattr(pipeline, "LONGEST_TEXT", 100_000)
     call(["tea"] * 30_000 + ["x" * 100_000])
     with pytest.raises(ValueError, match="row 30000 is past the limit"):
         call(["tea"] * 30_000 + ["é" * 50_001])
+
+
+@pytest.mark.parametrize("call", [tfidf_c.keywords, tfidf_c.summarize])
+def test_a_text_past_the_limit_is_refused_before_its_sentences_are_sought(call, monkeypatch):
+    monkeypatch.setattr(pipeline, "LONGEST_TEXT", 1000)
+    monkeypatch.setattr("tfidf_c._extract.sentences.line_breaks", pytest.fail)
+    with pytest.raises(ValueError, match="past the limit"):
+        call("Ça va. " * 126)
 
 
 def test_a_stream_past_the_limit_is_refused_before_a_frequency_can_wrap(monkeypatch):

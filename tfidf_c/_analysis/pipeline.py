@@ -53,7 +53,7 @@ class Pipeline:
         texts = (_encoded_tokens if self._given else self._encoded)(rows, first_row)
         joined = SEPARATOR.join(texts)
         if len(joined) > LONGEST_TEXT:
-            _check_lengths(texts, first_row)
+            check_lengths(texts, first_row)
         counter.add(joined, SEPARATOR[0], len(rows))
 
     def borrow(self, rows: Sequence[Any], options: int, known: Table | None = None) -> Counter:
@@ -143,7 +143,11 @@ def _encoded_tokens(rows: list[Any], first_row: int) -> list[bytes]:
     return texts
 
 
-def _check_lengths(texts: list[bytes], first_row: int) -> None:
+def check_lengths(texts: Sequence[str] | Sequence[bytes], first_row: int = 0) -> None:
+    if max(map(len, texts), default=0) <= LONGEST_TEXT // 4:
+        return
     for row, text in enumerate(texts, first_row):
+        if isinstance(text, str) and not text.isascii():
+            text = encode(text)
         if len(text) > LONGEST_TEXT:
             raise ValueError(f"row {row} is past the limit of 1 GiB for one text: split it")

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sized
 from dataclasses import dataclass
-from itertools import chain
+from functools import partial
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, TypeVar, overload
 
 from tfidf_c import _checks, _texts, _threads
 from tfidf_c._analysis import Analyzer
+from tfidf_c._analysis.pipeline import check_lengths
 from tfidf_c._extract.idf import FORMULA, Idf, Model, ModelIdf, idf_of_texts
 from tfidf_c._extract.reader import reader_for
 from tfidf_c._extract.sentences import line_breaks, sentence_spans
@@ -28,6 +30,9 @@ class Keyword(NamedTuple):
 
     term: str
     score: float
+
+
+_keyword = partial(tuple.__new__, Keyword)  # from a pair, without a Python call
 
 
 @overload
@@ -77,27 +82,29 @@ def keywords(
     """
     k = _checks.whole_number("k", k)
     max_words = _checks.whole_number("max_words", max_words, 1, MOST_WORDS)
+    _checks.progress(progress)
     reader = reader_for(analyzer)
     model_idf = None if model is None else ModelIdf(model)
     idf: Idf | None = model_idf
 
     def extract(passages: Passages) -> list[list[Keyword]]:
         found = passages.keywords(FORMULA, idf(passages) if idf else None, k, max_words)
-        return [
-            [Keyword(" ".join(text[start:end].split()), score) for start, end, score in own]
-            for text, own in zip(passages.texts, found, strict=True)
-        ]
+        terms = map(" ".join, map(str.split, found.written))
+        best = list(map(_keyword, zip(terms, found.scores, strict=True)))
+        return [best[start:end] for start, end in pairwise(accumulate(found.counts, initial=0))]
 
     def alone(text: str) -> list[Keyword]:
         return extract(reader.read([text], [[start for start, _ in sentence_spans(text)]]))[0]
 
     def read(chunk: _texts.Chunk) -> Passages:
         # Sentences matter here only as the ends of phrases, and punctuation ends those anyway.
-        return reader.read(chunk.rows, [list(line_breaks(text)) for text in chunk.rows])
+        return reader.read(chunk.rows, list(map(line_breaks, chunk.rows)))
 
-    if isinstance(text_or_texts, str) or _texts.is_missing(text_or_texts):
-        return alone(_texts.text_of(text_or_texts, 0))
-    texts = _texts.text_list(text_or_texts)
+    lone = isinstance(text_or_texts, str) or _texts.is_missing(text_or_texts)
+    texts = _texts.text_list([text_or_texts] if lone else text_or_texts)
+    check_lengths(texts)  # before the slower work on sentences
+    if lone:
+        return alone(texts[0])
     analyzers = analyzer, model_idf and model_idf.analyzer
     threaded = not any(it and callable(it.tokens) for it in analyzers)
     passes = _Passes(1 if idf or len(texts) == 1 else 2, len(texts), progress, threaded)

@@ -7,7 +7,7 @@ mark cannot join the sentences after it.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tfidf_c._analysis.stop_words import STOP_LISTS
@@ -44,6 +44,7 @@ _OPENERS = "\"'“‘„«»([*_"
 _LIST_MARK = re.compile(r"(?:[-*+•‣◦]|#+|\d{1,2}[.)]|[a-h]\))\s|\||```|~~~|\d{1,2}、|[-=~*_]{3,}$")
 
 _TITLE = re.compile("《[^《》\n]{0,60}》")
+WIDE = re.compile("[\u3001-\u9fff]+")  # characters that take two columns, and no space between
 _FENCES = "```", "~~~"
 _MARKUP = re.compile(r"#{1,6} |\||```|~~~")
 
@@ -78,16 +79,20 @@ def are_prose(text: str, spans: list[tuple[int, int]]) -> Iterator[bool]:
         yield not (fenced or marked)
 
 
-def line_breaks(text: str) -> Iterator[int]:
-    """Yield the start of each line that does not simply go on from the line above."""
-    position = 0
+def line_breaks(text: str) -> Sequence[int]:
+    """Return the start of each line that does not simply go on from the line above."""
+    lines = text.splitlines(keepends=True)
+    if len(lines) < 2:
+        return ()
+    breaks, position = [], 0
     before = above = ""
-    for whole_line in text.splitlines(keepends=True):
+    for whole_line in lines:
         line = whole_line.strip()
         if position and line and not _is_wrapped(before, above, line):
-            yield position
+            breaks.append(position)
         position += len(whole_line)
         before, above = above, line
+    return breaks
 
 
 def _is_wrapped(before: str, above: str, line: str) -> bool:
@@ -100,17 +105,15 @@ def _is_wrapped(before: str, above: str, line: str) -> bool:
     if line[0].islower() or above[-1] in ".,，、-" or above.rsplit(None, 1)[-1] in _FUNCTION_WORDS:
         return True
     # A heading or an item ends although the next word would have fitted on its line.
-    next_word = line[0] if is_wide(line[0]) else line.split(None, 1)[0]
+    next_word = line[0] if WIDE.match(line) else line.split(None, 1)[0]
     width = max(_width(before), _width(line), _NARROWEST_WRAP)
     return _width(above) + 1 + _width(next_word) >= _FULL_LINE * width
 
 
-def is_wide(character: str) -> bool:
-    return "\u3000" < character < "\ua000"
-
-
 def _width(line: str) -> int:
-    return len(line) if line.isascii() else len(line) + sum(map(is_wide, line[:_WIDEST_WRAP]))
+    if line.isascii():
+        return len(line)
+    return len(line) + len("".join(WIDE.findall(line, 0, _WIDEST_WRAP)))
 
 
 def _stops(block: str) -> Iterator[int]:
@@ -140,9 +143,9 @@ def _stops(block: str) -> Iterator[int]:
 def _ends_unspaced(block: str, at: int, marks: str, end: int) -> bool:
     """Chinese is also written with narrow stops; "1.概述" is a numbered heading."""
     left, right = block[at - 1 : at], block[end]
-    if marks[-1] == "…" or left.isdigit():
+    if (left + right).isascii() or marks[-1] == "…" or left.isdigit():
         return False
-    return is_wide(right) or (is_wide(left) and not right.islower())
+    return bool(WIDE.match(right) or (WIDE.match(left) and not right.islower()))
 
 
 def _ends_spaced(block: str, start: int, at: int, marks: str, next_word: str, dot: str) -> bool:

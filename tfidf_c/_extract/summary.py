@@ -9,9 +9,10 @@ import numpy as np
 
 from tfidf_c import _checks, _texts
 from tfidf_c._analysis import Analyzer
+from tfidf_c._analysis.pipeline import check_lengths
 from tfidf_c._extract.idf import FORMULA, Model, ModelIdf
 from tfidf_c._extract.reader import reader_for
-from tfidf_c._extract.sentences import are_prose, is_wide, sentence_spans
+from tfidf_c._extract.sentences import WIDE, are_prose, sentence_spans
 from tfidf_c._native.extract import NO_LIMIT, Passages
 
 
@@ -59,6 +60,7 @@ def summarize(
     most_words = NO_LIMIT if words is None else _checks.whole_number("words", words)
     idf = None if model is None else ModelIdf(model)
 
+    check_lengths([text])  # before the slower work on sentences
     spans = sentence_spans(text)
     written = [text[start:end] for start, end in spans]
     passages = reader_for(analyzer).read([text], [[start for start, _ in spans]])
@@ -80,6 +82,6 @@ def _lengths(sentences: list[str], passages: Passages) -> list[int]:
     firsts = np.searchsorted(passages.tokens.places[:, 0], passages.breaks[0])
     tokens = np.diff(firsts, append=len(passages.tokens.ids)).tolist()
     return [
-        count if not sentence.isascii() and any(map(is_wide, sentence)) else len(sentence.split())
+        count if WIDE.search(sentence) else len(sentence.split())
         for sentence, count in zip(sentences, tokens, strict=True)
     ]

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._lazy import cached_property
 from tfidf_c._native.base import SEED, CData, check, ffi, lib, pointer
 from tfidf_c._native.counter import Listing
 from tfidf_c._native.weight import Formula
@@ -21,8 +22,15 @@ NUMBER: int = lib.TFIDF_KIND_NUMBER
 STOP: int = lib.TFIDF_KIND_STOP
 
 NO_LIMIT = 2**63
-_UTF_32 = "utf-32-le" if sys.byteorder == "little" else "utf-32-be"
-_KEYWORD = np.dtype([("start", np.uint32), ("end", np.uint32), ("score", np.float64)])
+_KEYWORD = np.dtype([("start", np.uint64), ("end", np.uint64), ("score", np.float64)])
+
+
+class Phrases(NamedTuple):
+    """The best phrases of some texts, end to end, in columns: tuples cost more than C does."""
+
+    counts: list[int]  # by text
+    written: list[str]
+    scores: list[float]
 
 
 @dataclass(eq=False)
@@ -53,9 +61,14 @@ class Passages:
         places = self.tokens.places[firsts].tolist()
         return [self.texts[row][start:end] for row, (start, end) in zip(rows, places, strict=True)]
 
+    @cached_property
+    def _origins(self) -> list[int]:
+        """Where each text starts, if all stand end to end."""
+        return [*accumulate(map(len, self.texts), initial=0)]
+
     def _for_c(self, characters: bytes) -> tuple[CData, object]:
         """Return the struct, and what must be held while it is in use."""
-        origins = [*accumulate(map(len, self.texts), initial=0)]
+        origins = self._origins
         breaks = [
             at + origin for own, origin in zip(self.breaks, origins, strict=False) for at in own
         ]
@@ -76,23 +89,24 @@ class Passages:
 
     def keywords(
         self, formula: Formula, idf: NDArray[np.float64] | None, k: int, max_words: int
-    ) -> list[list[tuple[int, int, float]]]:
-        """Return the start, end and score of each text's best phrases."""
-        passages, _held = self._for_c("".join(self.texts).encode(_UTF_32, "surrogatepass"))
-        sizes = (
-            min(k, (end - start) * max_words)
-            for start, end in pairwise(self.tokens.starts.tolist())
-        )
-        room = [*accumulate(sizes, initial=0)]
-        found = np.zeros(room[-1], _KEYWORD)
-        counts = ffi.new("uint64_t[]", len(self.texts))
+    ) -> Phrases:
+        """Return each text's best phrases, as it writes them."""
+        joined = "".join(self.texts)
+        passages, _held = self._for_c(joined.encode("utf-32-le", "surrogatepass"))
+        most = min(k, len(self.tokens.ids) * max_words)
+        found = np.empty(min(most * len(self), len(self.tokens.ids) * max_words), _KEYWORD)
+        counts = ffi.new("uint64_t[]", len(self))
         out = ffi.from_buffer("tfidf_keyword[]", found)
         check(
             lib.tfidf_keywords(
-                passages, formula.c, pointer(idf), max_words, SEED, room, out, counts
+                passages, formula.c, pointer(idf), max_words, SEED, most, out, counts
             )
         )
-        return [found[at : at + count].tolist() for at, count in zip(room, counts, strict=False)]
+        counts = list(counts)
+        found = found[: sum(counts)]
+        places = zip(found["start"].tolist(), found["end"].tolist(), strict=True)
+        written = [joined[start:end] for start, end in places]
+        return Phrases(counts, written, found["score"].tolist())
 
     def summary(
         self,
