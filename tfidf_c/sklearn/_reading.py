@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from operator import attrgetter, length_hint
 from typing import Any
@@ -14,16 +14,13 @@ from sklearn.feature_extraction import text as original
 
 from tfidf_c._analysis import Pipeline
 from tfidf_c._analysis.analyzer import LONGEST_NGRAM
-from tfidf_c._analysis.foldings import TokenFolding, alphabet
-from tfidf_c._native.counter import Counter
-from tfidf_c._native.text import CHARACTER_GRAMS, PADDED_CHARACTER_GRAMS, WORD_GRAMS, Rules
-from tfidf_c._texts import SMALLEST_CHUNK, Chunk
-from tfidf_c.sklearn._folding import SklearnFolding, encode_with_sigmas
+from tfidf_c._counting import _FEW_ROWS
+from tfidf_c._texts import SMALLEST_CHUNK
+from tfidf_c.sklearn._folding import SklearnFolding
+from tfidf_c.sklearn._pipelines import FeaturePipeline, feature_pipeline, text_pipeline
 
-_GRAMS = {"word": WORD_GRAMS, "char_wb": PADDED_CHARACTER_GRAMS, "char": CHARACTER_GRAMS}
 _STRIPPERS = {"ascii": original.strip_accents_ascii, "unicode": original.strip_accents_unicode}
 _PLAIN = original.CountVectorizer()
-_FEW_ROWS = 256  # read ahead, to learn whether they are all there is
 
 _PREPARING = {"decode", "build_preprocessor"}
 _ANALYZING = {
@@ -68,7 +65,7 @@ class Reading:
 
     @property
     def takes_features(self) -> bool:
-        return isinstance(self.pipeline, _FeaturePipeline)
+        return isinstance(self.pipeline, FeaturePipeline)
 
     def peek(self, documents: Any) -> tuple[Iterable[Any], bool]:
         """Return the rows, and whether their features are text, as an analyzer's need not be."""
@@ -149,12 +146,12 @@ def _reading(estimator: Any) -> Reading:
     if overridden(estimator, _PREPARING) or estimator.preprocessor is not None or callable(strip):
         folding = SklearnFolding(estimator.analyzer, False, None)
         preprocess = estimator.build_preprocessor()
-        pipeline = _text_pipeline(estimator, folding)
+        pipeline = text_pipeline(estimator, folding)
         return Reading(pipeline, lambda document: preprocess(estimator.decode(document)))
     stripper = _STRIPPERS[strip] if strip else None
     folding = SklearnFolding(estimator.analyzer, bool(estimator.lowercase), stripper)
     from_files = estimator.input != "content"
-    return Reading(_text_pipeline(estimator, folding), estimator.decode if from_files else None)
+    return Reading(text_pipeline(estimator, folding), estimator.decode if from_files else None)
 
 
 def _runs_in_c(estimator: Any) -> bool:
@@ -170,68 +167,3 @@ def _runs_in_c(estimator: Any) -> bool:
 
 def _listed(features: Iterable[Any]) -> list[Any]:
     return features if type(features) is list else list(features)
-
-
-def _text_pipeline(estimator: Any, folding: SklearnFolding) -> Pipeline:
-    stop_words = frozenset((folding.analyzer == "word" and estimator.get_stop_words()) or ())
-    decoding = estimator.encoding, estimator.decode_error
-    return _compiled(folding, stop_words, tuple(estimator.ngram_range), *decoding)
-
-
-class _TextPipeline(Pipeline):
-    """Takes documents as scikit-learn does, bytes included."""
-
-    def __init__(
-        self,
-        folding: SklearnFolding,
-        stop_words: frozenset[Any],
-        lengths: tuple[int, int],
-        encoding: str,
-        decode_error: str,
-    ) -> None:
-        rules = Rules(
-            alphabet(folding),
-            stop_words={word for word in stop_words if isinstance(word, str)},
-            grams=_GRAMS[folding.analyzer],
-            lengths=lengths,
-            drop_single_letters=folding.analyzer == "word",
-        )
-        super().__init__(rules)
-        self._like = original.CountVectorizer(
-            analyzer=folding.analyzer,
-            lowercase=folding.lowercase,
-            encoding=encoding,
-            decode_error=decode_error,
-        )
-        self._text_of = self._decoded
-        if folding.lowercase:
-            self._encode = encode_with_sigmas
-
-    def _decoded(self, document: Any, row: int) -> str:
-        text = self._like.decode(document)
-        if not isinstance(text, str):
-            self._like.build_analyzer()(text)  # for scikit-learn's own error
-            raise TypeError(f"document {row} is of type {type(text).__name__}, not str or bytes")
-        return text
-
-
-_compiled = lru_cache(maxsize=8)(_TextPipeline)
-
-
-class _FeaturePipeline(Pipeline):
-    """Takes each document's finished features, and counts them as they are."""
-
-    def feed(self, counter: Counter, chunk: Chunk) -> None:
-        try:
-            super().feed(counter, chunk)
-        except TypeError:
-            if counter.known is None:
-                raise
-            rows = [[feature for feature in row if isinstance(feature, str)] for row in chunk.rows]
-            super().feed(counter, chunk._replace(rows=rows))  # the others are in no vocabulary
-
-
-@cache
-def feature_pipeline() -> Pipeline:
-    rules = Rules(alphabet(TokenFolding(False, False)), empty_words=True)
-    return _FeaturePipeline(rules, given=True)
