@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
+import sklearn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
@@ -170,6 +171,12 @@ def test_a_large_corpus_with_many_ties_gives_the_same(cpu_path, name):
         ({"analyzer": iter}, lambda: ["ab\0", "b"]),
         ({"dtype": np.int8}, lambda: ["ab " * 300]),
         ({"dtype": bool}, lambda: DOCUMENTS),
+        ({"dtype": np.float16}, lambda: DOCUMENTS),
+        ({"dtype": ">f8"}, lambda: DOCUMENTS),
+        ({"preprocessor": str.encode}, lambda: DOCUMENTS),
+        ({"strip_accents": lambda text: np.nan}, lambda: DOCUMENTS),
+        ({"analyzer": str.lower}, lambda: DOCUMENTS),
+        ({"analyzer": lambda text: text.split() or "none"}, lambda: DOCUMENTS * 100),
         ({"dtype": "no type"}, lambda: DOCUMENTS),
         ({"ngram_range": (1, 50)}, lambda: DOCUMENTS),
     ],
@@ -200,6 +207,22 @@ def test_a_subclass_has_its_overrides_used(name, method):
         return whole_life(type("Mine", (getattr(module, name),), method)(), DOCUMENTS, DOCUMENTS)
 
     assert isinstance(assert_same(use), list)
+
+
+@pytest.mark.parametrize("name", VECTORIZERS[:2])
+def test_tokens_in_one_list_too_many_are_refused(name):
+    def use(module):
+        return getattr(module, name)(analyzer=list).fit([["a", "b"]]).transform([[["a", "b"]]])
+
+    assert assert_same(use)[0] is TypeError
+
+
+@pytest.mark.parametrize("name", VECTORIZERS)
+@pytest.mark.parametrize("step", ["preprocessor", "analyzer"])
+def test_a_function_that_raises_stop_iteration_does_not_end_the_documents(name, step):
+    vectorizer = getattr(ours, name)(**{step: lambda text: next(iter(text.split()))})
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        vectorizer.fit_transform(DOCUMENTS)
 
 
 def rename_a_term(vectorizer):
@@ -242,6 +265,27 @@ def test_copies_work_and_pickles_hold_nothing_private(name):
     assert b"tfidf_c._" not in pickled and b"tfidf_c.sklearn._" not in pickled
     for twin in pickle.loads(pickled), copy.deepcopy(vectorizer), clone(vectorizer).fit(DOCUMENTS):
         assert_equal(twin.transform(DOCUMENTS), expected)
+
+
+@pytest.mark.parametrize("name", [*VECTORIZERS, "TfidfTransformer"])
+def test_a_pickle_from_another_version_of_scikit_learn_gets_its_warning(name):
+    def use(module):
+        made = getattr(module, name)().fit([[1]] if name == "TfidfTransformer" else DOCUMENTS)
+        version = sklearn.__version__.encode()
+        return sorted(vars(pickle.loads(pickle.dumps(made).replace(version, b"0" * len(version)))))
+
+    warned = outcome(use, ours)[1]
+    assert warned and warned == outcome(use, theirs)[1]
+    assert "_sklearn_version" not in outcome(use, ours)[0]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_pickle_that_names_no_version_loads_quietly():
+    state = ours.CountVectorizer().fit(DOCUMENTS).__getstate__()
+    del state["_sklearn_version"]
+    loaded = object.__new__(ours.CountVectorizer)
+    loaded.__setstate__(state)
+    assert loaded.transform(["cat"]).nnz == 1
 
 
 @given(

@@ -18,10 +18,12 @@ from tfidf_c._lazy import cached_property
 from tfidf_c._native.counter import RowFormat
 from tfidf_c._vocabulary import Places, columns_of
 from tfidf_c.sklearn._columns import Columns, count_by_lookup, matrix_of
+from tfidf_c.sklearn._pickling import PicklesLikeSklearn
 from tfidf_c.sklearn._reading import Reader, overridden
 
 _COUNTING = {"_count_vocab", "_limit_features", "_sort_features", "_check_vocabulary"}
 _FORMS = {np.dtype(dtype): RowFormat(dtype) for dtype in (np.int64, np.float64, np.float32)}
+_SPARSE_DTYPES = set(map(np.dtype, "?fdg" + np.typecodes["AllInteger"]))  # SciPy's real ones
 
 
 class Deferred:
@@ -65,7 +67,7 @@ class Deferred:
         return matrix_of(self.tally.rows(form, columns), width)
 
 
-class CountVectorizer(original.CountVectorizer):
+class CountVectorizer(original.CountVectorizer, PicklesLikeSklearn):
     """scikit-learn's ``CountVectorizer``: see there for the parameters.
 
     >>> CountVectorizer().fit_transform(["red kettle", "red red wine"]).toarray()
@@ -108,8 +110,7 @@ class CountVectorizer(original.CountVectorizer):
         return super().get_feature_names_out(input_features)
 
     def __getstate__(self) -> dict[str, Any]:
-        # Only what scikit-learn's own class holds, so a pickle outlives this package's insides.
-        state = {k: v for k, v in super().__getstate__().items() if k not in _CACHES}
+        state: dict[str, Any] = super().__getstate__()
         if self._columns and self._is_unread():
             state["vocabulary_"] = self._columns.terms.positions()
         return state
@@ -151,7 +152,7 @@ class CountVectorizer(original.CountVectorizer):
         return (
             wide
             and self.dtype is not None
-            and dtype.kind in "biuf"
+            and dtype in _SPARSE_DTYPES
             and not overridden(self, _COUNTING)
         )
 
@@ -218,6 +219,3 @@ class CountVectorizer(original.CountVectorizer):
 
     def _sort_features(self, X: Any, vocabulary: Any) -> Any:
         return X if isinstance(X, Deferred) else super()._sort_features(X, vocabulary)
-
-
-_CACHES = "_columns", "_reader"

@@ -15,6 +15,7 @@ from tfidf_c._native.strings import Strings
 from tfidf_c._native.vocabulary import murmur3
 from tfidf_c._vocabulary import Places
 from tfidf_c.sklearn._columns import as_configured
+from tfidf_c.sklearn._pickling import PicklesLikeSklearn
 from tfidf_c.sklearn._reading import Reader, overridden
 from tfidf_c.sklearn._transformer import formula_of, weigh
 
@@ -23,7 +24,7 @@ _DTYPES = np.float64, np.float32, np.int64, np.int32, float, int
 _SURROGATE_LEAD = 0xED
 
 
-class HashingVectorizer(original.HashingVectorizer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class HashingVectorizer(original.HashingVectorizer, PicklesLikeSklearn, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """scikit-learn's ``HashingVectorizer``: see there for the parameters.
 
     >>> HashingVectorizer(n_features=4, norm=None).transform(["red red wine"]).shape
@@ -33,9 +34,6 @@ class HashingVectorizer(original.HashingVectorizer, auto_wrap_output_keys=None):
     @cached_property
     def _reader(self) -> Reader:
         return Reader()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_reader"}
 
     def transform(self, X: Any) -> Any:
         """Return the documents' hashed counts."""
@@ -49,7 +47,7 @@ class HashingVectorizer(original.HashingVectorizer, auto_wrap_output_keys=None):
             return super().transform(X)
         self._validate_ngram_range()
         reading = self._reader.reading(self)
-        rows, are_text = reading.peek(X)
+        rows, are_text = reading.peek(X, spelled_out=False)
         matrix = self._hashed(rows, reading.pipeline) if are_text else None
         if matrix is None or not matrix.shape[0]:  # other features, or an error of its wording
             matrix = self._get_hasher().transform(rows)

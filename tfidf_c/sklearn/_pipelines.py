@@ -69,11 +69,15 @@ class FeaturePipeline(Pipeline):
     def feed(self, counter: Counter, chunk: Chunk) -> None:
         try:
             super().feed(counter, chunk)
-        except TypeError:
-            if counter.known is None:
-                raise
-            rows = [[feature for feature in row if isinstance(feature, str)] for row in chunk.rows]
-            super().feed(counter, chunk._replace(rows=rows))  # the others are in no vocabulary
+        except TypeError:  # a row is a str, or has a feature that is none
+            rows = list(map(list if counter.known is None else _texts_among, chunk.rows))
+            super().feed(counter, chunk._replace(rows=rows))
+
+
+def _texts_among(features: Any) -> list[str]:
+    """Leave out the other features, which are in no vocabulary that C holds."""
+    hash(tuple(features))  # a list among them is an error, as when scikit-learn looks it up
+    return [feature for feature in features if isinstance(feature, str)]
 
 
 @cache

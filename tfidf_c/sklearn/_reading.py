@@ -17,6 +17,7 @@ from tfidf_c._analysis.analyzer import LONGEST_NGRAM
 from tfidf_c._counting import _FEW_ROWS
 from tfidf_c._texts import SMALLEST_CHUNK
 from tfidf_c.sklearn._folding import SklearnFolding
+from tfidf_c.sklearn._pickling import CACHES
 from tfidf_c.sklearn._pipelines import FeaturePipeline, feature_pipeline, text_pipeline
 
 _STRIPPERS = {"ascii": original.strip_accents_ascii, "unicode": original.strip_accents_unicode}
@@ -47,8 +48,9 @@ class Reading:
 
     def rows(self, documents: Iterable[Any]) -> Iterable[Any]:
         """Return the rows for the pipeline. A few come as a list, which C counts in one call."""
-        if self.in_python:
-            return _listed_if_few(map(self.in_python, documents))
+        if step := self.in_python:
+            # With map(), a StopIteration from the user's function would quietly end the rows.
+            return _listed_if_few(step(document) for document in documents)
         if type(documents) is list:
             return documents
         whole = isinstance(documents, list | tuple) or getattr(documents, "ndim", 0) == 1
@@ -67,8 +69,11 @@ class Reading:
     def takes_features(self) -> bool:
         return isinstance(self.pipeline, FeaturePipeline)
 
-    def peek(self, documents: Any) -> tuple[Iterable[Any], bool]:
-        """Return the rows, and whether their features are text, as an analyzer's need not be."""
+    def peek(self, documents: Any, spelled_out: bool = True) -> tuple[Iterable[Any], bool]:
+        """Return the rows, and whether their features are text, as an analyzer's need not be.
+
+        With ``spelled_out``, the first row may be a ``str``, whose characters are its features.
+        """
         rows = self.rows(documents)
         if not self.takes_features:
             return rows, True
@@ -77,6 +82,7 @@ class Reading:
             seen.append(features)
             if features:
                 are_text = all(isinstance(feature, str) for feature in features)
+                are_text &= spelled_out or not isinstance(seen[0], str)
                 return rows if type(rows) is list else chain(seen, rest), are_text
         return seen, True
 
@@ -117,7 +123,7 @@ def _unfitted_twin(estimator: Any) -> Any:
     """Return a stand-in for a kept reading to hold: the estimator itself would make a cycle."""
     twin = object.__new__(type(estimator))
     vars(twin).update(vars(estimator))
-    for name in ("_reader", "_columns", "_tfidf", "vocabulary_"):
+    for name in (*CACHES, "_tfidf", "vocabulary_"):
         vars(twin).pop(name, None)
     return twin
 
@@ -147,7 +153,7 @@ def _reading(estimator: Any) -> Reading:
         folding = SklearnFolding(estimator.analyzer, False, None)
         preprocess = estimator.build_preprocessor()
         pipeline = text_pipeline(estimator, folding)
-        return Reading(pipeline, lambda document: preprocess(estimator.decode(document)))
+        return Reading(pipeline, lambda document: _checked(preprocess(estimator.decode(document))))
     stripper = _STRIPPERS[strip] if strip else None
     folding = SklearnFolding(estimator.analyzer, bool(estimator.lowercase), stripper)
     from_files = estimator.input != "content"
@@ -165,5 +171,12 @@ def _runs_in_c(estimator: Any) -> bool:
     return bool(default or estimator.analyzer != "word")
 
 
-def _listed(features: Iterable[Any]) -> list[Any]:
-    return features if type(features) is list else list(features)
+def _listed(features: Iterable[Any]) -> list[Any] | str:
+    return features if type(features) is list or type(features) is str else list(features)
+
+
+def _checked(preprocessed: Any) -> Any:
+    """Raise scikit-learn's error for what is not text: the pipeline would decode it again."""
+    if not isinstance(preprocessed, str):
+        _PLAIN.build_tokenizer()(preprocessed)
+    return preprocessed

@@ -15,11 +15,12 @@ from tfidf_c import _threads
 from tfidf_c._native.weight import Formula
 from tfidf_c._weighting import NORMS
 from tfidf_c.sklearn._columns import as_configured
+from tfidf_c.sklearn._pickling import PicklesLikeSklearn
 
-_TASK_ENTRIES = 200_000
+_TASK_ENTRIES = 200_000  # outweigh the cost of handing them to a thread
 
 
-class TfidfTransformer(original.TfidfTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class TfidfTransformer(original.TfidfTransformer, PicklesLikeSklearn, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """scikit-learn's ``TfidfTransformer``: see there for the parameters.
 
     >>> TfidfTransformer().fit_transform([[3, 0], [1, 1]]).toarray().round(2)
