@@ -114,6 +114,7 @@ def test_what_is_skipped_or_has_no_text_is_counted(write, capsys):
     assert read("a.csv") == {"1": "oak", "2": "", "3": "elm"}
     assert capsys.readouterr().err.splitlines() == [
         "a.csv: skipped 1 row above the header: 'Stock list'",
+        "a.csv: read the column 'name'; --column chooses another",
         "a.csv: skipped 1 empty row",
         "a.csv: found no text in 1 row",
     ]
@@ -147,6 +148,8 @@ def test_an_unclear_or_unknown_column_gets_the_list_of_columns(write, settings):
         ("a.csv", "id,text\n1,oak\n2,elm,fir\n", "'2', 'elm', 'fir' has more cells"),
         ("a.csv", "id,text\n1,绿茶\n".encode("gbk"), "--encoding"),
         ("a.txt", "oak".encode("utf-16"), "--encoding"),
+        ("a.txt", "oak".encode("utf-16-be"), "--encoding"),
+        ("a.csv", "id,text\n1,oak\n".encode("utf-16-le"), "--encoding"),
         ("a.jsonl", '{"text": "oak"}\n{"text": \n', "line 2"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", "7", "list of records"),
@@ -163,7 +166,29 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(write, name, content
 
 def test_quotation_marks_can_be_ordinary_text(write):
     write("a.tsv", 'id\ttext\n1\t"Oak" he said\n')
-    assert read("a.tsv", no_quoting=True) == {"1": '"Oak" he said'}
+    assert read("a.tsv", quoting=False) == {"1": '"Oak" he said'}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "gb18030"])
+def test_a_bom_is_no_part_of_the_text_in_any_encoding(write, encoding):
+    for name, content, expected in [
+        ("a.csv", "id,text\n7,oak\n", {"7": "oak"}),
+        ("a.jsonl", '"oak"', {"1": "oak"}),
+        ("a.txt", "oak", {"a.txt": "oak"}),
+    ]:
+        write(name, f"\ufeff{content}".encode(encoding))
+        assert read(name, encoding=encoding) == expected
+
+
+def test_a_first_line_may_declare_the_separator(write):
+    write("a.csv", "sep=;\r\nname\r\nAcme, Ltd\r\nBirch, Co\r\n")
+    assert read("a.csv") == {"1": "Acme, Ltd", "2": "Birch, Co"}
+
+
+@pytest.mark.parametrize("content", ["Oak\nElm\n", "Oak\n\nname\nElm\n", "7,Oak\n8,Elm\n"])
+def test_a_row_that_passes_for_the_header_is_named(write, capsys, content):
+    read(write("a.csv", content))
+    assert "read the column 'Oak'" in capsys.readouterr().err
 
 
 def test_every_format_gives_the_same_documents(write):

@@ -171,7 +171,11 @@ reading_options = _gathered(
         "callback": _separator,
         "help": "What lies between CSV cells. A comma, semicolon, tab or | is found unaided.",
     },
-    no_quoting={"is_flag": True, "help": "Read quotation marks in CSV and TSV as ordinary text."},
+    quoting={
+        "flags": ["--quoting/--no-quoting"],
+        "default": None,
+        "help": "Trust the quotation marks in CSV and TSV, or read them as ordinary text.",
+    },
 )
 
 analysis_options = _gathered(

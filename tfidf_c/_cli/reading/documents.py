@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from tfidf_c._cli.cells import Column, as_prose, as_text, as_texts, distinct_names
 from tfidf_c._cli.feedback import counted, note, progress_bar
-from tfidf_c._cli.reading.files import File, find_files, open_text
-from tfidf_c._cli.reading.formats import Piece, in_pieces, read_table
+from tfidf_c._cli.reading.files import File, find_files, open_lines, read_text
+from tfidf_c._cli.reading.formats import read_table
+from tfidf_c._cli.reading.grid import Piece, in_pieces
 from tfidf_c._cli.reading.layout import choose_columns, filled, folded
 from tfidf_c._cli.reading.settings import Settings
 
@@ -46,8 +47,7 @@ class Reader:
                 elif self._settings.lines:
                     yield from self._lines(file)
                 else:
-                    with open_text(file.path, self._settings) as text:
-                        yield _plain([file.path], [text.read()])
+                    yield _plain([file.path], [read_text(file.path, self._settings)])
             except ValueError as error:
                 raise ValueError(f"{file.path}: {error}") from None
 
@@ -81,9 +81,9 @@ class Reader:
         return [f"{prefix}{number}" for number in numbers]
 
     def _lines(self, file: File) -> Iterator[Documents]:
-        with open_text(file.path, self._settings) as text:
+        with open_lines(file.path, self._settings) as lines:
             first = 1
-            for piece in in_pieces(map(str.strip, text)):
+            for piece in in_pieces(map(str.strip, lines)):
                 numbers = compress(range(first, first + len(piece)), piece)
                 yield _plain(self._numbered(file, numbers), list(filter(None, piece)))
                 first += len(piece)

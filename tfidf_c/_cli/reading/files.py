@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import BinaryIO, NamedTuple, TextIO
 
 from tfidf_c._cli.feedback import counted, listed, note
@@ -54,22 +55,39 @@ def open_bytes(path: str) -> Iterator[BinaryIO]:
             yield file
 
 
+def read_text(path: str, settings: Settings) -> str:
+    with _open_text(path, settings, None) as text:
+        return _start_of_file(text.read())
+
+
 @contextmanager
-def open_text(path: str, settings: Settings, newline: str | None = None) -> Iterator[TextIO]:
-    encoding = settings.encoding
+def open_lines(
+    path: str, settings: Settings, newline: str | None = None
+) -> Iterator[Iterator[str]]:
+    with _open_text(path, settings, newline) as text:
+        first = _start_of_file(text.readline())
+        yield chain([first] if first else [], text)
+
+
+@contextmanager
+def _open_text(path: str, settings: Settings, newline: str | None) -> Iterator[TextIO]:
     with open_bytes(path) as file:
-        text = io.TextIOWrapper(
-            file, "utf-8-sig" if encoding == "utf-8" else encoding, newline=newline
-        )
+        text = io.TextIOWrapper(file, settings.encoding, newline=newline)
         try:
             yield text
         except UnicodeError:
             raise ValueError(
-                f"it is not {encoding.upper()} text; if it is text, name its encoding with "
-                f"{settings.option_prefix}encoding, such as gbk, cp1252 or utf-16"
+                f"it is not {settings.encoding.upper()} text; if it is text, name its encoding "
+                f"with {settings.option_prefix}encoding, such as gbk, cp1252, utf-16 or utf-16-le"
             ) from None
         finally:
             text.detach()
+
+
+def _start_of_file(text: str) -> str:
+    if "\0" in text[:2]:  # UTF-16 without a BOM decodes as UTF-8, with a NUL beside each letter
+        raise UnicodeError
+    return text.removeprefix("\ufeff")
 
 
 def _tidy(path: str) -> str:

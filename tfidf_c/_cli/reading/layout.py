@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from tfidf_c._cli.cells import Column, as_text
-from tfidf_c._cli.feedback import listed
+from tfidf_c._cli.feedback import listed, note
 from tfidf_c._cli.reading.settings import Settings
 
 Row = Sequence[Any]
@@ -91,6 +91,9 @@ def choose_columns(
     texts = [name for name in others if _is_mostly_words(table[name])] or others
     if len(texts) != 1 and any(table.values()):
         raise ColumnError(f"Say with {option}column where the text of {path} is. {columns}")
+    if len(texts) == 1 and folded(texts[0]) != "text":
+        # Naming it also shows when a title, or the first row of a list, has passed for the header.
+        note(f"{path}: read the column {listed(texts)}; {option}column chooses another")
     return texts, ids
 
 

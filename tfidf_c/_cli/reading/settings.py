@@ -24,6 +24,6 @@ class Settings(NamedTuple):
     encoding: str = "utf-8"
     input_format: str | None = None
     separator: str | None = None
-    no_quoting: bool = False
+    quoting: bool | None = None  # None: quoted, with a watch for stray marks
     usual_id_column: str = "id"
     option_prefix: str = "--"  # of the options that messages should name
