@@ -6,14 +6,18 @@ C_FILES := $(wildcard csrc/*.[ch] csrc/*/*.[ch]) csrc/build_ffi.py
 
 FUZZ_SECONDS ?= 600
 
-.PHONY: demo test lint sanitize sanitize-address sanitize-thread fuzz fuzz-core fuzz-scanner \
-	fuzz-loader bench clean
+.PHONY: demo test test-huge lint sanitize sanitize-address sanitize-thread fuzz fuzz-core \
+	fuzz-scanner fuzz-loader bench clean
 
 demo: $(VENV)/.base $(CORE)
 	PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh
 
 test: $(VENV)/.test $(CORE)
 	$(BIN)/pytest -q -n 2
+
+# Needs 20 GB of memory, and as much disk.
+test-huge: $(VENV)/.test $(CORE)
+	$(BIN)/pytest -q -m huge tests/safety
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
@@ -37,7 +41,7 @@ ADDRESS_SETTINGS := \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0:quarantine_size_mb=16
 # The C++ library is loaded early, or AddressSanitizer cannot follow the exceptions of dependencies.
 ADDRESS_PYTEST = LD_PRELOAD="$$(gcc -print-file-name=libasan.so) libstdc++.so.6" \
-	$(ADDRESS_SETTINGS) $(abspath $(BIN))/pytest -q --capture=sys -m "not unsanitized"
+	$(ADDRESS_SETTINGS) $(abspath $(BIN))/pytest -q --capture=sys -m "not unsanitized and not huge"
 
 # Slow tests that reach no C of their own.
 NO_NEW_C := $(addprefix --ignore=tests/,cli dask sklearn/test_their_suite.py test_docs.py \
