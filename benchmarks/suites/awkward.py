@@ -39,7 +39,7 @@ INPUTS: dict[str, tuple[Callable[[int], list[str]], int]] = {
     "bytes in one document": (_document, 200_000_000),
     "bytes of letters with no space": (partial(_unspaced, "a", "z"), 1_000_000),
     "bytes of Chinese with no space": (partial(_unspaced, "一", "鿆"), 1_000_000),
-    "accents on one letter": (lambda size: ["a" + "\u0301\u0323" * (size // 2)], 200_000),
+    "accents on one letter": (lambda size: ["a" + "\u0301\u0323" * (size // 2)], 1_000_000),
     "empty rows": (lambda size: [""] * size, 1_000_000),
     "equal rows": (lambda size: ["Green tea with milk."] * size, 1_000_000),
     "terms with a long prefix": (

@@ -9,7 +9,7 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from statistics import fmean
 from typing import Any
 
@@ -122,6 +122,9 @@ def _keyword_rows(inputs: Inputs) -> Iterator[Row]:
             yield versus(f"keywords, {manner}", name, _first_time(job), {peer: seconds}, speed)
             ours = _f1([[keyword.term for keyword in found] for found in job()], records)
             yield quality(f"keyword F1@10, {manner}", name, ours, {peer: _f1(theirs, records)}, f1)
+        weighed = partial(tfidf_c.keywords, k=K, model=tfidf_c.Vectorizer().fit(texts))
+        ours = _first_time(lambda texts=texts, weighed=weighed: list(map(weighed, texts)))
+        yield versus("keywords, one text a call, with a model", name, ours, {peer: seconds})
 
 
 def _summary_rows(inputs: Inputs) -> Iterator[Row]:

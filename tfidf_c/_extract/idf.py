@@ -58,11 +58,11 @@ class ModelIdf:
         rows = [[word] for word in words] if self.analyzer.tokens == "given" else words
         listing = self.analyzer.pipeline.listing(rows)
         idf = self._formula.idf(*self._frequencies(listing.terms))
-        counts = np.diff(listing.starts)
-        sums = np.bincount(np.repeat(np.arange(len(words)), counts), idf[listing.ids], len(words))
+        counts = listing.starts[1:] - listing.starts[:-1]
+        sums = np.bincount(np.arange(len(words)).repeat(counts), idf.take(listing.ids), len(words))
         # A word that the model stops has no weight, and nor has one of negative IDF.
-        means: NDArray[np.float64] = sums / np.maximum(counts, 1)
-        return means.clip(min=0)
+        means: NDArray[np.float64] = np.maximum(sums / np.maximum(counts, 1), 0)
+        return means
 
 
 def _frequencies(vocabulary: Vocabulary, terms: Strings) -> tuple[int, NDArray[np.uint64]]:

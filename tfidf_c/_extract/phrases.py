@@ -101,7 +101,7 @@ def keywords(
         return reader.read(chunk.rows, list(map(line_breaks, chunk.rows)))
 
     lone = isinstance(text_or_texts, str) or _texts.is_missing(text_or_texts)
-    texts = _texts.text_list([text_or_texts] if lone else text_or_texts)
+    texts = [_texts.text_of(text_or_texts, 0)] if lone else _texts.text_list(text_or_texts)
     check_lengths(texts)  # before the slower work on sentences
     if lone:
         return alone(texts[0])

@@ -56,10 +56,13 @@ class Passages:
 
     def as_written(self) -> list[str]:
         """Return each spelling as it first stands in the texts."""
-        firsts = np.unique(self.tokens.ids, return_index=True)[1]
-        rows = (np.searchsorted(self.tokens.starts, firsts, "right") - 1).tolist()
-        places = self.tokens.places[firsts].tolist()
-        return [self.texts[row][start:end] for row, (start, end) in zip(rows, places, strict=True)]
+        # Spellings are numbered as they come, so a new one raises the highest number so far.
+        highest = np.maximum.accumulate(self.tokens.ids)
+        firsts = highest.searchsorted(np.arange(len(self.terms), dtype=np.uint32))
+        rows = self.tokens.starts[1:].searchsorted(firsts, "right").tolist()
+        starts, ends = self.tokens.places.take(firsts, axis=0).T.tolist()
+        places = zip(rows, starts, ends, strict=True)
+        return [self.texts[row][start:end] for row, start, end in places]
 
     @cached_property
     def _origins(self) -> list[int]:
