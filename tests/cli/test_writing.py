@@ -55,10 +55,11 @@ def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers():
     assert [cell.value for cell in other] == [7, 0.5, str(2**60), day, None]
 
 
-def test_a_failed_write_leaves_the_old_file_and_no_other(write):
+@pytest.mark.parametrize(("character", "repeats"), [("x", 32_768), ("🌳", 16_384)])
+def test_a_failed_write_leaves_the_old_file_and_no_other(write, character, repeats):
     write("out.xlsx", "old")
     with pytest.raises(ValueError, match="32,767"):
-        Output("out.xlsx", None).write({"text": ["x" * 40_000]})
+        Output("out.xlsx", None).write({"text": [character * repeats]})
     assert os.listdir() == ["out.xlsx"]
     assert Path("out.xlsx").read_text() == "old"
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -31,6 +32,10 @@ def as_texts(column: Column, convert: Callable[[Any], str] = as_text) -> Sequenc
     return column if set(map(type, column)) <= {str} else list(map(convert, column))
 
 
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")  # a file's name can hold lone surrogates
+
+
 def distinct_names(names: Iterable[str]) -> list[str]:
     """Give each repeat of a name a number: ``score``, ``score_2``."""
     taken: dict[str, int] = {}  # each with the last number given to a repeat of it
@@ -41,3 +46,9 @@ def distinct_names(names: Iterable[str]) -> list[str]:
             name = f"{wanted}_{taken[wanted]}"
         taken[name] = 1
     return list(taken)
+
+
+def repeated(names: Sequence[str]) -> list[str]:
+    if len(set(names)) == len(names):  # the usual case, and quicker than counting
+        return []
+    return [name for name, count in Counter(names).items() if count > 1]

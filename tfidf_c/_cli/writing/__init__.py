@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from tfidf_c._cli.cells import Column, distinct_names
+from tfidf_c._cli.cells import Column, distinct_names, encoded
 
 FORMATS = ["table", "csv", "tsv", "jsonl", "json", "xlsx"]
 SCORE_DECIMALS = 6
@@ -93,10 +93,6 @@ def scores(values: Any) -> list[float | None]:
     rounded = np.round(np.asarray(values, float), SCORE_DECIMALS)
     shown: list[float | None] = np.where(np.isnan(rounded), np.array(None), rounded).tolist()
     return shown
-
-
-def encoded(text: str) -> bytes:
-    return text.encode("utf-8", "backslashreplace")  # a file's name can hold lone surrogates
 
 
 def write_standard_output(text: str) -> None:

@@ -6,13 +6,13 @@ import datetime
 import io
 from typing import Any, BinaryIO
 
-from tfidf_c._cli.cells import Column, as_text
+from tfidf_c._cli.cells import Column, as_text, as_texts, encoded
 from tfidf_c._cli.feedback import import_extra, progress_bar
 
 # Excel's own limits.
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 16_384
-LONGEST_CELL = 32_767
+LONGEST_CELL = 32_767  # in UTF-16, where an emoji counts twice
 EXACT_BELOW = 10**15  # it keeps 15 digits of a number
 FIRST_YEAR = 1900
 
@@ -30,7 +30,7 @@ def write_workbook(file: BinaryIO, names: list[str], columns: list[Column]) -> N
     if size >= MOST_ROWS or len(names) > MOST_COLUMNS:
         raise ValueError("the results have more rows or columns than a workbook holds; write CSV")
     for name, column in zip(names, columns, strict=True):
-        if max(map(len, map(as_text, [name, *column]))) > LONGEST_CELL:
+        if _has_too_long_a_cell([name, *column]):
             raise ValueError(
                 f"the column '{name}' has a cell of more than {LONGEST_CELL:,} characters, "
                 "which a workbook cannot hold; write CSV or JSON Lines"
@@ -64,8 +64,13 @@ def write_workbook(file: BinaryIO, names: list[str], columns: list[Column]) -> N
     file.write(packed.getbuffer())
 
 
+def _has_too_long_a_cell(column: Column) -> bool:
+    long = (text for text in as_texts(column) if 2 * len(text) > LONGEST_CELL)
+    return any(len(encoded(text).decode().encode("utf-16-le")) > 2 * LONGEST_CELL for text in long)
+
+
 def _write_text(sheet: Any, row: int, place: int, text: str, style: Any = None) -> None:
-    text = text.encode("utf-8", "backslashreplace").decode()
+    text = text if text.isascii() else encoded(text).decode()
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take such a string for the XML of rich text, and store it unescaped.
         sheet.write_rich_string(row, place, text[0], text[1], text[2:])
