@@ -255,3 +255,7 @@ def test_a_missing_extra_is_named_with_its_install_command(
     write("a.xlsx", "")
     monkeypatch.setitem(sys.modules, module, None)
     assert f"pip install 'tfidf-c[{extra}]'" in run(*command.split(), status=1).stderr
+
+
+def test_vectorize_says_when_the_input_is_empty(run, write):
+    assert "no documents" in run("vectorize", write("a.csv", ""), "-o", "a.npz", status=1).stderr

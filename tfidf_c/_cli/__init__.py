@@ -81,4 +81,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused here, and they spin as they start
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
-    cli(prog_name="tfidf-c")
+    try:
+        cli(prog_name="tfidf-c")
+    finally:
+        gc.freeze()  # or Python looks through every object for cycles as it exits

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tfidf_c._display import harmless, shortened
 
+if TYPE_CHECKING:
+    from tfidf_c._threads import Progress
+
 QUIET_SECONDS = 0.5  # work that ends sooner shows no bar
 LONGEST_NAME = 80  # characters of a name that a message quotes
-
-Progress = Callable[[int, int | None], None]
 
 
 def note(message: str) -> None:

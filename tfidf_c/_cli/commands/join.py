@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
 import tfidf_c
 from tfidf_c._cli import options
-from tfidf_c._cli.cells import Column
+from tfidf_c._cli.cells import Column, repeated
 from tfidf_c._cli.feedback import counted, listed, note, progress_bar
-from tfidf_c._cli.reading import Reader, Settings
+from tfidf_c._cli.reading import ID_ADVICE, Reader, Settings
 from tfidf_c._cli.writing import Output, scores
 
 
@@ -62,14 +61,16 @@ def dedupe(
             progress=progress,
         )
 
-    sizes = np.bincount(found.label)
-    firsts = np.flatnonzero(sizes)
-    _check_group_names(_rows(documents.ids, firsts))
-    own, added = (
-        documents.columns,
-        {"group": _rows(documents.ids, found.label), "score": scores(found.score)},
-    )
+    ids, firsts = _cells(documents.ids), found.representatives
+    if shared := repeated(ids[firsts].tolist()):
+        raise ValueError(
+            f"unlike rows have the same id ({listed(shared)}), so it cannot name their groups; "
+            + ID_ADVICE
+        )
+    own = documents.columns
+    added = {"group": ids[found.label].tolist(), "score": scores(found.score)}
     if show != "all":
+        sizes = np.bincount(found.label)
         together = np.argsort(found.label, kind="stable")
         rows = firsts if show == "unique" else together[sizes[found.label[together]] > 1]
         own, added = _table_rows(own, rows), _table_rows(added, rows)
@@ -169,18 +170,12 @@ def _settings_of_right(left: Settings, given: dict[str, Any]) -> Settings:
     return inherited._replace(**changes)
 
 
-def _check_group_names(names: Sequence[str]) -> None:
-    if len(set(names)) < len(names):
-        shared = [name for name, count in Counter(names).items() if count > 1]
-        raise ValueError(
-            f"unlike rows have the same id ({listed(shared)}), so it cannot name their groups; "
-            "choose another --id-column, or number the rows with --id-column ''"
-        )
+def _cells(column: Column) -> Any:
+    """Return an array of the cells as they are: ``np.array`` would look inside a list."""
+    import numpy as np
 
-
-def _rows(column: Column, rows: Any) -> Column:
-    return list(map(column.__getitem__, rows.tolist()))
+    return np.fromiter(column, object, len(column))
 
 
 def _table_rows(columns: Mapping[str, Column], rows: Any) -> dict[str, Column]:
-    return {name: _rows(column, rows) for name, column in columns.items()}
+    return {name: _cells(column)[rows].tolist() for name, column in columns.items()}

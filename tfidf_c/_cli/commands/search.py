@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -12,9 +11,9 @@ import click
 
 import tfidf_c
 from tfidf_c._cli import options
-from tfidf_c._cli.cells import as_texts
+from tfidf_c._cli.cells import as_texts, repeated
 from tfidf_c._cli.feedback import counted, listed, note, progress_bar
-from tfidf_c._cli.reading import Documents, Reader, Settings
+from tfidf_c._cli.reading import ID_ADVICE, Documents, Reader, Settings
 from tfidf_c._cli.reading.layout import LISTED_COLUMNS, find_name
 from tfidf_c._cli.writing import Highlighted, Output, check_target, scores
 from tfidf_c._display import shortened
@@ -78,10 +77,8 @@ def index(
     with _locked(path):
         if os.path.exists(path):
             built = tfidf_c.Index.load(path)
-            if analysis.applied_to(built.analyzer) != built.analyzer or weighting not in (
-                None,
-                built.weighting,
-            ):
+            asked = analysis.applied_to(built.analyzer), weighting or built.weighting
+            if asked != (built.analyzer, built.weighting):
                 raise click.UsageError(
                     f"{path} was made with other options on terms or weighting. "
                     "Leave them out, or make a new index."
@@ -204,13 +201,10 @@ def _check_is_index(path: str) -> None:
 
 
 def _check_ids(ids: Sequence[str]) -> None:
-    distinct = set(ids)
-    advice = "choose another --id-column, or number the rows with --id-column ''"
-    if "" in distinct:
-        raise ValueError(f"row {ids.index('') + 1} has no id; {advice}")
-    if len(distinct) < len(ids):
-        repeated = [id for id, count in Counter(ids).items() if count > 1]
-        raise ValueError(f"more than one document has the id {listed(repeated)}; {advice}")
+    if not all(ids):
+        raise ValueError(f"row {ids.index('') + 1} has no id; {ID_ADVICE}")
+    if shared := repeated(ids):
+        raise ValueError(f"more than one document has the id {listed(shared)}; {ID_ADVICE}")
 
 
 def _metadata(documents: Documents) -> list[dict[str, Any]] | None:

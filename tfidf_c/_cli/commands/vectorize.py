@@ -83,6 +83,8 @@ def vectorize(
         for some in reader:
             ids.extend(some.ids)
             yield from some.texts
+        if not ids:
+            raise ValueError("there are no documents in the input")
 
     with progress_bar("Vectorising") as progress:
         matrix = vectorizer.fit_transform(texts(), progress=progress)

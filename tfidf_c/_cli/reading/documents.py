@@ -14,6 +14,8 @@ from tfidf_c._cli.reading.grid import Piece, in_pieces
 from tfidf_c._cli.reading.layout import choose_columns, filled, folded
 from tfidf_c._cli.reading.settings import Settings
 
+ID_ADVICE = "choose another --id-column, or number the rows with --id-column ''"
+
 
 class Documents(NamedTuple):
     ids: Sequence[str]
