@@ -23,6 +23,7 @@ lint: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(CC) -std=c11 -D_GNU_SOURCE -Icsrc -Wall -Wextra -Werror -fsyntax-only csrc/*.c csrc/*/*.c \
 		-isystem "$$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('include'))")"
 

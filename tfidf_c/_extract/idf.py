@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-import tfidf_c
 from tfidf_c._native.extract import Passages
 from tfidf_c._native.strings import Strings, Table
+from tfidf_c._search import Index
+from tfidf_c._vectorize import Vectorizer
 from tfidf_c._vocabulary import Vocabulary
 from tfidf_c._weighting import TfIdf, formula
 
-if TYPE_CHECKING:
-    from tfidf_c import Index, Vectorizer
-
-Model: TypeAlias = "Vectorizer | Index"
+Model = Vectorizer | Index
 Idf = Callable[[Passages], NDArray[np.float64]]  # by spelling
 
 FORMULA = formula(TfIdf())
@@ -40,10 +38,10 @@ class ModelIdf:
 
     def __init__(self, model: Model) -> None:
         source: Any = model
-        if isinstance(model, tfidf_c.Vectorizer):
+        if isinstance(model, Vectorizer):
             source = model._model  # as fitted, whatever has been set since
             self._frequencies = partial(_frequencies, source.vocabulary)
-        elif isinstance(model, tfidf_c.Index):
+        elif isinstance(model, Index):
             self._frequencies = source._frequencies
         else:
             raise TypeError(f"model must be a fitted Vectorizer or an Index, not {model!r:.60}")
