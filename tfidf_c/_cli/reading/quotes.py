@@ -43,11 +43,11 @@ def watched(path: str, reader: Any, width: int) -> Iterator[list[list[str]]]:
     long: list[_Long] = []
     line = 1
     for rows in in_pieces(reader):
-        if line + len(rows) <= reader.line_num:
+        if line + len(rows) <= reader.line_num:  # more lines than rows
             for row in rows:
                 if len(long) == JUDGED_ROWS:
                     break
-                if _LINE_BREAK.search("".join(row)):
+                if "\n" in (text := "".join(row)) or "\r" in text:
                     long.append(_Long(line, _lines_of(row, reader.dialect.delimiter)))
                     line += len(long[-1].lines) - 1
                 line += 1
