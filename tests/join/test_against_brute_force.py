@@ -20,6 +20,7 @@ def strategy(request, monkeypatch, cpu_path):
         monkeypatch.setattr(engine, "TWINS_FROM", -1)
     if request.param == "prefixes":
         monkeypatch.setattr(engine, "PATIENCE", 1e6)
+        monkeypatch.setattr(assignment, "EVERY_ROW_IN_ROUND", 2)
     if request.param == "small steps":
         monkeypatch.setattr(engine, "MOST_FOUND", 20)
         monkeypatch.setattr(budget, "COUNT_AHEAD_FROM", 5)
@@ -146,6 +147,16 @@ def test_very_long_rows_equal_brute_force(strategy, height, width):
     present = random.random((height, width)) < np.linspace(1, 0.3, height)[:, None] ** 0.3
     matrix = sparse.csr_matrix(random.uniform(0.9, 1, present.shape) * present)
     assert list(neighbors(matrix, 3)) == reference.neighbors(as_dicts(matrix), 3)
+
+
+@pytest.mark.parametrize("keys", [None, [0, 1] * 22])
+def test_short_rows_against_long_ones_equal_brute_force(strategy, keys):
+    random = np.random.default_rng(0)
+    present = random.random((44, 600)) < np.repeat([0.9, 0.005], [4, 40])[:, None]
+    matrix = sparse.csr_matrix(random.normal(1, size=present.shape) * present)
+    assert list(neighbors(matrix, 3, keys=keys)) == reference.neighbors(
+        as_dicts(matrix), 3, keys=keys
+    )
 
 
 @pytest.fixture(scope="module")

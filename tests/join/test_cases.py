@@ -17,6 +17,7 @@ from tfidf_c import (
     neighbors,
     pairs,
 )
+from tfidf_c._native.join import Joiner
 
 CHAIN = ["amber birch", "birch cedar", "cedar dune", "dune ember"]
 SHOPS = ["Maple Bakery", "Harbor Garage", "maple bakers", "Harbour garage Ltd", "", "Oak Bakery"]
@@ -55,6 +56,46 @@ def test_rows_that_all_tie_are_searched_once():
 def test_equal_names_match_one_to_one_in_order():
     found = match(["tea"] * 100_000, ["tea"] * 70_000, one_to_one=True)
     assert found.left.tolist() == found.right.tolist() == list(range(70_000))
+
+
+@pytest.fixture
+def loads(monkeypatch):
+    """The work that each search of the core reports, as a share of a task's cap."""
+    seen, search = [], Joiner.search
+
+    def spy(*arguments):
+        found, load = search(*arguments)
+        seen.append(load)
+        return found, load
+
+    monkeypatch.setattr(Joiner, "search", spy)
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("queries", "reference"),
+    [
+        (["green tea"] + ["green tea bag"] * 2999, ["green tea"] * 3000),
+        ([f"a{n} b{n}" for n in range(3000)], [f"b{n} a{n + 1}" for n in range(3000)]),
+    ],
+    ids=["equal rows", "overlapping rows"],
+)
+def test_rows_that_displace_each_other_in_turn_take_few_searches(queries, reference, loads):
+    words = {"analyzer": Analyzer(), "weighting": TfIdf(idf="none")}
+    found = match(queries, reference, one_to_one=True, **words)
+    assert found.left.tolist() == found.right.tolist() == list(range(3000))
+    assert len(loads) < 300
+
+
+def test_a_short_query_does_not_read_a_long_row_whole(loads):
+    queries = [f"w{n} w{n + 1}" for n in range(1000)]
+    work = []
+    for length in (1001, 100_000):
+        loads.clear()
+        long = " ".join(f"w{n}" for n in range(length))
+        assert len(match(queries, [long], analyzer=Analyzer())) == 1000
+        work.append(sum(loads))
+    assert work[1] < 2 * work[0]
 
 
 def test_connected_groups_chain_and_centered_ones_do_not():

@@ -3,6 +3,10 @@
 Left rows propose to their best right rows, and a right row keeps the best proposal that it has had
 (the Suitor algorithm of Manne and Halappanavar). Since both sides rank pairs alike, this ends in
 the best-first matching, whatever the order of proposals.
+
+One displaced row may displace another, and that one a third. So that such a run does not take a
+round for each step, engaged rows may propose too. A round's proposals are taken best first, and
+theirs count only once they have been displaced.
 """
 
 from __future__ import annotations
@@ -11,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._join import engine
-from tfidf_c._native.join import Chains, Join, RowNumbers, Rows, Rules, Scores, Suitors
+from tfidf_c._native.join import NONE, Chains, Join, RowNumbers, Rows, Rules, Scores, Suitors
 from tfidf_c._threads import Progress
 
 # Matches above each of these scores are final, so their rows leave before the next is searched.
@@ -19,6 +23,9 @@ STAGES = 0.6, 0.4, 0.27, 0.15
 # Proposals for each row in a round. More make fewer rounds, and slower searches.
 _FIRST_PROPOSALS, _GROWTH = 1, 4
 MOST_PROPOSALS = 4_000_000  # in a round, unless that is under one for each row
+# Every row proposes in this round, and again each time that the number of rounds doubles. An
+# earlier round cuts long runs short sooner, and repeats the whole search for short ones.
+EVERY_ROW_IN_ROUND = 64
 
 
 def assign(
@@ -55,31 +62,40 @@ def _take(rows: Rows, chosen: NDArray[np.intp]) -> Rows:
 
 
 def _match(join: Join, report: Progress) -> Suitors:
-    twins = join.left.chains(join.ranks, rising=True)
-    suitors = Suitors(len(join.left), len(join.right))
-    hopeful, proposals = np.ones(len(join.left), bool), _FIRST_PROPOSALS
-    while len(free := np.flatnonzero(hopeful & ~suitors.engaged).astype(np.uint32)):
-        proposals = max(1, min(proposals, MOST_PROPOSALS // len(free)))
-        hopeful[_propose(join, twins, suitors, free, proposals, report)] = False
+    twins, rows = join.left.chains(join.ranks, rising=True), engine.every_row(join.left)
+    suitors = Suitors(len(rows), len(join.right))
+    hopeful, proposals = np.ones(len(rows), bool), _FIRST_PROPOSALS
+    rounds, every_row_in = 0, EVERY_ROW_IN_ROUND
+    while len(free := rows[hopeful & ~suitors.engaged]):
+        rounds += 1
+        if rounds == every_row_in:
+            every_row_in *= 2
+            asking, proposals = rows[hopeful], _GROWTH
+        else:  # a free row is likely to displace its later twins
+            first_free = np.full(len(rows), NONE, np.uint32)
+            np.minimum.at(first_free, twins.heads[free], free)
+            asking = rows[hopeful & (rows >= first_free[twins.heads])]
+        proposals = max(1, min(proposals, MOST_PROPOSALS // len(asking)))
+        hopeful[_propose(join, twins, suitors, asking, proposals, report)] = False
         proposals *= _GROWTH
     return suitors
 
 
 def _propose(
-    join: Join, twins: Chains, suitors: Suitors, free: RowNumbers, proposals: int, report: Progress
+    join: Join, twins: Chains, suitors: Suitors, rows: RowNumbers, proposals: int, report: Progress
 ) -> RowNumbers:
-    """Let each free row propose to its best few. Return the rows that have nobody left to ask."""
+    """Let each row propose to its best few. Return the rows that have nobody left to ask."""
     # Twins share the search of the first of them. The n-th twin can skip n of its results: the
-    # earlier twins want those too, and win ties.
-    free = free[np.argsort(twins.heads[free], kind="stable")]
-    _, firsts, sizes = np.unique(twins.heads[free], return_index=True, return_counts=True)
+    # earlier twins want those too, and win ties. What the first one holds is not among them.
+    rows = rows[np.argsort(twins.heads[rows], kind="stable")]
+    _, firsts, sizes = np.unique(twins.heads[rows], return_index=True, return_counts=True)
     rules = Rules("willing", suitors=suitors)
-    found = engine.joined(engine.stream(join, rules, free[firsts], sizes - 1 + proposals, report))
+    found = engine.joined(engine.stream(join, rules, rows[firsts], sizes - 1 + proposals, report))
 
-    skipped = engine.spans(np.zeros_like(sizes), sizes)
+    skipped = engine.spans(-suitors.engaged[rows[firsts]].astype(np.int64), sizes).clip(0)
     counts = np.clip(np.repeat(found.counts, sizes) - skipped, 0, proposals)
     places = engine.spans(np.repeat(found.starts(), sizes) + skipped, counts)
-    left, right, scores = np.repeat(free, counts), found.right[places], found.scores[places]
+    left, right, scores = np.repeat(rows, counts), found.right[places], found.scores[places]
     order = np.lexsort((left, -scores))  # stable, so each row's ties stay in order
     suitors.propose(left[order], right[order], scores[order])
-    return free.compress(counts == 0)
+    return rows.compress(counts == 0)
