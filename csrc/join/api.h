@@ -1,9 +1,9 @@
 /* Similarity joins: for each left row, the right rows whose cosine with it is high enough.
  *
- * A score is cosine_of(dot, square, square), each sum taken in the order of the row's entries. So
+ * A score is cosine_of(dot, square, square), each sum taken in order of column. So
  * it depends on the two rows alone, and is the same from either side. */
 
-/* A CSR matrix. Rows have no column twice, and list the columns they share in one order. */
+/* A CSR matrix. Each row's columns rise. */
 typedef struct {
     const int64_t *starts;
     const int32_t *columns;
@@ -38,7 +38,7 @@ tfidf_status tfidf_rows_chain(const tfidf_rows *rows, const uint32_t *ranks, con
 /* Keys that sort together the rows whose best matches are likely to be the same. */
 tfidf_status tfidf_rows_themes(const tfidf_rows *rows, const uint32_t *ranks, uint64_t begin,
                                uint64_t end, uint64_t *themes);
-/* The cosine of each row with the row that its label names. Columns must be sorted. */
+/* The cosine of each row with the row that its label names. */
 void tfidf_rows_score(const tfidf_rows *rows, const uint32_t *labels, uint64_t begin, uint64_t end,
                       double *scores);
 

@@ -24,6 +24,22 @@ static inline bool is_indexed(const tfidf_join_plan *plan, int64_t row) {
     return plan->heads[row] == row && plan->right.squares[row] != 0;
 }
 
+static inline uint64_t length_of(const tfidf_rows *rows, uint64_t row) {
+    return (uint64_t)(rows->starts[row + 1] - rows->starts[row]);
+}
+
+/* How many of some rising numbers are below `bound`. */
+static inline size_t count_below(const uint32_t *numbers, size_t count, uint32_t bound) {
+    size_t at = 0;
+    for (size_t places = count + 1, half; (half = places / 2); places -= half)
+        at += half & -(size_t)(numbers[at + half - 1] < bound);
+    return at;
+}
+
+/* A dot product by searching the other row for each entry, so the other may be far longer. */
+double tfidf_rows_dot(const tfidf_rows *rows, uint64_t row, const tfidf_rows *others,
+                      uint64_t other);
+
 /* ---- A row's ranked terms ---- */
 
 typedef struct {

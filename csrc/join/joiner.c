@@ -8,6 +8,10 @@
 #define COST_OF_NOMINEE 60
 #define COST_OF_NOMINEE_TERM 3
 
+/* A nominee is read whole unless it is this many times as long as the query: then a binary search
+ * for each of the query's terms costs less. */
+#define SEARCH_FROM 32
+
 /* Patience rises when the prefixes finish a query and falls when they give up, so that data which
  * suits only one kernel spends little on the other. */
 #define PATIENCE_STEP 1.1
@@ -87,7 +91,9 @@ static size_t sift_nominees(tfidf_joiner *joiner) {
 void tfidf_score_nominees(tfidf_joiner *joiner) {
     const tfidf_rows right = joiner->join->plan.right;
     const double *query = joiner->values;
-    double query_square = joiner->join->plan.left.squares[joiner->query];
+    const tfidf_rows *left = &joiner->join->plan.left;
+    double query_square = left->squares[joiner->query];
+    uint64_t longest_read = SEARCH_FROM * length_of(left, joiner->query);
     size_t count = sift_nominees(joiner);
     for (size_t i = 0; i < count; i++) {
         uint32_t row = joiner->nominees[i];
@@ -98,14 +104,18 @@ void tfidf_score_nominees(tfidf_joiner *joiner) {
         __builtin_prefetch(right.values + first);
         __builtin_prefetch(right.values + (first + last) / 2);
         __builtin_prefetch(right.values + last);
-        joiner->work += COST_OF_NOMINEE + COST_OF_NOMINEE_TERM * (uint64_t)(last - first);
+        joiner->work +=
+            COST_OF_NOMINEE + COST_OF_NOMINEE_TERM * MINIMUM((uint64_t)(last - first), longest_read);
     }
 
     for (size_t i = 0; i < count; i++) {
         uint32_t row = joiner->nominees[i];
         double dot = 0, least = padded(joiner->top.floor);
-        for (int64_t at = right.starts[row]; at < right.starts[row + 1]; at++)
-            dot += query[right.columns[at]] * right.values[at];
+        if (UNLIKELY(length_of(&right, row) > longest_read))
+            dot = tfidf_rows_dot(left, joiner->query, &joiner->join->plan.right, row);
+        else
+            for (int64_t at = right.starts[row]; at < right.starts[row + 1]; at++)
+                dot += query[right.columns[at]] * right.values[at];
         if (dot * dot < least * least * query_square * right.squares[row]) continue;
         double score = cosine_of(dot, query_square, right.squares[row]);
         if (score >= joiner->top.floor) offer_chain(joiner, row, score);

@@ -67,7 +67,7 @@ tfidf_status tfidf_rank_row(ranked_row *ranked, const tfidf_rows *rows, uint64_t
     if (rows->squares[row] == 0) return TFIDF_OK;
     const int32_t *columns = rows->columns + rows->starts[row];
     const double *values = rows->values + rows->starts[row];
-    size_t length = (size_t)(rows->starts[row + 1] - rows->starts[row]);
+    size_t length = length_of(rows, row);
     double unit = 1 / sqrt(rows->squares[row]);
     TRY(RESERVE(ranked->terms, length));
     ranked_term *terms = ranked->terms.items;

@@ -1,4 +1,4 @@
-/* Checks and measures rows, and finds their twins. */
+/* Whole rows: measuring them, keeping keys apart, finding twins, and scoring two of them. */
 #include <string.h>
 
 #include "join/join.h"
@@ -34,21 +34,40 @@ void tfidf_rows_frequencies(const tfidf_rows *rows, uint64_t begin, uint64_t end
     for (int64_t at = rows->starts[begin]; at < rows->starts[end]; at++) df[rows->columns[at]]++;
 }
 
-tfidf_status tfidf_rows_separate(const tfidf_rows *rows, const int64_t *keys, const int64_t *order,
-                                 int32_t *columns, uint64_t *width) {
-    /* New columns count from 1 here, so any up to `earlier` belong to an earlier key, or none. */
-    uint64_t *latest = tfidf_alloc_zeroed(*width, sizeof *latest), made = 0, earlier = 0;
-    if (!latest) return TFIDF_NO_MEMORY;
-    for (uint64_t i = 0; i < rows->count; i++) {
+typedef struct {
+    uint64_t key;  /* the last to have the column, counted from 1 */
+    uint64_t next; /* the new column for the next key to have it */
+} split_column;
+
+/* Takes a new column for each key that has an old one, and gives it to that key's entries. */
+static void split(const tfidf_rows *rows, const int64_t *keys, const int64_t *order,
+                  split_column *splits, int32_t *columns) {
+    for (uint64_t i = 0, key = 0; i < rows->count; i++) {
         int64_t row = order[i];
-        if (i && keys[row] != keys[order[i - 1]]) earlier = made;
+        key += !i || keys[row] != keys[order[i - 1]];
         for (int64_t at = rows->starts[row]; at < rows->starts[row + 1]; at++) {
-            uint64_t *column = latest + rows->columns[at];
-            if (*column <= earlier) *column = ++made;
-            columns[at] = (int32_t)(*column - 1);
+            split_column *old = splits + rows->columns[at];
+            old->next += old->key != key;
+            old->key = key;
+            columns[at] = (int32_t)(old->next - 1);
         }
     }
-    tfidf_free(latest);
+}
+
+/* The first pass only counts, so that the second numbers the new columns in the old ones' order. */
+tfidf_status tfidf_rows_separate(const tfidf_rows *rows, const int64_t *keys, const int64_t *order,
+                                 int32_t *columns, uint64_t *width) {
+    split_column *splits = tfidf_alloc_zeroed(*width, sizeof *splits);
+    if (!splits) return TFIDF_NO_MEMORY;
+    split(rows, keys, order, splits, columns);
+    uint64_t made = 0;
+    for (uint64_t column = 0; column < *width; column++) {
+        uint64_t count = splits[column].next;
+        splits[column] = (split_column){.next = made};
+        made += count;
+    }
+    split(rows, keys, order, splits, columns);
+    tfidf_free(splits);
     *width = made;
     return made > INT32_MAX ? TFIDF_TOO_LARGE : TFIDF_OK;
 }
@@ -119,31 +138,25 @@ tfidf_status tfidf_rows_chain(const tfidf_rows *rows, const uint32_t *ranks, con
     return TFIDF_OK;
 }
 
-/* The first entry from `at` on whose column is not below `column`. Galloping keeps a short row
- * cheap to score against a very long one. */
-static int64_t seek(const int32_t *columns, int64_t at, int64_t end, int32_t column) {
-    while (at < end && columns[at] < column) {
-        int64_t step = 1;
-        while (at + 2 * step < end && columns[at + 2 * step] < column) step *= 2;
-        at += step;
+double tfidf_rows_dot(const tfidf_rows *rows, uint64_t row, const tfidf_rows *others,
+                      uint64_t other) {
+    const uint32_t *columns = (const uint32_t *)others->columns + others->starts[other];
+    const double *values = others->values + others->starts[other];
+    size_t length = length_of(others, other);
+    double dot = 0;
+    for (int64_t at = rows->starts[row]; at < rows->starts[row + 1]; at++) {
+        uint32_t column = (uint32_t)rows->columns[at];
+        size_t place = count_below(columns, length, column);
+        if (place < length && columns[place] == column) dot += rows->values[at] * values[place];
     }
-    return at;
+    return dot;
 }
 
 void tfidf_rows_score(const tfidf_rows *rows, const uint32_t *labels, uint64_t begin, uint64_t end,
                       double *scores) {
     for (uint64_t row = begin; row < end; row++) {
         uint64_t other = labels[row];
-        double dot = rows->squares[row];
-        if (other != row) {
-            dot = 0;
-            int64_t b = rows->starts[other], b_end = rows->starts[other + 1];
-            for (int64_t a = rows->starts[row]; a < rows->starts[row + 1]; a++) {
-                b = seek(rows->columns, b, b_end, rows->columns[a]);
-                if (b < b_end && rows->columns[b] == rows->columns[a])
-                    dot += rows->values[a] * rows->values[b];
-            }
-        }
+        double dot = other == row ? rows->squares[row] : tfidf_rows_dot(rows, row, rows, other);
         scores[row] = cosine_of(dot, rows->squares[row], rows->squares[other]);
     }
 }

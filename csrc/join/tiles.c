@@ -37,13 +37,6 @@ uint64_t tfidf_tiles_cost(const tfidf_joiner *joiner) {
                       (rows / TILE + 1) * COST_OF_LIST_IN_TILE * (double)count);
 }
 
-static uint64_t first_from(const uint32_t *rows, full_list list, uint32_t row) {
-    uint64_t at = list.start;
-    for (uint32_t length = row ? list.length + 1 : 0; length > 1; length -= length / 2)
-        at += rows[at + length / 2 - 1] < row ? length / 2 : 0;
-    return at;
-}
-
 /* A query's weight is a share of 2^16, so this has the scale of the row's. It rounds down. */
 ALWAYS_INLINE uint16_t product(uint16_t query_weight, uint16_t row_weight) {
     return (uint16_t)((uint32_t)query_weight * row_weight >> 16);
@@ -123,8 +116,10 @@ ALWAYS_INLINE void search(tfidf_joiner *joiner) {
     tile_term *terms = joiner->tile_terms.items; /* the sparse ones, then the dense */
     for (size_t i = 0; i < count; i++) {
         full_list list = join->lists[ranked[i].rank];
+        size_t earlier =
+            list.is_dense || !first ? 0 : count_below(join->rows + list.start, list.length, first);
         terms[list.is_dense ? --dense : sparse++] = (tile_term){
-            .at = list.is_dense ? list.start : first_from(join->rows, list, first),
+            .at = list.start + earlier,
             .end = list.start + list.length,
             .weight = (uint16_t)MINIMUM(ranked[i].weight * 65536 + 1, UINT16_MAX),
         };

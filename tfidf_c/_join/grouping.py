@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from tfidf_c import _checks
 from tfidf_c._analysis import Analyzer
 from tfidf_c._join import engine, inputs
-from tfidf_c._join.keys import apart
 from tfidf_c._native.join import (
     Join,
     RowNumbers,
@@ -70,9 +69,8 @@ def groups(
     """
     link = _LINKAGES[_checks.one_of("linkage", linkage, _LINKAGES)]
     threshold = inputs.checked(threshold, analyzer, weighting, progress)
-    rows = inputs.one_side(items, analyzer, weighting)
-    keyed = rows if keys is None else apart(rows, keys)
-    labels = link(engine.plan(keyed, keyed, threshold, equal_only=True), progress)
+    rows = inputs.one_side(items, analyzer, weighting, keys)
+    labels = link(engine.plan(rows, rows, threshold, equal_only=True), progress)
     return Groups(labels.astype(np.int64), rows.scores_against(labels))
 
 

@@ -36,7 +36,7 @@ def is_matrix(items: Any) -> bool:
 
 
 def one_side(
-    items: Any, analyzer: Analyzer, weighting: Weighting, keys: Iterable[Any] | None = None
+    items: Any, analyzer: Analyzer, weighting: Weighting, keys: Iterable[Any] | None
 ) -> Rows:
     """Return the rows of a matrix, or of texts as a ``Vectorizer`` would weigh them."""
     if is_matrix(items):
