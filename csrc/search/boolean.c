@@ -2,22 +2,26 @@
 #include "search/searcher.h"
 #include "search/weights.h"
 
-tfidf_status tfidf_unite(tfidf_searcher *searcher, const tfidf_visit *visit) {
-    size_t blocks = blocks_for(visit->part->segment->documents);
-    TRY(RESERVE(searcher->candidates, blocks * BLOCK));
-    uint16_t *seen = searcher->by_row.items;
+void tfidf_list_marked(tfidf_searcher *searcher, const tfidf_visit *visit) {
+    uint16_t *marked = searcher->by_row.items;
     uint32_t *candidates = searcher->candidates.items;
-    for (size_t term = 0; term < searcher->query.terms.count; term++) {
-        const tfidf_profile *profile = visit->profiles[term];
-        for (size_t i = 0; profile && i < profile->df; i++) seen[profile->rows[i]] = 1;
-    }
     size_t count = 0;
     for (uint32_t row = 0; row < visit->part->segment->documents; row++) {
         candidates[count] = row;
-        count += seen[row] & (!visit->allowed || has_row(visit->allowed, row));
-        seen[row] = 0;
+        count += marked[row] & (!visit->allowed || has_row(visit->allowed, row));
+        marked[row] = 0;
     }
     searcher->candidates.count = count;
+}
+
+tfidf_status tfidf_unite(tfidf_searcher *searcher, const tfidf_visit *visit) {
+    TRY(RESERVE(searcher->candidates, visit->part->segment->documents + 1));
+    uint16_t *marked = searcher->by_row.items;
+    for (size_t term = 0; term < searcher->query.terms.count; term++) {
+        const tfidf_profile *profile = visit->profiles[term];
+        for (size_t i = 0; profile && i < profile->df; i++) marked[profile->rows[i]] = 1;
+    }
+    tfidf_list_marked(searcher, visit);
     return TFIDF_OK;
 }
 

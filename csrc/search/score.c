@@ -6,7 +6,7 @@
 /* A term's postings are read whole unless it has this many for each candidate: then a binary
  * search for each candidate costs less. */
 #define SEARCH_FROM 12
-#define MOST_AT_ONCE UINT16_MAX /* candidates: by_row holds their places */
+#define MOST_AT_ONCE UINT16_MAX /* candidates in a lot: by_row holds their places */
 
 static inline double score_of(const tfidf_snapshot *snapshot, const tfidf_query *query,
                               const tfidf_part *part, uint32_t row, double sum) {
@@ -20,12 +20,13 @@ static inline double product(const tfidf_query_term *term, double tf) {
     return term->weight * (tf * term->idf);
 }
 
-/* Like find_holders, given each candidate's place + 1 by row. It writes one item past the last. */
-ALWAYS_INLINE size_t scan_for_holders(const tfidf_profile *profile, const uint16_t *place_by_row,
-                                      uint32_t *restrict places, uint32_t *restrict postings) {
-    const uint32_t *rows = profile->rows;
+/* Like find_holders, for the postings from `first` to `end`, given each candidate's place + 1 by
+ * row. It writes one item past the last. */
+ALWAYS_INLINE size_t scan_for_holders(const uint32_t *rows, uint32_t first, uint32_t end,
+                                      const uint16_t *place_by_row, uint32_t *restrict places,
+                                      uint32_t *restrict postings) {
     size_t found = 0;
-    for (uint32_t i = 0, df = profile->df; i < df; i++) {
+    for (uint32_t i = first; i < end; i++) {
         postings[found] = i;
         found += place_by_row[rows[i]] != 0;
     }
@@ -33,13 +34,26 @@ ALWAYS_INLINE size_t scan_for_holders(const tfidf_profile *profile, const uint16
     return found;
 }
 
+/* Fills searcher->places and searcher->postings for one term, in the cheapest way. */
+ALWAYS_INLINE size_t list_holders(tfidf_searcher *searcher, const tfidf_profile *profile,
+                                  size_t number, const uint32_t *rows, size_t count) {
+    uint32_t *places = searcher->places.items, *postings = searcher->postings.items;
+    if (profile->presence || profile->df >= searcher->candidates.count * SEARCH_FROM)
+        return find_holders(profile, rows, count, places, postings);
+    uint32_t first = 0, end = profile->df;
+    if (count < searcher->candidates.count) { /* one of several lots, whose rows rise */
+        end = first = searcher->scanned.items[number];
+        while (end < profile->df && profile->rows[end] <= rows[count - 1]) end++;
+        searcher->scanned.items[number] = end;
+    }
+    return scan_for_holders(profile->rows, first, end, searcher->by_row.items, places, postings);
+}
+
 ALWAYS_INLINE void add_term(tfidf_searcher *searcher, const tfidf_visit *visit, size_t number,
                             const uint32_t *rows, size_t count) {
     const tfidf_profile *profile = visit->profiles[number];
-    uint32_t *places = searcher->places.items, *postings = searcher->postings.items;
-    size_t found = profile->presence || profile->df >= count * SEARCH_FROM
-                       ? find_holders(profile, rows, count, places, postings)
-                       : scan_for_holders(profile, searcher->by_row.items, places, postings);
+    size_t found = list_holders(searcher, profile, number, rows, count);
+    const uint32_t *places = searcher->places.items, *postings = searcher->postings.items;
 
     const tfidf_query_term term = searcher->query.terms.items[number];
     const tfidf_segment *segment = visit->part->segment;
@@ -81,8 +95,23 @@ VECTOR_TARGET static void score_vector(tfidf_searcher *searcher, const tfidf_vis
     score(searcher, visit, rows, count);
 }
 
+/* Puts the candidates in order of row, so that each lot reads its own stretch of the postings. */
+static tfidf_status prepare_lots(tfidf_searcher *searcher, const tfidf_visit *visit) {
+    size_t count = searcher->candidates.count, terms = searcher->query.terms.count, sorted = 1;
+    TRY(RESERVE(searcher->scanned, terms));
+    memset(searcher->scanned.items, 0, terms * sizeof *searcher->scanned.items);
+    TRY(RESERVE(searcher->candidates, count + 1));
+    const uint32_t *rows = searcher->candidates.items;
+    while (sorted < count && rows[sorted - 1] < rows[sorted]) sorted++;
+    if (sorted == count) return TFIDF_OK;
+    for (size_t i = 0; i < count; i++) searcher->by_row.items[rows[i]] = 1;
+    tfidf_list_marked(searcher, visit);
+    return TFIDF_OK;
+}
+
 tfidf_status tfidf_score_candidates(tfidf_searcher *searcher, const tfidf_visit *visit) {
     size_t count = searcher->candidates.count, room = MINIMUM(count, MOST_AT_ONCE) + 1;
+    if (count > MOST_AT_ONCE) TRY(prepare_lots(searcher, visit));
     TRY(RESERVE(searcher->sums, room));
     TRY(RESERVE(searcher->sizes, room));
     TRY(RESERVE(searcher->places, room));

@@ -13,7 +13,7 @@ void tfidf_searcher_free(tfidf_searcher *searcher) {
         searcher->sizes.items,      searcher->places.items,    searcher->postings.items,
         searcher->top.best.items,   searcher->scores.items,    searcher->parts.items,
         searcher->rows.items,       searcher->numbers.items,   searcher->per_query.items,
-        searcher,
+        searcher->scanned.items,    searcher,
     };
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
 }

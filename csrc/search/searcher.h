@@ -25,6 +25,7 @@ struct tfidf_searcher {
     ARRAY(double) sums; /* for exact scoring: by candidate */
     ARRAY(tfidf_document) sizes;
     ARRAY(uint32_t) places, postings; /* see find_holders */
+    ARRAY(uint32_t) scanned;          /* by term: the postings that earlier lots have read */
     tfidf_topk top; /* an id is a part's number, then 32 bits of row */
 
     tfidf_hits hits; /* points into these */
@@ -47,6 +48,8 @@ typedef struct {
 bool tfidf_can_prune(const tfidf_query *query);
 /* Candidates: the allowed rows that share a term with the query and might be among the best. */
 tfidf_status tfidf_prune(tfidf_searcher *searcher, const tfidf_visit *visit);
+/* Candidates, in order: the allowed rows whose by_row is 1. There is room for one more. */
+void tfidf_list_marked(tfidf_searcher *searcher, const tfidf_visit *visit);
 /* Candidates: all the allowed rows that share a term with the query. */
 tfidf_status tfidf_unite(tfidf_searcher *searcher, const tfidf_visit *visit);
 /* Candidates: the allowed rows that have every required term. Where those may be many, it narrows

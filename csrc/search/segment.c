@@ -15,12 +15,18 @@ uint32_t tfidf_large_count(const tfidf_segment *segment, uint64_t posting) {
     return segment->large_counts[large_place(segment, posting)];
 }
 
+/* How many of some rising rows or terms are below `bound`. */
+static inline size_t count_below(const uint32_t *numbers, size_t count, uint32_t bound) {
+    size_t at = 0;
+    for (size_t places = count + 1, half; (half = places / 2); places -= half)
+        at += half & -(size_t)(numbers[at + half - 1] < bound);
+    return at;
+}
+
 /* The term's posting for a row if it has one, else some other of its postings. */
 static uint64_t find_posting(const tfidf_segment *segment, size_t term, uint32_t row) {
-    uint64_t at = segment->starts[term];
-    for (size_t size = segment->starts[term + 1] - at; size > 1; size -= size / 2)
-        at += segment->rows[at + size / 2] <= row ? size / 2 : 0;
-    return at;
+    uint64_t first = segment->starts[term], last = segment->starts[term + 1] - 1;
+    return first + count_below(segment->rows + first, last - first, row);
 }
 
 /* Lists the postings that hold a large count, then goes over the rows again for those counts. */
@@ -41,14 +47,6 @@ void tfidf_segment_list_large(tfidf_segment *segment, const int64_t *row_starts,
     }
 }
 
-/* The first of a row's entries whose column is at least `term`. */
-static inline int64_t first_entry(const int32_t *columns, int64_t at, int64_t end, uint32_t term) {
-    if (at == end) return at;
-    for (int64_t size = end - at; size > 1; size -= size / 2)
-        at += (uint32_t)columns[at + size / 2] < term ? size / 2 : 0;
-    return at + ((uint32_t)columns[at] < term);
-}
-
 tfidf_status tfidf_segment_invert(tfidf_segment *segment, const int64_t *row_starts,
                                   const int32_t *columns, const uint32_t *exact, uint32_t first,
                                   uint32_t end) {
@@ -57,18 +55,19 @@ tfidf_status tfidf_segment_invert(tfidf_segment *segment, const int64_t *row_sta
     memcpy(next, segment->starts + first, (end - first) * sizeof *next);
     uint32_t *restrict rows = segment->rows;
     uint8_t *restrict counts = segment->counts;
+    const uint32_t *terms = (const uint32_t *)columns;
     uint64_t postings[INVERT_AT_ONCE];
     for (uint32_t row = 0; row < segment->documents; row++) {
         int64_t at = row_starts[row], stop = row_starts[row + 1];
-        if (first) at = first_entry(columns, at, stop, first);
-        if (end < segment->terms.count) stop = first_entry(columns, at, stop, end);
+        if (first) at += count_below(terms + at, stop - at, first);
+        if (end < segment->terms.count) stop = at + count_below(terms + at, stop - at, end);
         for (int64_t size; (size = MINIMUM(stop - at, INVERT_AT_ONCE)); at += size) {
-            for (int64_t i = 0; i < size; i++) postings[i] = next[columns[at + i] - first];
+            for (int64_t i = 0; i < size; i++) postings[i] = next[terms[at + i] - first];
             for (int64_t i = 0; i < size; i++) {
                 uint64_t posting = postings[i];
-                int32_t column = columns[at + i];
+                uint32_t term = terms[at + i];
                 uint8_t count = (uint8_t)MINIMUM(exact[at + i], TFIDF_LARGE_COUNT);
-                next[column - first] = posting + 1;
+                next[term - first] = posting + 1;
                 rows[posting] = row;
                 counts[posting] = count;
             }

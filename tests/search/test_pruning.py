@@ -88,6 +88,18 @@ def test_more_ties_than_16_bits_count_come_in_order_of_insertion(cpu_path):
     assert found.right.tolist() == [70_000, 70_001, 70_002, *range(70_000)]
 
 
+@pytest.mark.parametrize("unknown", [0, 9000], ids=["pruned", "not pruned"])
+def test_sparse_terms_score_more_rows_than_16_bits_count(unknown, cpu_path):
+    rows = range(140_000)
+    index = Index(weighting=TfIdf(idf="none", norm=None))
+    index.add([f"a{row % 41} " * (1 + row % 3) + f"b{row % 43}" for row in rows])
+    index.delete([65_535])
+    words = [f"a{n}" for n in range(41)] + ["b0"] + [f"c{n}" for n in range(unknown)]
+    found = index.search_many([" ".join(words)], len(rows))
+    expected = [(0, row, 1 + row % 3 + (row % 43 == 0)) for row in rows if row != 65_535]
+    assert list(found) == sorted(expected, key=lambda hit: -hit[2])
+
+
 @pytest.mark.parametrize("terms", [3000, 10_000])
 @pytest.mark.parametrize("weighting", [BM25(), TfIdf()], ids=["bm25", "cosine"])
 def test_a_query_of_thousands_of_terms_is_exact(terms, weighting, zipf_texts):
