@@ -21,12 +21,7 @@ static inline void swap(tfidf_scored *a, tfidf_scored *b) {
 }
 
 static void insertion_sort(tfidf_scored *items, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        tfidf_scored item = items[i];
-        size_t at = i;
-        for (; at && before(item, items[at - 1]); at--) items[at] = items[at - 1];
-        items[at] = item;
-    }
+    INSERTION_SORT(items, count, before);
 }
 
 /* Partitions around a median of three, without branches, and returns the pivot's place. */

@@ -147,14 +147,7 @@ tfidf_status tfidf_join_allocate(tfidf_join *join) {
     return TFIDF_OK;
 }
 
-static void insertion_sort(prefix_posting *postings, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        prefix_posting posting = postings[i];
-        size_t at = i;
-        for (; at && postings[at - 1].rest < posting.rest; at--) postings[at] = postings[at - 1];
-        postings[at] = posting;
-    }
-}
+static inline bool has_more_rest(prefix_posting a, prefix_posting b) { return a.rest > b.rest; }
 
 static void counting_sort(prefix_posting *postings, size_t count, prefix_posting *scratch) {
     uint32_t places[REST_ONE + 1] = {0}, total = 0;
@@ -176,8 +169,11 @@ tfidf_status tfidf_join_sort(tfidf_join *join, uint64_t part) {
         if (starts[rank] < part * share || starts[rank] >= (part + 1) * share) continue;
         prefix_posting *postings = (prefix_posting *)join->blocks + starts[rank];
         size_t count = starts[rank + 1] - starts[rank];
-        if (count <= INSERTION_SORT_UP_TO) insertion_sort(postings, count);
-        else if (!(status = RESERVE(scratch, count))) counting_sort(postings, count, scratch.items);
+        if (count <= INSERTION_SORT_UP_TO) {
+            INSERTION_SORT(postings, count, has_more_rest);
+        } else if (!(status = RESERVE(scratch, count))) {
+            counting_sort(postings, count, scratch.items);
+        }
     }
     tfidf_free(scratch.items);
     return status;

@@ -104,8 +104,8 @@ void tfidf_score_nominees(tfidf_joiner *joiner) {
         __builtin_prefetch(right.values + first);
         __builtin_prefetch(right.values + (first + last) / 2);
         __builtin_prefetch(right.values + last);
-        joiner->work +=
-            COST_OF_NOMINEE + COST_OF_NOMINEE_TERM * MINIMUM((uint64_t)(last - first), longest_read);
+        uint64_t terms = MINIMUM((uint64_t)(last - first), longest_read);
+        joiner->work += COST_OF_NOMINEE + COST_OF_NOMINEE_TERM * terms;
     }
 
     for (size_t i = 0; i < count; i++) {

@@ -44,17 +44,11 @@ static inline int compare(const void *first, const void *second) {
     return (int)b->most - (int)a->most;
 }
 
+static inline bool before(tfidf_bounded a, tfidf_bounded b) { return compare(&a, &b) < 0; }
+
 static void sort(tfidf_bounded *terms, size_t count) {
-    if (count > INSERTION_SORT_UP_TO) {
-        qsort(terms, count, sizeof *terms, compare);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        tfidf_bounded term = terms[i];
-        size_t at = i;
-        for (; at && compare(&term, &terms[at - 1]) < 0; at--) terms[at] = terms[at - 1];
-        terms[at] = term;
-    }
+    if (count > INSERTION_SORT_UP_TO) qsort(terms, count, sizeof *terms, compare);
+    else INSERTION_SORT(terms, count, before);
 }
 
 /* Lists the terms that the part has, and returns the size of a unit, as a score.

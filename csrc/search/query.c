@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/table.h"
+#include "base/topk.h"
 #include "weight/formulas.h"
 
 #define INSERTION_SORT_UP_TO 48
@@ -25,19 +26,14 @@ static inline int compare(const void *first, const void *second) {
     return compare_spellings(a->spelling, b->spelling);
 }
 
+static inline bool before(tfidf_query_term a, tfidf_query_term b) { return compare(&a, &b) < 0; }
+
 static void sort(tfidf_query_term *terms, size_t count) {
-    if (count > INSERTION_SORT_UP_TO) {
-        size_t sorted = 1;
-        while (sorted < count && compare(&terms[sorted - 1], &terms[sorted]) < 0) sorted++;
-        if (sorted < count) qsort(terms, count, sizeof *terms, compare);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        tfidf_query_term term = terms[i];
-        size_t at = i;
-        for (; at && compare(&term, &terms[at - 1]) < 0; at--) terms[at] = terms[at - 1];
-        terms[at] = term;
-    }
+    size_t sorted = 1; /* a stored document's terms already are */
+    while (sorted < count && before(terms[sorted - 1], terms[sorted])) sorted++;
+    if (sorted >= count) return;
+    if (count > INSERTION_SORT_UP_TO) qsort(terms, count, sizeof *terms, compare);
+    else INSERTION_SORT(terms, count, before);
 }
 
 tfidf_status tfidf_query_look_up(tfidf_query *query, const tfidf_snapshot *snapshot) {

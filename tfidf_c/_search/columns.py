@@ -48,15 +48,13 @@ class Column:
         if all(isinstance(column._values, list) for column, _ in parts):
             chosen = (column.tolist(mask) for column, mask in parts)
             return cls(list(chain.from_iterable(chosen)), codec)
-        pieces = []
-        lengths: list[Any] = [np.zeros(1, np.int64)]
-        for column, mask in parts:
-            strings = column.encoded()
-            sizes: Any = np.diff(strings.offsets.view(np.int64))
-            pieces.append(strings.data if mask is None else strings.data[np.repeat(mask, sizes)])
-            lengths.append(sizes if mask is None else sizes[mask])
-        padded = np.concatenate([*pieces, np.frombuffer(PADDING, np.uint8)])
-        return cls(Strings(padded, np.concatenate(lengths).cumsum().view(np.uint64)), codec)
+        pieces = [
+            column.encoded() if mask is None else column.encoded().take(np.flatnonzero(mask))
+            for column, mask in parts
+        ]
+        padded = np.concatenate([*(each.data for each in pieces), np.frombuffer(PADDING, np.uint8)])
+        lengths = [np.zeros(1, np.uint64), *(np.diff(each.offsets) for each in pieces)]
+        return cls(Strings(padded, np.concatenate(lengths).cumsum()), codec)
 
     def __len__(self) -> int:
         return len(self._values)

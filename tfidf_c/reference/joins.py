@@ -16,10 +16,11 @@ Keys = Sequence[object]  # None is a missing key
 
 def row_cosine(a: Row, b: Row) -> float:
     """Return the cosine, summed in column order and rounded to 12 decimals; 0 for an empty row."""
-    return _cosine(_dot(a, b), _dot(a, a) * _dot(b, b))
+    return cosine_of(_dot(a, b), _dot(a, a) * _dot(b, b))
 
 
-def _cosine(dot: float, squares: float) -> float:
+def cosine_of(dot: float, squares: float) -> float:
+    """Return a cosine from a dot product and the product of the two squared lengths."""
     return round(max(-1, min(dot / math.sqrt(squares), 1)) * 1e12) / 1e12 if squares else 0.0
 
 
@@ -39,7 +40,7 @@ def _scored(
         square, found = _dot(a, a), []
         for j, b in enumerate(right):
             if keys is None or (keys[0][i] is not None and keys[0][i] == keys[1][j]):
-                score = _cosine(_dot(a, b), square * squares[j])
+                score = cosine_of(_dot(a, b), square * squares[j])
                 if score > 0 and score >= threshold:
                     found.append((i, j, score))
         result.append(sorted(found, key=lambda pair: -pair[2]))

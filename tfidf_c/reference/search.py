@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from tfidf_c.reference.joins import cosine_of
 from tfidf_c.reference.weighting import idf, tf
 
 
@@ -50,8 +50,7 @@ def _score(query: dict[str, Any], document: dict[str, float], norm: str | None) 
         return dot
     if norm == "l1":
         return dot / _total(map(abs, document.values()))
-    cosine = dot / math.sqrt(_dot(query, query) * _dot(document, document))
-    return round(max(-1, min(cosine, 1)) * 1e12) / 1e12
+    return cosine_of(dot, _dot(query, query) * _dot(document, document))
 
 
 def _dot(a: dict[str, float], b: dict[str, float]) -> float:
