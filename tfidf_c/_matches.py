@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, MappingView, Set
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tfidf_c import _checks
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +84,7 @@ class Matches:
         """
         import pandas as pd
 
+        unmatched = _checks.flag("unmatched", unmatched)
         frame = pd.DataFrame({"left": self.left, "right": self.right, "score": self.score})
         if right is None and left is not None and self.same_rows:
             left = right = _as_frame(left, "left")  # an iterator can be read only once
@@ -131,8 +134,6 @@ def _rows(table: Any, side: str, wanted: NDArray[Any], length: int | None) -> An
 def _as_frame(table: Any, side: str) -> Any:
     import pandas as pd
 
-    if isinstance(table, str | bytes):
-        raise TypeError(f"{side} must be a table, a column or a list, not a single string")
     if hasattr(table, "to_pandas"):
         # Polars and Arrow would turn a column of integers with a gap into floats.
         on_arrow = type(table).__module__.partition(".")[0] in ("polars", "pyarrow")
@@ -140,5 +141,20 @@ def _as_frame(table: Any, side: str) -> Any:
     if isinstance(table, pd.DataFrame):
         return table
     if not isinstance(table, pd.Series):
-        table = pd.Series(table if isinstance(table, Mapping) else list(table))
+        table = _as_series(table, side)
     return table.to_frame("text" if table.name in (None, "") else table.name)
+
+
+def _as_series(values: Any, side: str) -> Any:
+    import pandas as pd
+
+    unordered = isinstance(values, Set) and not isinstance(values, MappingView)
+    if unordered or isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise TypeError(f"{side} must be a table, a column or a list, not {type(values).__name__}")
+    values = values if isinstance(values, Mapping) else list(values)
+    series = pd.Series(values)
+    if series.dtype.kind == "f" and series.abs().max() >= 2**53:  # a gap made floats of long ids
+        exact = pd.Series(values, dtype=object)
+        if pd.api.types.infer_dtype(exact) in ("integer", "integer-na"):
+            return exact
+    return series

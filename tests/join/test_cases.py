@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from scipy import sparse
 
 from tfidf_c import (
     BM25,
@@ -17,6 +18,7 @@ from tfidf_c import (
     neighbors,
     pairs,
 )
+from tfidf_c._join.blocks import block_pairs
 from tfidf_c._native.join import Joiner
 
 CHAIN = ["amber birch", "birch cedar", "cedar dune", "dune ember"]
@@ -51,6 +53,13 @@ def test_one_name_200_000_times_has_its_first_rows_as_neighbors():
 def test_rows_that_all_tie_are_searched_once():
     found = neighbors([f"item {number}" for number in range(200_000)], k=1)
     assert found.right.tolist() == [1] + [0] * 199_999
+
+
+@pytest.mark.parametrize("between", [65_534, 65_535])
+def test_a_row_is_found_again_after_as_many_searches_as_16_bits_count(between, set_threads):
+    set_threads(1)
+    queries = sparse.eye(2, format="csr")[[0, *[1] * between, 0]]
+    assert block_pairs(queries, sparse.eye(2), 0.5).right.tolist() == queries.indices.tolist()
 
 
 def test_equal_names_match_one_to_one_in_order():

@@ -110,7 +110,9 @@ def test_other_malformed_matrices_are_refused():
     entries, lists = sparse.coo_matrix(DENSE), sparse.lil_matrix(DENSE)
     entries.row[0] = 99
     lists.data[0].append(1)
-    for matrix in (entries, lists):
+    diagonals = sparse.dia_matrix(DENSE)
+    diagonals.data = diagonals.data[:1]
+    for matrix in (entries, lists, diagonals):
         with pytest.raises(ValueError, match="malformed sparse matrix"):
             pairs(matrix, 0.5)
 

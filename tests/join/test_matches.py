@@ -71,6 +71,14 @@ def test_ids_are_looked_up_by_label():
         found.to_pandas(right=["oak", "elm"])
 
 
+@pytest.mark.parametrize(
+    "options", [{"left": {"a", "b"}}, {"left": "ab"}, {"right": True}, {"unmatched": "no"}]
+)
+def test_a_bad_argument_of_to_pandas_is_named(options):
+    with pytest.raises(TypeError, match=f"{next(iter(options))} must be"):
+        matches([0], [0], [1.0], (2, 1)).to_pandas(**options)
+
+
 def test_a_table_of_another_length_is_refused():
     with pytest.raises(ValueError, match="left has 1 rows, but 2 were compared"):
         matches([0], [0], [1.0], (2, 1)).to_pandas(["a"])
@@ -78,7 +86,14 @@ def test_a_table_of_another_length_is_refused():
 
 @pytest.mark.parametrize(
     "table",
-    [pl.Series, pa.array, lambda ids: pl.DataFrame({"id": ids}), lambda ids: pa.table({"id": ids})],
+    [
+        list,
+        lambda ids: [ids[0], np.nan],
+        pl.Series,
+        pa.array,
+        lambda ids: pl.DataFrame({"id": ids}),
+        lambda ids: pa.table({"id": ids}),
+    ],
 )
 def test_long_numbers_stay_exact_in_a_column_with_a_gap(table):
     frame = matches([0], [0], [1.0], (1, 2)).to_pandas(right=table([2**62 + 1, None]))

@@ -117,6 +117,8 @@ def test_the_callers_objects_are_not_shared():
         ((["a"], ["x"]), TypeError, "int ids"),
         ((["a"], [1.0]), TypeError, r"ids\[0\]"),
         ((["a"], [True]), TypeError, r"ids\[0\]"),
+        ((["a"], [np.timedelta64(7, "ns")]), TypeError, r"ids\[0\]"),
+        ((["a"], None, [{"n": np.timedelta64(7, "ns")}]), TypeError, "not timedelta64"),
         ((["a"], [2**63]), ValueError, "64 bits"),
         ((["a", "b"], [0]), ValueError, "2 texts"),
         ((["a"], None, [{}, {}]), ValueError, "1 texts"),
@@ -172,6 +174,8 @@ def test_delete_needs_to_be_told_what(index):
     for options in ({}, {"where": {}}):
         with pytest.raises(ValueError, match="ids or where"):
             index.delete(**options)
+    with pytest.raises(TypeError, match="where must be a dict"):
+        index.delete(where=pd.Series({"year": 2024}))
     assert index.delete([0, 1], where={"year": 2024}) == 1
     assert index.ids() == [0, 2]
 

@@ -58,6 +58,9 @@ def _arrays(name: str, matrix: Any) -> _Arrays:
     elif matrix.format == "lil":
         alike = list(map(len, matrix.rows)) == list(map(len, matrix.data))
         _require(name, alike and len(matrix.rows) == height, "its rows and data differ in length")
+    elif matrix.format == "dia":
+        alike = np.ndim(matrix.data) == 2 and np.shape(matrix.offsets) == (len(matrix.data),)
+        _require(name, alike, "it must have one offset for each diagonal")
     entries = matrix.tocoo()
     _check_indices(name, entries.row, entries.data, height)
     _check_indices(name, entries.col, entries.data, width)

@@ -135,7 +135,7 @@ class WantedIds:
 
 
 def is_id(value: object) -> bool:
-    return isinstance(value, str | Integral) and not isinstance(value, bool)
+    return isinstance(value, str | Integral) and not isinstance(value, bool | np.timedelta64)
 
 
 def _of_kind(values: list[Any], kind: type) -> Ids:

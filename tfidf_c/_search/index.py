@@ -123,9 +123,9 @@ class Index:
 
         Unknown ids are skipped.
         """
-        if ids is None and not where:
-            raise ValueError("say what to delete, with ids or where; for all, pass index.ids()")
         choice = checked_choice(ids, where)
+        if choice.ids is None and not choice.conditions:
+            raise ValueError("say what to delete, with ids or where; for all, pass index.ids()")
         with self._lock():
             before = self._snapshot
             self._snapshot = after = before.without(choice)

@@ -80,7 +80,7 @@ def _value(value: Any, place: str) -> Value:
         return str.__str__(value)
     if isinstance(value, np.bool_):
         return bool(value)
-    if isinstance(value, Real):
+    if isinstance(value, Real) and not isinstance(value, np.timedelta64):  # which has a unit
         return int(value) if isinstance(value, Integral) else float(value)
     raise TypeError(f"{place} must be a str, int, float or bool, not {type(value).__name__}")
 
