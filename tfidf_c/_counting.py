@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 COUNTS = RowFormat(np.uint32)
-_FEW_ROWS = 256
+FEW_ROWS = 256
 _FEW_ENTRIES = 50_000  # are written before another thread has woken
 
 
@@ -177,7 +177,7 @@ def count_mapped(
 
 def are_few(texts: Texts) -> TypeGuard[list[Any]]:
     """Whether the texts are a list that is quicker counted than shared out."""
-    if type(texts) is not list or len(texts) > _FEW_ROWS:
+    if type(texts) is not list or len(texts) > FEW_ROWS:
         return False
     return sum(map(length_hint, texts)) < 2 * _texts.SMALLEST_CHUNK
 
@@ -186,7 +186,7 @@ def to_csr(rows: Rows, width: int) -> csr_matrix:
     """Wrap rows, which are sorted and without repeats, as a SciPy matrix."""
     height = len(rows.starts) - 1
     # SciPy's checks take as long as vectorising a text, so a small matrix is a filled-in blank.
-    blank = (_small_blank if height <= _FEW_ROWS else _blank)(height, width)
+    blank = (_small_blank if height <= FEW_ROWS else _blank)(height, width)
     matrix = object.__new__(type(blank))
     vars(matrix).update(vars(blank))
     index_type = np.int32 if len(rows.values) < 2**31 else np.int64

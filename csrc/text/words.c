@@ -61,7 +61,8 @@ static inline bool is_unlisted(const tfidf_analyzer *analyzer, tfidf_span word, 
 }
 
 static inline bool is_no_stop_word(const tfidf_analyzer *analyzer, tfidf_span word, size_t number) {
-    return is_unlisted(analyzer, word, number) | is_protected(analyzer->clean.text.items, word);
+    bool protected = is_protected(analyzer->clean.text.items, word); /* both, to spare a branch */
+    return is_unlisted(analyzer, word, number) | protected;
 }
 
 static void drop_stop_words(tfidf_analyzer *analyzer) {

@@ -14,7 +14,7 @@ from sklearn.feature_extraction import text as original
 
 from tfidf_c._analysis import Pipeline
 from tfidf_c._analysis.analyzer import LONGEST_NGRAM
-from tfidf_c._counting import _FEW_ROWS
+from tfidf_c._counting import FEW_ROWS
 from tfidf_c._texts import SMALLEST_CHUNK
 from tfidf_c.sklearn._folding import SklearnFolding
 from tfidf_c.sklearn._pickling import CACHES
@@ -54,7 +54,7 @@ class Reading:
         if type(documents) is list:
             return documents
         whole = isinstance(documents, list | tuple) or getattr(documents, "ndim", 0) == 1
-        if whole and length_hint(documents) > _FEW_ROWS:
+        if whole and length_hint(documents) > FEW_ROWS:
             return documents
         return _listed_if_few(iter(documents))
 
@@ -92,7 +92,7 @@ def _listed_if_few(rows: Iterator[Any]) -> Iterable[Any]:
     for row in rows:
         first.append(row)
         size += length_hint(row)
-        if len(first) > _FEW_ROWS or size > SMALLEST_CHUNK:
+        if len(first) > FEW_ROWS or size > SMALLEST_CHUNK:
             return chain(first, rows)
     return first
 
