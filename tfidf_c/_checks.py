@@ -32,7 +32,7 @@ def whole_number(name: str, value: object, least: int = 0, most: float = math.in
 def number(name: str, value: object, least: float = -math.inf, most: float = math.inf) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    _within(name, float(value), least, most)
+    _within(name, value if isinstance(value, int) else float(value), least, most)
     return float(value)
 
 

@@ -21,6 +21,13 @@
 #define VECTOR_TARGET
 #endif
 
+#define CACHE_LINE 64
+
+/* A bit for each of eight bytes that are 0 or 1: the product gathers them. */
+static inline uint32_t packed_truths(uint64_t bytes) {
+    return (uint32_t)(bytes * 0x0102040810204080u >> 56);
+}
+
 /* Runs `step` with `index` at each set bit of a mask, lowest first. */
 #define FOR_EACH_BIT(index, mask, step)                       \
     for (uint64_t bits = (mask); bits; bits &= bits - 1) {    \

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/sorted.h"
+
 #define INSERTION_SORT_UP_TO 12
 /* From this many items, dealing them into buckets by score beats partitioning them. */
 #define DEAL_FROM 48

@@ -30,13 +30,4 @@ static inline void tfidf_topk_offer(tfidf_topk *top, double score, uint64_t id) 
     if (UNLIKELY(top->best.count == top->limit)) tfidf_topk_tighten(top);
 }
 
-/* Sorts a short array by `before(a, b)`, which takes two items. Equal ones keep their order. */
-#define INSERTION_SORT(items, count, before)                                              \
-    for (size_t placed = 1; placed < (count); placed++) {                                 \
-        __typeof__(*(items)) moved = (items)[placed];                                     \
-        size_t at = placed;                                                               \
-        for (; at && before(moved, (items)[at - 1]); at--) (items)[at] = (items)[at - 1]; \
-        (items)[at] = moved;                                                              \
-    }
-
 #endif

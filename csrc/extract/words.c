@@ -43,17 +43,6 @@ static uint32_t put_term(uint8_t *keys, uint32_t at, uint32_t term) {
     return at + 1;
 }
 
-/* How many of the ascending positions are at most `position`. */
-static uint64_t count_up_to(const uint64_t *positions, uint64_t count, uint64_t position) {
-    uint64_t low = 0;
-    while (low < count) {
-        uint64_t middle = low + (count - low) / 2;
-        if (positions[middle] <= position) low = middle + 1;
-        else count = middle;
-    }
-    return low;
-}
-
 /* "e.g" and "U.S". */
 static bool is_dotted_letters(const uint32_t *text, const text_word *word) {
     uint32_t parts = word->end_token - word->first_token;
@@ -74,7 +63,7 @@ tfidf_status tfidf_read_words(const tfidf_passages *passages, uint64_t row, word
 
     uint64_t origin = passages->text_starts[row];
     const uint32_t *text = passages->characters + origin;
-    uint64_t next_break = count_up_to(passages->breaks, passages->break_count, origin);
+    uint64_t next_break = list->next_break;
     uint32_t reached = 0, key_end = 0, sentence = 0;
     text_word *word = NULL;
     list->words.count = 0;
@@ -108,6 +97,7 @@ tfidf_status tfidf_read_words(const tfidf_passages *passages, uint64_t row, word
         word->key.end = key_end = put_term(list->keys.items, key_end, passages->terms[spelling]);
         reached = MAXIMUM(reached, end);
     }
+    list->next_break = next_break;
     memset(list->keys.items + key_end, 0, TFIDF_PADDING);
     for (size_t i = 0; i < list->words.count; i++) {
         word = &list->words.items[i];

@@ -18,11 +18,13 @@ typedef struct {
 typedef struct {
     ARRAY(text_word) words;
     ARRAY(uint8_t) keys; /* padded, and fit for a tfidf_table */
+    uint64_t next_break; /* the first that lies past the tokens read */
 } word_list;
 
 static inline bool is_keyword_kind(uint8_t kind) { return kind < TFIDF_KIND_NUMBER; }
 
-/* Fills the list with the words of text `row`. Tokens count from that text's first. */
+/* Fills the list with the words of text `row`, which follows any read before. Tokens count
+ * from that text's first. */
 tfidf_status tfidf_read_words(const tfidf_passages *passages, uint64_t row, word_list *list);
 
 #endif

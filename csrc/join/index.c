@@ -1,6 +1,7 @@
 /* Builds the lists of a join: counts them, lays them out, fills them, then sorts and packs. */
 #include <string.h>
 
+#include "base/sorted.h"
 #include "join/join.h"
 
 /* A term in more than one row of this many gets a dense column: quicker to add up, but larger. */

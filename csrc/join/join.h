@@ -11,7 +11,6 @@
 #include "weight/formulas.h"
 
 #define NONE ((uint32_t)TFIDF_ABSENT)
-#define CACHE_LINE 64
 
 /* The least positive score. */
 #define LEAST_SCORE 1e-12
@@ -26,14 +25,6 @@ static inline bool is_indexed(const tfidf_join_plan *plan, int64_t row) {
 
 static inline uint64_t length_of(const tfidf_rows *rows, uint64_t row) {
     return (uint64_t)(rows->starts[row + 1] - rows->starts[row]);
-}
-
-/* How many of some rising numbers are below `bound`. */
-static inline size_t count_below(const uint32_t *numbers, size_t count, uint32_t bound) {
-    size_t at = 0;
-    for (size_t places = count + 1, half; (half = places / 2); places -= half)
-        at += half & -(size_t)(numbers[at + half - 1] < bound);
-    return at;
 }
 
 /* A dot product by searching the other row for each entry, so the other may be far longer. */

@@ -1,6 +1,7 @@
 /* Whole rows: measuring them, keeping keys apart, finding twins, and scoring two of them. */
 #include <string.h>
 
+#include "base/sorted.h"
 #include "join/join.h"
 
 /* Between these, the product of two squared lengths is far from overflow and underflow. */

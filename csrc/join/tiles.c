@@ -2,6 +2,7 @@
  * one tile of rows at a time and in 16 bits, and nominates the rows whose sum is near the floor. */
 #include <string.h>
 
+#include "base/sorted.h"
 #include "join/joiner.h"
 
 /* The query's commonest terms are left out while their length is under this share of the floor;

@@ -5,9 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "base/memory.h"
-
-#define CACHE_LINE 64
+#include "base/cpu.h"
 
 /* All zero is empty. */
 typedef struct {

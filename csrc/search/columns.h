@@ -30,10 +30,10 @@ ALWAYS_INLINE uint32_t add_block(const tfidf_bounded *terms, size_t count, bool 
     uint8_t reached[BLOCK];
     for (size_t i = 0; i < BLOCK; i++) reached[i] = totals[i] >= (uint16_t)cut;
     uint32_t bits = 0;
-    for (size_t i = 0; i < BLOCK; i += 8) { /* the product packs eight 0-or-1 bytes into one */
+    for (size_t i = 0; i < BLOCK; i += 8) {
         uint64_t word;
         memcpy(&word, reached + i, sizeof word);
-        bits |= (uint32_t)(word * 0x0102040810204080u >> 56) << i;
+        bits |= packed_truths(word) << i;
     }
     return bits;
 }

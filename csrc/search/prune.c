@@ -6,6 +6,7 @@
  * the blocks whose peaks fall short. */
 #include <stdlib.h>
 
+#include "base/sorted.h"
 #include "search/columns.h"
 #include "search/cut.h"
 #include "search/weights.h"

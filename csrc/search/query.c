@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/sorted.h"
 #include "base/table.h"
 #include "base/topk.h"
 #include "weight/formulas.h"

@@ -1,4 +1,5 @@
 #include "base/cpu.h"
+#include "base/sorted.h"
 #include "search/lookup.h"
 
 #define INVERT_AT_ONCE 256 /* entries whose places are read together, to overlap cache misses */
@@ -13,14 +14,6 @@ static size_t large_place(const tfidf_segment *segment, uint64_t posting) {
 
 uint32_t tfidf_large_count(const tfidf_segment *segment, uint64_t posting) {
     return segment->large_counts[large_place(segment, posting)];
-}
-
-/* How many of some rising rows or terms are below `bound`. */
-static inline size_t count_below(const uint32_t *numbers, size_t count, uint32_t bound) {
-    size_t at = 0;
-    for (size_t places = count + 1, half; (half = places / 2); places -= half)
-        at += half & -(size_t)(numbers[at + half - 1] < bound);
-    return at;
 }
 
 /* The term's posting for a row if it has one, else some other of its postings. */

@@ -18,7 +18,8 @@ static void add_to(tfidf_page_set set, uint32_t code_point) {
 static bool is_plain(const tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter) {
     const uint8_t *bytes = (const uint8_t *)&letter;
     if (alphabet->lowercase && code_point >= 'A' && code_point <= 'Z') code_point += 'a' - 'A';
-    return folded_length(letter) == character_length(*bytes) && read_code_point(&bytes) == code_point;
+    if (folded_length(letter) != character_length(*bytes)) return false;
+    return read_code_point(&bytes) == code_point;
 }
 
 static void add_to_page(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter,

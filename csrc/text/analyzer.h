@@ -23,7 +23,7 @@ enum {
 #define LONGEST_TEXT ((size_t)INT32_MAX)
 
 /* A page of code points holds about one alphabet. The alphabets end at U+2000. */
-enum { PAGE_LENGTH = 128, PAGES = 0x2000 / PAGE_LENGTH, FIRST_THREE_BYTE_PAGE = 0x800 / PAGE_LENGTH };
+enum { PAGE_LENGTH = 128, PAGES = 0x2000 / PAGE_LENGTH, TWO_BYTE_PAGES = 0x800 / PAGE_LENGTH };
 
 /* Laid out for vector lookups: character c of the page is bit (c >> 4) of byte (c & 15). */
 typedef uint64_t tfidf_page_set[2];

@@ -102,7 +102,8 @@ VECTOR_STEP size_t fold_page_as(const tfidf_alphabet *restrict alphabet, uint32_
             after_composing |= composing << width;
             others |= (STARTS(page_marks) & after_gap) |
                       (combining & (after_combining | (composing & after_composing)));
-            after_gap >>= FOLD_BLOCK, after_combining >>= FOLD_BLOCK, after_composing >>= FOLD_BLOCK;
+            after_gap >>= FOLD_BLOCK, after_combining >>= FOLD_BLOCK;
+            after_composing >>= FOLD_BLOCK;
         }
 #undef STARTS
         if (others) return MINIMUM(done + (size_t)__builtin_ctzll(others), most);
@@ -119,7 +120,7 @@ VECTOR_TARGET static size_t fold_page(const tfidf_alphabet *alphabet, uint32_t n
     bool has_marks = mask_of((block)(load_set(page->marks) != 0));
 #define AS(width, marks) \
     fold_page_as(alphabet, number, source, most, out, inside_word, width, marks, letters)
-    if (number < FIRST_THREE_BYTE_PAGE) return has_marks ? AS(2, true) : AS(2, false);
+    if (number < TWO_BYTE_PAGES) return has_marks ? AS(2, true) : AS(2, false);
     return has_marks ? AS(3, true) : AS(3, false);
 #undef AS
 }

@@ -10,7 +10,8 @@
 /* The code points, at 21 bits each, or 0 if there are too many. */
 static uint64_t key_of(const uint8_t *at, const uint8_t *end) {
     uint64_t key = 0;
-    for (int i = 0; i < SHORT_CLUSTER && at < end; i++) key = key << 21 | (read_code_point(&at) + 1);
+    for (int i = 0; i < SHORT_CLUSTER && at < end; i++)
+        key = key << 21 | (read_code_point(&at) + 1);
     return at < end ? 0 : key;
 }
 

@@ -10,9 +10,9 @@ static inline uint64_t portable_separators(const uint8_t *text) {
     for (int i = 0; i < BLOCK; i += 8) {
         uint64_t bytes;
         memcpy(&bytes, text + i, sizeof bytes);
-        /* The top bit of each byte that is 0xF8 or more, gathered by the product. */
+        /* The top bit stays in each byte that is 0xF8 or more. */
         uint64_t tops = bytes & ((bytes & 0x7F7F7F7F7F7F7F7Fu) + 0x0808080808080808u);
-        mask |= ((tops & 0x8080808080808080u) * 0x0002040810204081u >> 56) << i;
+        mask |= (uint64_t)packed_truths(tops >> 7 & 0x0101010101010101u) << i;
     }
     return mask;
 }

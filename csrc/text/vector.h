@@ -32,7 +32,8 @@ VECTOR_STEP uint64_t mask_of(block truths) {
 VECTOR_TARGET static inline uint64_t vector_separators(const uint8_t *text) {
     block low = (block)_mm256_loadu_si256((const __m256i *)text);
     block high = (block)_mm256_loadu_si256((const __m256i *)text + 1);
-    return mask_of((block)(low >= FIRST_SEPARATOR)) | mask_of((block)(high >= FIRST_SEPARATOR)) << 32;
+    return mask_of((block)(low >= FIRST_SEPARATOR)) |
+           mask_of((block)(high >= FIRST_SEPARATOR)) << 32;
 }
 
 #elif defined(__aarch64__)

@@ -46,6 +46,7 @@ REFUSED = {
     "max_words": (lambda: tfidf_c.keywords("tea", max_words=2**32 + 1), "to 16"),
     "threads": (lambda: tfidf_c.set_threads(257), "to 256"),
     "k1": (lambda: BM25(k1=1e300), "k1"),
+    "log_base": (lambda: TfIdf(log_base=10**400), "log_base"),
     "precision": (lambda: tfidf_c.print_matrix("", "a", None, [[1.0]], precision=2**31), "100"),
     "ids": (lambda: Index().add(["tea"], [2**63]), "64 bits"),
 }

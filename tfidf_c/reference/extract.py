@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from tfidf_c.reference.joins import cosine_of
+
 _NOT_KEYWORDS = ("number", "stop")
 
 
@@ -165,7 +167,7 @@ def keywords(
 def _cosine(a: dict[str, float], b: dict[str, float]) -> float:
     squares = sum(x * x for x in a.values()) * sum(x * x for x in b.values())
     dot = sum(weight * b.get(term, 0) for term, weight in a.items())
-    return round(dot / math.sqrt(squares), 12) if squares else 0.0
+    return cosine_of(dot, squares)
 
 
 def summarize(
