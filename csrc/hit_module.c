@@ -1,6 +1,6 @@
-/* The Python type `Hit`, as the module tfidf_c._native._hit. It is the only C that knows Python,
- * and no part of the core. A class written in Python takes three times as long to make a thousand
- * hits as the search takes to find them, half of that in the cycle collector. */
+/* The Python type `Hit`, as the module tfidf_c._native._hit. It is no part of the core. A class
+ * written in Python takes three times as long to make a thousand hits as the search takes to find
+ * them, half of that in the cycle collector. */
 #include <Python.h>
 
 #include "tfidf.h"

@@ -1,3 +1,5 @@
+import gc
+import pickle
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -236,3 +238,9 @@ def test_half_of_a_negation_is_not_a_keyword():
 def test_a_model_of_word_pairs_leaves_the_words_their_weight():
     model = tfidf_c.Vectorizer(Analyzer(ngrams=(2, 2))).fit(["plum jam", "rye bread"])
     assert all(keyword.score > 0 for keyword in keywords("plum jam", model=model))
+
+
+def test_keywords_are_plain_tuples_that_the_cycle_collector_need_not_visit():
+    [found] = keywords(["Plum jam, rye bread"], 2)
+    assert len(found) == 2 and not any(map(gc.is_tracked, found))
+    assert {*pickle.loads(pickle.dumps(found))} == {tuple(keyword) for keyword in found}

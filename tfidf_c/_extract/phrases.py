@@ -14,6 +14,7 @@ from tfidf_c._analysis.pipeline import check_lengths
 from tfidf_c._extract.idf import FORMULA, Idf, Model, ModelIdf, idf_of_texts
 from tfidf_c._extract.reader import reader_for
 from tfidf_c._extract.sentences import line_breaks, sentence_spans
+from tfidf_c._native._untracked import untracked_list
 from tfidf_c._native.extract import Passages
 
 Result = TypeVar("Result", bound=Sized)
@@ -90,7 +91,7 @@ def keywords(
     def extract(passages: Passages) -> list[list[Keyword]]:
         found = passages.keywords(FORMULA, idf(passages) if idf else None, k, max_words)
         terms = map(" ".join, map(str.split, found.written))
-        best = list(map(_keyword, zip(terms, found.scores, strict=True)))
+        best = untracked_list(map(_keyword, zip(terms, found.scores, strict=True)))
         return [best[start:end] for start, end in pairwise(accumulate(found.counts, initial=0))]
 
     def alone(text: str) -> list[Keyword]:

@@ -18,7 +18,7 @@ def tokenize(text: str, delimiters: str) -> list[str]:
     data = encode(text)
     tokens, written = ffi.new("char[]", len(data) + 1), ffi.new("uint64_t *")
     check(lib.tfidf_tokenize(data, encode(delimiters), tokens, written))
-    return decode(ffi.buffer(tokens, written[0])).split("\0")[:-1]
+    return decode(ffi.buffer(tokens, written[0] - 1)).split("\0") if written[0] else []
 
 
 def compute_tf(tokens: Sequence[str], vocabulary: Table) -> tuple[NDArray[np.int64], int]:
