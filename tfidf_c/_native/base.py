@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from tfidf_c._errors import FormatError
 from tfidf_c._native._core import ffi as ffi
@@ -62,11 +62,12 @@ def pointer(array: NDArray[Any] | None) -> CData:
     return ffi.NULL if array is None else ffi.from_buffer(_C_ARRAYS[array.dtype], array)
 
 
-def view(items: CData, count: int, dtype: DTypeLike) -> NDArray[Any]:
-    """See C memory as an array, valid only while C leaves that memory alone."""
-    if not count:
-        return np.empty(0, dtype)
-    return np.frombuffer(ffi.buffer(items, count * np.dtype(dtype).itemsize), dtype)
+def copied(items: CData, count: int, dtype: type[np.generic]) -> NDArray[Any]:
+    """Return a copy of C memory as an array."""
+    array = np.empty(count, dtype)
+    if count:
+        ffi.memmove(array, items, array.nbytes)
+    return array
 
 
 def use_vectors(wanted: bool) -> bool:

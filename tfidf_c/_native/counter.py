@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tfidf_c._native.base import SEED, CData, check, ffi, lib, owned, pointer, view
+from tfidf_c._native.base import SEED, CData, check, copied, ffi, lib, owned, pointer
 from tfidf_c._native.strings import Strings, Table
 from tfidf_c._native.text import Rules
 from tfidf_c._native.weight import Formula
@@ -133,16 +133,16 @@ class Counter:
     def documents(self) -> NDArray[np.uint32]:
         """Return each row's length and largest count."""
         contents = lib.tfidf_counter_contents(self.c)
-        return view(contents.documents, 2 * contents.rows, np.uint32).reshape(-1, 2).copy()
+        return copied(contents.documents, 2 * contents.rows, np.uint32).reshape(-1, 2)
 
     def listing(self, places: bool) -> Listing:
         contents = lib.tfidf_counter_contents(self.c)
         count = contents.row_starts[contents.rows]
         return Listing(
             Strings.copy_of(contents.terms),
-            view(contents.occurrences, count, np.uint32).copy(),
-            view(contents.places, 2 * count * places, np.uint32).reshape(-1, 2).copy(),
-            view(contents.row_starts, contents.rows + 1, np.int64).copy(),
+            copied(contents.occurrences, count, np.uint32),
+            copied(contents.places, 2 * count * places, np.uint32).reshape(-1, 2),
+            copied(contents.row_starts, contents.rows + 1, np.int64),
         )
 
     def entries(self, first: int, rows: int, column_of: NDArray[np.int32] | None) -> int:

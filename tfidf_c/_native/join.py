@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._native.base import SEED, CData, check, ffi, lib, owned, pointer, view
+from tfidf_c._native.base import SEED, CData, check, copied, ffi, lib, owned, pointer
 from tfidf_c._threads import get_threads, run
 
 RowNumbers = NDArray[np.uint32]
@@ -248,8 +248,8 @@ class Joiner:
         found = Found(
             queries[: result.queries_done],
             counts[: result.queries_done],
-            view(result.rows, kept, np.uint32).copy(),
-            view(result.scores, kept, np.float64).copy(),
+            copied(result.rows, kept, np.uint32),
+            copied(result.scores, kept, np.float64),
         )
         load = max(result.work / self._rules.most_work, result.found / self._rules.most_found)
         return found, load

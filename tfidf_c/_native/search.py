@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._native._hit import Hit as Hit
-from tfidf_c._native.base import CData, check, ffi, lib, owned, pointer, view
+from tfidf_c._native.base import CData, check, copied, ffi, lib, owned, pointer
 from tfidf_c._native.counter import Counter
 from tfidf_c._native.segment import RowSet, Segment, bitmap
 from tfidf_c._native.strings import Strings
@@ -151,10 +151,10 @@ class Searcher:
         return Hit._list(stored, self._address)
 
     def scores(self) -> NDArray[np.float64]:
-        return view(self._hits.scores, self._hits.count, np.float64).copy()
+        return copied(self._hits.scores, self._hits.count, np.float64)
 
     def numbers(self) -> NDArray[np.int64]:
-        return view(self._hits.numbers, self._hits.count, np.int64).copy()
+        return copied(self._hits.numbers, self._hits.count, np.int64)
 
     def places(self) -> tuple[list[int], list[int]]:
         """Return the part and the row of each hit."""
@@ -163,7 +163,7 @@ class Searcher:
 
     def per_query(self, queries: int) -> NDArray[np.int64]:
         """Return how many hits each query has."""
-        return view(self._hits.per_query, queries, np.int64).copy()
+        return copied(self._hits.per_query, queries, np.int64)
 
     def explain(
         self, scorer: Scorer, query: Counter, part: int, row: int

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tfidf_c._errors import FormatError
 from tfidf_c._lazy import cached_property
-from tfidf_c._native.base import SEED, CData, check, ffi, lib, owned, pointer, view
+from tfidf_c._native.base import SEED, CData, check, copied, ffi, lib, owned, pointer
 
 PADDING = bytes(lib.TFIDF_PADDING)
 
@@ -47,8 +47,9 @@ class Strings:
     @classmethod
     def copy_of(cls, strings: CData) -> Strings:
         """Copy a ``tfidf_strings`` out of C."""
-        offsets = view(strings.offsets, strings.count + 1, np.uint64).copy()
-        data = ffi.buffer(strings.bytes, int(offsets[-1]))[:]
+        count = strings.count
+        offsets = copied(strings.offsets, count + 1, np.uint64)
+        data = ffi.buffer(strings.bytes, strings.offsets[count])[:]
         return cls(np.frombuffer(data + PADDING, np.uint8), offsets)
 
     @classmethod
