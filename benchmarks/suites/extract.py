@@ -124,7 +124,7 @@ def _keyword_rows(inputs: Inputs) -> Iterator[Row]:
             yield quality(f"keyword F1@10, {manner}", name, ours, {peer: _f1(theirs, records)}, f1)
         weighed = partial(tfidf_c.keywords, k=K, model=tfidf_c.Vectorizer().fit(texts))
         ours = _first_time(lambda texts=texts, weighed=weighed: list(map(weighed, texts)))
-        yield versus("keywords, one text a call, with a model", name, ours, {peer: seconds})
+        yield versus("keywords, one text a call, with a model", name, ours, {peer: seconds}, speed)
 
 
 def _summary_rows(inputs: Inputs) -> Iterator[Row]:

@@ -36,5 +36,10 @@ def cut(text: str) -> list[str]:
 def parts_of_speech(words: list[str]) -> list[str]:
     """Return jieba's tag for each Han word, such as "n" or "v"; "x" if it has none."""
     simplify, jieba = _tools()
-    tagged = (jieba.tag(word, False) for word in simplify("\n".join(words)).split("\n"))
-    return [parts[0][1] if len(parts) == 1 else "x" for parts in tagged]
+    tags = [""]
+    for piece, tag in jieba.tag(simplify("\n".join(words)), False):
+        if piece == "\n":
+            tags.append("")
+        else:
+            tags[-1] = "x" if tags[-1] else tag  # a word that it cuts up has no tag
+    return tags

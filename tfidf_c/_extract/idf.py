@@ -66,4 +66,4 @@ class ModelIdf:
 def _frequencies(vocabulary: Vocabulary, terms: Strings) -> tuple[int, NDArray[np.uint64]]:
     """Return the number of documents, and how many hold each term."""
     columns = vocabulary.terms.table.find(terms)
-    return vocabulary.documents, np.where(columns >= 0, vocabulary.df[columns], np.uint64(0))
+    return vocabulary.documents, vocabulary.df.take(columns) * (columns >= 0)

@@ -94,12 +94,14 @@ def keywords(
         best = untracked_list(map(_keyword, zip(terms, found.scores, strict=True)))
         return [best[start:end] for start, end in pairwise(accumulate(found.counts, initial=0))]
 
-    def alone(text: str) -> list[Keyword]:
-        return extract(reader.read([text], [[start for start, _ in sentence_spans(text)]]))[0]
-
-    def read(chunk: _texts.Chunk) -> Passages:
+    def read(texts: list[str]) -> Passages:
         # Sentences matter here only as the ends of phrases, and punctuation ends those anyway.
-        return reader.read(chunk.rows, list(map(line_breaks, chunk.rows)))
+        return reader.read(texts, list(map(line_breaks, texts)))
+
+    def alone(text: str) -> list[Keyword]:
+        if idf:
+            return extract(read([text]))[0]
+        return extract(reader.read([text], [[start for start, _ in sentence_spans(text)]]))[0]
 
     lone = isinstance(text_or_texts, str) or _texts.is_missing(text_or_texts)
     texts = [_texts.text_of(text_or_texts, 0)] if lone else _texts.text_list(text_or_texts)
@@ -112,9 +114,9 @@ def keywords(
     if len(texts) == 1:
         found = passes.run(lambda text: [alone(text)], texts)
     elif idf:
-        found = passes.run(lambda chunk: extract(read(chunk)), _texts.chunks(texts))
+        found = passes.run(lambda chunk: extract(read(chunk.rows)), _texts.chunks(texts))
     else:
-        chunks = passes.run(read, _texts.chunks(texts))
+        chunks = passes.run(lambda chunk: read(chunk.rows), _texts.chunks(texts))
         idf = idf_of_texts(chunks)
         found = passes.run(extract, chunks)
     return list(chain.from_iterable(found))

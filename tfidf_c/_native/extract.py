@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._lazy import cached_property
 from tfidf_c._native.base import SEED, CData, check, ffi, lib, pointer
 from tfidf_c._native.counter import Listing
 from tfidf_c._native.weight import Formula
@@ -64,14 +63,9 @@ class Passages:
         places = zip(rows, starts, ends, strict=True)
         return [self.texts[row][start:end] for row, start, end in places]
 
-    @cached_property
-    def _origins(self) -> list[int]:
-        """Where each text starts, if all stand end to end."""
-        return [*accumulate(map(len, self.texts), initial=0)]
-
     def _for_c(self, characters: bytes) -> tuple[CData, object]:
         """Return the struct, and what must be held while it is in use."""
-        origins = self._origins
+        origins = [*accumulate(map(len, self.texts), initial=0)]
         breaks = [
             at + origin for own, origin in zip(self.breaks, origins, strict=False) for at in own
         ]
@@ -96,9 +90,10 @@ class Passages:
         """Return each text's best phrases, as it writes them."""
         joined = "".join(self.texts)
         passages, _held = self._for_c(joined.encode("utf-32-le", "surrogatepass"))
-        most = min(k, len(self.tokens.ids) * max_words)
-        found = np.empty(min(most * len(self), len(self.tokens.ids) * max_words), _KEYWORD)
-        counts = ffi.new("uint64_t[]", len(self))
+        texts, phrases = len(self.texts), len(self.tokens.ids) * max_words
+        most = min(k, phrases)
+        found = np.empty(min(most * texts, phrases), _KEYWORD)
+        counts = ffi.new("uint64_t[]", texts)
         out = ffi.from_buffer("tfidf_keyword[]", found)
         check(
             lib.tfidf_keywords(
