@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._extract.reader import Reader
 from tfidf_c._native.extract import Passages
 from tfidf_c._native.strings import Strings, Table
 from tfidf_c._search import Index
@@ -36,7 +37,7 @@ def idf_of_texts(chunks: Sequence[Passages]) -> Idf:
 class ModelIdf:
     """Gives each word the mean IDF of the terms that a model makes of it."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, reader: Reader) -> None:
         source: Any = model
         if isinstance(model, Vectorizer):
             source = model._model  # as fitted, whatever has been set since
@@ -50,9 +51,10 @@ class ModelIdf:
             # It would make no term of a lone word, as if every word were a stop word.
             self.analyzer = self.analyzer.replace(ngrams=(1, 1))
         self._formula = formula(source.weighting)
+        self._folds_alike = reader.folds_like(self.analyzer)  # else it may tell cases apart
 
     def __call__(self, passages: Passages) -> NDArray[np.float64]:
-        words = passages.as_written()  # the model may tell cases or accents apart
+        words = passages.spellings if self._folds_alike else passages.as_written()
         rows = [[word] for word in words] if self.analyzer.tokens == "given" else words
         listing = self.analyzer.pipeline.listing(rows)
         idf = self._formula.idf(*self._frequencies(listing.terms))

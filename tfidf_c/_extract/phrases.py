@@ -85,7 +85,7 @@ def keywords(
     max_words = _checks.whole_number("max_words", max_words, 1, MOST_WORDS)
     _checks.progress(progress)
     reader = reader_for(analyzer)
-    model_idf = None if model is None else ModelIdf(model)
+    model_idf = None if model is None else ModelIdf(model, reader)
     idf: Idf | None = model_idf
 
     def extract(passages: Passages) -> list[list[Keyword]]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, compress, count, islice
+from operator import not_
 
 import numpy as np
 
@@ -70,12 +71,20 @@ class Reader:
         spellings = tokens.terms.tolist()
         entries = list(map(self._remembered.get, spellings))
         if not all(entries):
-            new = self._learn([s for s, entry in zip(spellings, entries, strict=True) if not entry])
+            new = self._learn(compress(spellings, map(not_, entries)))
             entries = list(map(new.get, spellings, entries))
         stems, kinds = zip(*entries, strict=True) if entries else ((), ())
-        numbers = dict(zip(stems, range(len(stems)), strict=True))
-        terms = np.fromiter(map(numbers.__getitem__, stems), np.uint32, len(stems))
-        return Passages(texts, breaks, tokens, bytes(kinds), terms, stems)
+        firsts: dict[str, int] = {}
+        terms = np.fromiter(map(firsts.setdefault, stems, count()), np.uint32, len(stems))
+        return Passages(texts, breaks, tokens, bytes(kinds), terms, stems, spellings)
+
+    def folds_like(self, other: Analyzer) -> bool:
+        """Whether the other reads a spelling as it does the word that was written."""
+        mine = self._cutter
+        return mine.tokens == other.tokens == "word" and (mine.lowercase, mine.strip_accents) == (
+            other.lowercase,
+            other.strip_accents,
+        )
 
     def _blanked(self, text: str) -> str:
         """Blank out what would be cut into false words. All else keeps its place."""
@@ -96,7 +105,7 @@ class Reader:
         places = np.array([span[1:] for span in chain(*rows)], np.uint32).reshape(-1, 2)
         return Listing(table.strings(), ids, places, np.array([0, *accumulate(map(len, rows))]))
 
-    def _learn(self, spellings: list[str]) -> dict[str, tuple[str, int]]:
+    def _learn(self, spellings: Iterable[str]) -> dict[str, tuple[str, int]]:
         """Return each spelling's stem and kind."""
         new, han, others = {}, [], []
         for spelling in spellings:

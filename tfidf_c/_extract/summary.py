@@ -58,12 +58,13 @@ def summarize(
         text = ""
     most = NO_LIMIT if sentences is None else _checks.whole_number("sentences", sentences)
     most_words = NO_LIMIT if words is None else _checks.whole_number("words", words)
-    idf = None if model is None else ModelIdf(model)
+    reader = reader_for(analyzer)
+    idf = None if model is None else ModelIdf(model, reader)
 
     check_lengths([text])  # before the slower work on sentences
     spans = sentence_spans(text)
     written = [text[start:end] for start, end in spans]
-    passages = reader_for(analyzer).read([text], [[start for start, _ in spans]])
+    passages = reader.read([text], [[start for start, _ in spans]])
     # The kernel finds repeats by their terms, and a sentence of stop words has none.
     firsts = dict(zip(reversed(written), reversed(range(len(written))), strict=True))
     eligible = [firsts[it] == i and any(map(str.isalnum, it)) for i, it in enumerate(written)]

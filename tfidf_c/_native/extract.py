@@ -42,6 +42,7 @@ class Passages:
     kinds: bytes  # by spelling
     terms: NDArray[np.uint32]  # by spelling: a spelling that stands for all with its stem
     stems: Sequence[str]  # by spelling
+    spellings: list[str]
 
     def __len__(self) -> int:
         return len(self.texts)
