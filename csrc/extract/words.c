@@ -90,11 +90,13 @@ tfidf_status tfidf_read_words(const tfidf_passages *passages, uint64_t row, word
             word->end = MAXIMUM(word->end, end);
         } else {
             word = &list->words.items[list->words.count++];
-            *word = (text_word){start, end, token, 0, {key_end, 0}, sentence, kind,
+            *word = (text_word){start, end, token, token, {key_end, 0}, sentence, kind,
                                 parted ? LINK_BROKEN : link_across(text, reached, start)};
         }
-        word->end_token = token + 1;
-        word->key.end = key_end = put_term(list->keys.items, key_end, passages->terms[spelling]);
+        for (; word->end_token <= token; word->end_token++) { /* also a clitic that is now inside */
+            uint32_t term = passages->terms[passages->spellings[first + word->end_token]];
+            word->key.end = key_end = put_term(list->keys.items, key_end, term);
+        }
         reached = MAXIMUM(reached, end);
     }
     list->next_break = next_break;

@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tfidf_c._extract.idf import FORMULA
@@ -50,6 +50,7 @@ seeds = st.none() | st.integers(0, 99)
 
 @settings(max_examples=200)
 @given(st.lists(texts, min_size=1, max_size=3), st.integers(0, 40), st.integers(1, 5), seeds)
+@example(["cat'과학 rock'e'roll, e. Cat's-dog, cat-dog"], 9, 2, None)
 def test_keywords_equal_the_reference(cpu_path, some, k, max_words, seed):
     passages = read(some)
     idf = idf_for(passages, seed)

@@ -63,19 +63,23 @@ def _link(text: str, start: int, end: int) -> str:
 def _words(text: str, tokens: Sequence[Token], breaks: Sequence[int]) -> list[_Word]:
     words: list[_Word] = []
     reached = 0
+    clitics: list[Token] = []  # left out, unless the word goes on after them
     for token in tokens:
         sentence = bisect_right(breaks, token.start)
         goes_on = bool(words) and words[-1].sentence == sentence
         glued = goes_on and token.start == reached + 1 and _glues(*text[reached - 1 : reached + 2])
         if glued and text[reached] in "'’" and token.end - token.start <= 2:
             reached = token.end
+            clitics.append(token)
             continue
         counts = token.kind not in _NOT_KEYWORDS
         overlaps = goes_on and token.start < reached and words[-1].kind not in _NOT_KEYWORDS
         if not glued and not (overlaps and counts):
             link = _link(text, reached, token.start) if goes_on else "broken"
             words.append(_Word(token.start, token.end, token.kind, link, sentence))
-        words[-1].tokens.append(token)
+            clitics = []
+        words[-1].tokens += [*clitics, token]
+        clitics = []
         words[-1].end = max(words[-1].end, token.end)
         if counts:
             words[-1].kind = token.kind
