@@ -60,24 +60,24 @@ def combines_backward(character: str) -> bool:
     first = unicodedata.normalize("NFKD", character)[0]
     if unicodedata.combining(first) or is_accent(first) or "\u1160" <= first <= "\u11ff":
         return True  # the last are Hangul's vowels and tails
-    return any(first == parts[1] for parts in _compositions(ord(first) // 256))
+    return first in _compositions(ord(first) // 256)[1::3]
 
 
 def composes(character: str) -> bool:
     """Whether NFKC makes the character of two in its block, or makes another with it."""
-    return any(character in parts for parts in _compositions(ord(character) // 256))
+    return character in _compositions(ord(character) // 256)
 
 
 @cache
-def _compositions(block: int) -> list[str]:
-    """Return each pair that composes into a character of the block, followed by that character."""
+def _compositions(block: int) -> str:
+    """Return threes of characters, end to end: a pair, and what it composes into in the block."""
     characters = map(chr, range(256 * block, 256 * block + 256))
     parts = ((whole, unicodedata.decomposition(whole).split()) for whole in characters)
-    return [
-        "".join(chr(int(code, 16)) for code in pair) + whole
+    return "".join(
+        chr(int(pair[0], 16)) + chr(int(pair[1], 16)) + whole
         for whole, pair in parts
         if len(pair) == 2 and pair[0][0] != "<" and unicodedata.is_normalized("NFC", whole)
-    ]
+    )
 
 
 def nfkc(text: str) -> str:
