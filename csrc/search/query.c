@@ -4,7 +4,6 @@
 
 #include "base/sorted.h"
 #include "base/table.h"
-#include "base/topk.h"
 #include "weight/formulas.h"
 
 #define INSERTION_SORT_UP_TO 48

@@ -81,9 +81,10 @@ class Reader:
     def folds_like(self, other: Analyzer) -> bool:
         """Whether the other reads a spelling as it does the word that was written."""
         mine = self._cutter
-        return mine.tokens == other.tokens == "word" and (mine.lowercase, mine.strip_accents) == (
-            other.lowercase,
-            other.strip_accents,
+        return (
+            mine.tokens == other.tokens == "word"
+            and mine.lowercase == other.lowercase
+            and mine.strip_accents == other.strip_accents
         )
 
     def _blanked(self, text: str) -> str:

@@ -45,7 +45,10 @@ class Settings:
             vocabulary, columns = seen.take(kept), columns_of(kept, len(seen.terms))
         if not len(vocabulary.terms):
             raise ValueError(f"the vocabulary is empty: {self.pruning.why_none_stays(seen)}")
-        return Model(self.analyzer, self.weighting, self.dtype, vocabulary), columns
+        return self.unpruned_model(vocabulary), columns
+
+    def unpruned_model(self, vocabulary: Vocabulary) -> Model:
+        return Model(self.analyzer, self.weighting, self.dtype, vocabulary)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from tfidf_c._analysis import Analyzer, analyzer_from_json, analyzer_to_json
 from tfidf_c._container import Contents
 from tfidf_c._native.strings import Strings
 from tfidf_c._vectorize.fitting import Fit, Settings
-from tfidf_c._vectorize.model import Model
 from tfidf_c._vectorize.pruning import Pruning
 from tfidf_c._vocabulary import Vocabulary
 from tfidf_c._weighting import weighting_from_json, weighting_to_json
@@ -67,5 +66,5 @@ def from_contents(contents: Contents, analyzer: Analyzer | None = None) -> Fit:
         raise ValueError("the document frequencies are impossible")
     if not (terms.are_ascending() if settings.given is None else len(terms.table) == len(terms)):
         raise ValueError("the terms are repeated or out of order")
-    model = Model(settings.analyzer, settings.weighting, settings.dtype, vocabulary)
+    model = settings.unpruned_model(vocabulary)
     return Fit.of(settings, model, _checks.flag("pruned", saved["pruned"]))

@@ -16,7 +16,6 @@ from tfidf_c._matches import Matches
 from tfidf_c._vectorize import Vectorizer
 from tfidf_c._vectorize.fitting import Settings
 from tfidf_c._vectorize.model import Model
-from tfidf_c._vocabulary import Vocabulary
 from tfidf_c._weighting import TfIdf, Weighting
 from tfidf_c.dask._inputs import partitions, read
 from tfidf_c.dask._order import best_first
@@ -62,7 +61,8 @@ def pairs(
             f"texts has {len(parts):,}: repartition it"
         )
     seen = read("count", counted, parts, settings).reduce("merge", merged)
-    blocks = read("transform", _block, parts, key_parts, seen.map("model", _model, settings))
+    model = settings.map("model", Settings.unpruned_model, seen)
+    blocks = read("transform", _block, parts, key_parts, model)
     heights = blocks.map("height", _height)
     starts = Stage.of_calls("starts", [(_starts, heights.keys)], heights)
 
@@ -82,10 +82,6 @@ def pairs(
     divisions = (None,) * (count + 1)
     frame: DataFrame = from_graph(tables.graph, meta, divisions, tables.keys, unique_name("pairs"))
     return frame
-
-
-def _model(seen: Vocabulary, settings: Settings) -> Model:
-    return Model(settings.analyzer, settings.weighting, settings.dtype, seen)
 
 
 def _block(texts: Any, keys: Any, model: Model) -> Block:

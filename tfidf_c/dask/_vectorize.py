@@ -41,7 +41,7 @@ def fit(vectorizer: Vectorizer, texts: Any) -> Vectorizer:
     ((vocabulary, pruned),) = seen.map("prune", _pruned, shared).compute()
     if settings.given is not None:
         vocabulary = replace(vocabulary, terms=settings.given)
-    model = Model(settings.analyzer, settings.weighting, settings.dtype, vocabulary)
+    model = settings.unpruned_model(vocabulary)
     vectorizer._fit = Fit.of(settings, model, pruned)
     return vectorizer
 
