@@ -8,7 +8,7 @@ import pytest
 
 from tfidf_c import BM25, Analyzer, Index, TfIdf, Vectorizer
 
-FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"
+FORMAT_1 = Path(__file__).parent.parent / "fixtures" / "format-1"
 TEXTS = ["The cats ran home", "A cat runs in C++", "小猫喜欢牛奶", "echo " * 300]
 
 
