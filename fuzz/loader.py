@@ -17,7 +17,8 @@ from unittest import mock
 
 import numpy as np
 
-from tfidf_c import BM25, Analyzer, FormatError, Index, TfIdf, Vectorizer, _container, match
+from tfidf_c import BM25, Analyzer, FormatError, Index, TfIdf, Vectorizer, match
+from tfidf_c._base import container
 from tfidf_c._native.base import use_vectors
 
 LONGEST_INPUT = 20_000
@@ -27,7 +28,7 @@ _WORDS = "a b c d e f 猫 é internationalisation".split()
 _QUERIES = ["a", "b c", " ".join(_WORDS)]
 _folder = tempfile.TemporaryDirectory()
 _path = Path(_folder.name, "file")
-_parse = _container._parse
+_parse = container._parse
 
 
 def seeds():
@@ -45,7 +46,7 @@ def seeds():
             for model in (index, Vectorizer(analyzer, weighting, **pruning).fit(texts)):
                 model.save(_path)
                 saved = _path.read_bytes()
-                start, size = _container._PREFIX.size, _container._PREFIX.unpack_from(saved)[2]
+                start, size = container._PREFIX.size, container._PREFIX.unpack_from(saved)[2]
                 arrays = _parse(np.frombuffer(saved[:-4], np.uint8), size).arrays
                 yield BETWEEN.join([saved[start : start + size], *map(bytes, arrays.values())])
     yield saved[start:-4]
@@ -55,7 +56,7 @@ def run(data):
     _path.write_bytes(_file(data))
     kind, use = (Index, _use_index) if b'"Index"' in data else (Vectorizer, _use_vectorizer)
     # Metadata is decoded when it is needed, so its damage shows then.
-    with contextlib.suppress(FormatError), mock.patch.object(_container, "_parse", _parse_apart):
+    with contextlib.suppress(FormatError), mock.patch.object(container, "_parse", _parse_apart):
         use(kind.load(_path))
 
 
@@ -73,12 +74,12 @@ def _file(data):
         arrays = {
             name: np.frombuffer(piece, dtype, len(piece) // np.dtype(dtype).itemsize)
             for (name, dtype, _), piece in zip(head["arrays"], pieces, strict=True)
-            if dtype in _container._DTYPES
+            if dtype in container._DTYPES
         }
-        return _container.dumps(_container.Contents(head["kind"], head["settings"], arrays))
+        return container.dumps(container.Contents(head["kind"], head["settings"], arrays))
     except (ValueError, TypeError, LookupError, RecursionError):
-        size = _container._PREFIX.size + len(data) + 4
-        file = _container._PREFIX.pack(_container.MAGIC, 1, data.find(b"]]}") + 3, size) + data
+        size = container._PREFIX.size + len(data) + 4
+        file = container._PREFIX.pack(container.MAGIC, 1, data.find(b"]]}") + 3, size) + data
         return file + zlib.crc32(file).to_bytes(4, "little")
 
 

@@ -14,9 +14,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from tests.strategies import PIECES, in_one_page, with_clear_edges
 from tfidf_c import Analyzer, reference
+from tfidf_c._base.text_input import Chunk
 from tfidf_c._native.base import use_vectors
 from tfidf_c._native.counter import KEEP_ROWS, LIST, LIST_PLACES, Counter, RowFormat
-from tfidf_c._texts import Chunk
 from tfidf_c.sklearn._reading import Reader
 
 LONGEST_INPUT = 600

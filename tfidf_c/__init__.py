@@ -6,31 +6,28 @@ from typing import TYPE_CHECKING
 # Each name is imported when first used, so the command line starts without NumPy or SciPy.
 _EXPORTS = {
     "_analysis": "Analyzer",
-    "_dense": "compute_bm25 compute_idf compute_tf compute_tfidf cosine_sim print_matrix tokenize",
-    "_errors": "FormatError NotFittedError",
+    "_textbook.steps": (
+        "compute_bm25 compute_idf compute_tf compute_tfidf cosine_sim print_matrix tokenize"
+    ),
+    "_base.errors": "FormatError NotFittedError",
     "_extract": "Keyword Sentence keywords summarize",
     "_join": "Groups groups iter_pairs match neighbors pairs",
     "_matches": "Matches",
-    "_report": "report",
+    "_textbook.report": "report",
     "_search": "Document Hit Index",
-    "_threads": "get_threads set_threads",
+    "_base.threads": "get_threads set_threads",
     "_vectorize": "Vectorizer distance similarity",
-    "_verify": "verify",
+    "_textbook.verify": "verify",
     "_weighting": "BM25 TfIdf",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 if TYPE_CHECKING:
     from tfidf_c._analysis import Analyzer as Analyzer
-    from tfidf_c._dense import compute_bm25 as compute_bm25
-    from tfidf_c._dense import compute_idf as compute_idf
-    from tfidf_c._dense import compute_tf as compute_tf
-    from tfidf_c._dense import compute_tfidf as compute_tfidf
-    from tfidf_c._dense import cosine_sim as cosine_sim
-    from tfidf_c._dense import print_matrix as print_matrix
-    from tfidf_c._dense import tokenize as tokenize
-    from tfidf_c._errors import FormatError as FormatError
-    from tfidf_c._errors import NotFittedError as NotFittedError
+    from tfidf_c._base.errors import FormatError as FormatError
+    from tfidf_c._base.errors import NotFittedError as NotFittedError
+    from tfidf_c._base.threads import get_threads as get_threads
+    from tfidf_c._base.threads import set_threads as set_threads
     from tfidf_c._extract import Keyword as Keyword
     from tfidf_c._extract import Sentence as Sentence
     from tfidf_c._extract import keywords as keywords
@@ -42,16 +39,21 @@ if TYPE_CHECKING:
     from tfidf_c._join import neighbors as neighbors
     from tfidf_c._join import pairs as pairs
     from tfidf_c._matches import Matches as Matches
-    from tfidf_c._report import report as report
     from tfidf_c._search import Document as Document
     from tfidf_c._search import Hit as Hit
     from tfidf_c._search import Index as Index
-    from tfidf_c._threads import get_threads as get_threads
-    from tfidf_c._threads import set_threads as set_threads
+    from tfidf_c._textbook.report import report as report
+    from tfidf_c._textbook.steps import compute_bm25 as compute_bm25
+    from tfidf_c._textbook.steps import compute_idf as compute_idf
+    from tfidf_c._textbook.steps import compute_tf as compute_tf
+    from tfidf_c._textbook.steps import compute_tfidf as compute_tfidf
+    from tfidf_c._textbook.steps import cosine_sim as cosine_sim
+    from tfidf_c._textbook.steps import print_matrix as print_matrix
+    from tfidf_c._textbook.steps import tokenize as tokenize
+    from tfidf_c._textbook.verify import verify as verify
     from tfidf_c._vectorize import Vectorizer as Vectorizer
     from tfidf_c._vectorize import distance as distance
     from tfidf_c._vectorize import similarity as similarity
-    from tfidf_c._verify import verify as verify
     from tfidf_c._weighting import BM25 as BM25
     from tfidf_c._weighting import TfIdf as TfIdf
 else:

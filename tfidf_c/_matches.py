@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _checks
+from tfidf_c._base import checks
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,7 +84,7 @@ class Matches:
         """
         import pandas as pd
 
-        unmatched = _checks.flag("unmatched", unmatched)
+        unmatched = checks.flag("unmatched", unmatched)
         frame = pd.DataFrame({"left": self.left, "right": self.right, "score": self.score})
         if right is None and left is not None and self.same_rows:
             left = right = _as_frame(left, "left")  # an iterator can be read only once

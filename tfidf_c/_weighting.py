@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from tfidf_c import _checks
+from tfidf_c._base import checks
 from tfidf_c._native.weight import Formula
 
 TF_NAMES = ("raw", "binary", "frequency", "log", "log1p", "augmented")
@@ -41,10 +41,10 @@ class TfIdf:
     log_base: float = math.e
 
     def __post_init__(self) -> None:
-        _checks.one_of("tf", self.tf, TF_NAMES)
-        _checks.one_of("idf", self.idf, IDF_NAMES)
-        _checks.one_of("norm", self.norm, NORMS)
-        base = _checks.number("log_base", self.log_base, SMALLEST_LOG_BASE, LARGEST_PARAMETER)
+        checks.one_of("tf", self.tf, TF_NAMES)
+        checks.one_of("idf", self.idf, IDF_NAMES)
+        checks.one_of("norm", self.norm, NORMS)
+        base = checks.number("log_base", self.log_base, SMALLEST_LOG_BASE, LARGEST_PARAMETER)
         object.__setattr__(self, "log_base", base)
 
     def replace(self, **changes: Any) -> TfIdf:
@@ -75,12 +75,12 @@ class BM25:
     norm: str | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "k1", _checks.number("k1", self.k1, 0, LARGEST_PARAMETER))
-        object.__setattr__(self, "b", _checks.number("b", self.b, 0, 1))
-        _checks.one_of("variant", self.variant, DEFAULT_DELTA)
-        _checks.one_of("norm", self.norm, NORMS)
+        object.__setattr__(self, "k1", checks.number("k1", self.k1, 0, LARGEST_PARAMETER))
+        object.__setattr__(self, "b", checks.number("b", self.b, 0, 1))
+        checks.one_of("variant", self.variant, DEFAULT_DELTA)
+        checks.one_of("norm", self.norm, NORMS)
         if self.delta is not None:
-            delta = _checks.number("delta", self.delta, 0, LARGEST_PARAMETER)
+            delta = checks.number("delta", self.delta, 0, LARGEST_PARAMETER)
             object.__setattr__(self, "delta", delta)
             if not DEFAULT_DELTA[self.variant]:
                 raise ValueError(f"delta is for 'bm25l' and 'bm25plus', not {self.variant!r}")

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from tfidf_c import BM25, Analyzer, Index, TfIdf, _verify, match, pairs, reference, verify
+from tfidf_c import BM25, Analyzer, Index, TfIdf, match, pairs, reference, verify
 from tfidf_c._join import indexed
+from tfidf_c._textbook import verify as _verify
 
 words = st.sampled_from(["oak", "elm", "fir", "yew", "ash", "茶叶", "K9"])
 texts = st.lists(st.lists(words, max_size=5).map(" ".join), max_size=12)

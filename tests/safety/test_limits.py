@@ -12,8 +12,9 @@ import pytest
 from scipy.sparse import csr_matrix
 
 import tfidf_c
-from tfidf_c import BM25, Analyzer, Index, TfIdf, Vectorizer, _texts
+from tfidf_c import BM25, Analyzer, Index, TfIdf, Vectorizer
 from tfidf_c._analysis import pipeline
+from tfidf_c._base import text_input
 
 MORE_MEMORY = 2**30
 CPU_SECONDS = 20
@@ -127,7 +128,7 @@ def test_a_text_past_the_limit_is_refused_before_its_sentences_are_sought(call, 
 
 
 def test_a_stream_past_the_limit_is_refused_before_a_frequency_can_wrap(monkeypatch):
-    monkeypatch.setattr(_texts, "MOST_TEXTS", 10_000)
+    monkeypatch.setattr(text_input, "MOST_TEXTS", 10_000)
     Vectorizer().fit(repeat("tea", 10_000))
     with pytest.raises(ValueError, match="10,000 texts"):
         Vectorizer().fit(repeat("tea"))

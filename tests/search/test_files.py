@@ -9,7 +9,8 @@ import sys
 import numpy as np
 import pytest
 
-from tfidf_c import BM25, Analyzer, FormatError, Index, TfIdf, _container
+from tfidf_c import BM25, Analyzer, FormatError, Index, TfIdf
+from tfidf_c._base import container
 
 
 def small(ids=("a", "b", "c"), **settings):
@@ -62,10 +63,10 @@ def test_every_truncation_and_flipped_byte_is_refused(tmp_path):
 def rewritten(index, path, change):
     """Save with the arrays changed, under a valid checksum."""
     index.save(path)
-    contents = _container.load(path, "Index", lambda contents: contents)
+    contents = container.load(path, "Index", lambda contents: contents)
     arrays = {name: array.copy() for name, array in contents.arrays.items()}
     change(arrays)
-    _container.save(path, _container.Contents("Index", contents.settings, arrays))
+    container.save(path, container.Contents("Index", contents.settings, arrays))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from tests.corpus import same_bits
-from tfidf_c import BM25, Analyzer, FormatError, Vectorizer, _container
+from tfidf_c import BM25, Analyzer, FormatError, Vectorizer
+from tfidf_c._base import container
 
 TEXTS = ["The cats ran", "the cat secret", "小猫 ran \ud800"]
 
@@ -77,11 +78,11 @@ def test_every_cut_and_every_flipped_byte_is_refused(path):
 
 
 def test_a_newer_or_another_kind_of_file_says_so(path, monkeypatch):
-    _container.save(path, _container.Contents("Index", {}, {}))
+    container.save(path, container.Contents("Index", {}, {}))
     with pytest.raises(FormatError, match="saved Index, not a saved Vectorizer"):
         Vectorizer.load(path)
     with monkeypatch.context() as patch:
-        patch.setattr(_container, "VERSION", 99)
+        patch.setattr(container, "VERSION", 99)
         Vectorizer().fit(TEXTS).save(path)
     with pytest.raises(FormatError, match="upgrade"):
         Vectorizer.load(path)
@@ -99,8 +100,8 @@ def test_a_newer_or_another_kind_of_file_says_so(path, monkeypatch):
     ],
 )
 def test_impossible_contents_are_refused_though_the_checksum_fits(path, name, change):
-    contents = _container.load(path, "Vectorizer", lambda contents: contents)
+    contents = container.load(path, "Vectorizer", lambda contents: contents)
     arrays = {**contents.arrays, name: change(contents.arrays[name])}
-    _container.save(path, dataclasses.replace(contents, arrays=arrays))
+    container.save(path, dataclasses.replace(contents, arrays=arrays))
     with pytest.raises(FormatError, match="damaged"):
         Vectorizer.load(path)

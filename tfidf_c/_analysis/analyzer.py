@@ -10,11 +10,11 @@ from typing import Any
 
 import Stemmer
 
-from tfidf_c import _checks, _texts
 from tfidf_c._analysis.compiling import compile_analyzer, folding_of
 from tfidf_c._analysis.pipeline import Pipeline, tokens_of
 from tfidf_c._analysis.stop_words import STOP_LISTS
-from tfidf_c._lazy import cached_property
+from tfidf_c._base import checks, text_input
+from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.counter import Listing
 
 TOKENS = "word", "whitespace", "char", "given"
@@ -57,14 +57,14 @@ class Analyzer:
 
     def __post_init__(self) -> None:
         if not callable(self.tokens):
-            _checks.one_of("tokens", self.tokens, TOKENS)
+            checks.one_of("tokens", self.tokens, TOKENS)
         if self.stemmer is not None:
-            _checks.one_of("stemmer", self.stemmer, Stemmer.algorithms())
-        _checks.one_of("cjk", self.cjk, ("grams", "words"))
+            checks.one_of("stemmer", self.stemmer, Stemmer.algorithms())
+        checks.one_of("cjk", self.cjk, ("grams", "words"))
         checked = {
             "ngrams": _ngram_range(self.ngrams),
-            "lowercase": _checks.flag("lowercase", self.lowercase),
-            "strip_accents": _checks.flag("strip_accents", self.strip_accents),
+            "lowercase": checks.flag("lowercase", self.lowercase),
+            "strip_accents": checks.flag("strip_accents", self.strip_accents),
             "stop_words": _stop_words(self.stop_words),
             "keep": _words("keep", self.keep),
         }
@@ -103,7 +103,7 @@ class Analyzer:
         [('café', 0, 4), ('牛', 6, 7), ('牛奶', 6, 8), ('奶', 7, 8)]
         """
         if callable(self.tokens):
-            text = _texts.text_of(text, 0)
+            text = text_input.text_of(text, 0)
             tokens = tokens_of(self.tokens(text), 0) if text else []
             spans = self.replace(tokens="given").spans(tokens)
             starts, ends = _places_in(text, tokens)
@@ -194,20 +194,20 @@ _TOKEN_SEARCH = 1000  # characters ahead; with no bound, tokens that are not the
 def _ngram_range(ngrams: Any) -> tuple[int, int]:
     if not isinstance(ngrams, list | tuple) or len(ngrams) != 2:
         raise TypeError(f"ngrams must be (shortest, longest), such as (1, 2), not {ngrams!r}")
-    shortest = _checks.whole_number("the shortest of ngrams", ngrams[0], 1, LONGEST_NGRAM)
-    return shortest, _checks.whole_number(
+    shortest = checks.whole_number("the shortest of ngrams", ngrams[0], 1, LONGEST_NGRAM)
+    return shortest, checks.whole_number(
         "the longest of ngrams", ngrams[1], shortest, LONGEST_NGRAM
     )
 
 
 def _words(name: str, words: Any) -> tuple[str, ...]:
-    return tuple(sorted(set(map(str, _checks.strings(name, words)))))
+    return tuple(sorted(set(map(str, checks.strings(name, words)))))
 
 
 def _stop_words(words: Any) -> str | tuple[str, ...] | None:
     """Return one form for each list, so that equal analyzers compare equal."""
     if isinstance(words, str):
-        return _checks.one_of("stop_words, if not a list of words,", words, STOP_LISTS)
+        return checks.one_of("stop_words, if not a list of words,", words, STOP_LISTS)
     listed = () if words is None else _words("stop_words", words)
     if listed and set(listed) <= set(STOP_LISTS):
         raise ValueError(

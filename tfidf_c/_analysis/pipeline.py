@@ -6,11 +6,11 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from tfidf_c import _texts
+from tfidf_c._base import text_input
+from tfidf_c._base.text_input import Chunk, Texts
 from tfidf_c._native.counter import LIST, LIST_PLACES, Counter, Listing
 from tfidf_c._native.strings import Table, encode
 from tfidf_c._native.text import GAP_BYTE, SEPARATOR, Rules
-from tfidf_c._texts import Chunk, Texts
 
 LONGEST_TEXT = 2**30  # bytes of UTF-8
 
@@ -37,12 +37,12 @@ class Pipeline:
         self._tokenize = tokenize
         self._spare: list[Counter] = []
         # scikit-learn's classes read rows in their own way.
-        self._text_of: Callable[[Any, int], str] = _texts.text_of
+        self._text_of: Callable[[Any, int], str] = text_input.text_of
         self._encode: Callable[..., bytes] = str.encode
 
     def chunks(self, texts: Texts) -> Iterator[Chunk]:
         """Read texts for ``feed``. Users' code runs here, so on the caller's thread alone."""
-        for chunk in _texts.chunks(texts):
+        for chunk in text_input.chunks(texts):
             yield chunk._replace(rows=self._tokenized(chunk.rows, chunk.first_row))
 
     def feed(self, counter: Counter, chunk: Chunk) -> None:
@@ -103,7 +103,7 @@ class Pipeline:
         if self._tokenize is None:
             return rows
         return [
-            tokens_of(self._tokenize(text), row) if (text := _texts.text_of(value, row)) else []
+            tokens_of(self._tokenize(text), row) if (text := text_input.text_of(value, row)) else []
             for row, value in enumerate(rows, first_row)
         ]
 
@@ -117,7 +117,7 @@ def tokens_of(value: Any, row: int) -> Sequence[Any]:
     """Return a row's tokens: a missing value has none."""
     if isinstance(value, list | tuple):
         return value
-    if _texts.is_missing(value):
+    if text_input.is_missing(value):
         return []
     if isinstance(value, str | bytes) or not isinstance(value, Iterable):
         raise TypeError(f"row {row} gives a {type(value).__name__}, not a list of tokens")

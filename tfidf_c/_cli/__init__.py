@@ -13,8 +13,8 @@ from typing import Any
 
 import click
 
+from tfidf_c._base.display import harmless
 from tfidf_c._cli.commands import extract, join, search, textbook, vectorize
-from tfidf_c._display import harmless
 
 INTERRUPTED = 130  # what a shell reports after Ctrl-C
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tfidf_c._display import harmless, shortened
+from tfidf_c._base.display import harmless, shortened
 
 if TYPE_CHECKING:
-    from tfidf_c._threads import Progress
+    from tfidf_c._base.threads import Progress
 
 QUIET_SECONDS = 0.5  # work that ends sooner shows no bar
 LONGEST_NAME = 80  # characters of a name that a message quotes

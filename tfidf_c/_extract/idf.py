@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._extract.reader import Reader
 from tfidf_c._native.extract import Passages
 from tfidf_c._native.strings import Strings, Table
 from tfidf_c._search import Index
 from tfidf_c._vectorize import Vectorizer
-from tfidf_c._vocabulary import Vocabulary
 from tfidf_c._weighting import TfIdf, formula
 
 Model = Vectorizer | Index

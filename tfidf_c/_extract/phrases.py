@@ -8,9 +8,9 @@ from functools import partial
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, TypeVar, overload
 
-from tfidf_c import _checks, _texts, _threads
 from tfidf_c._analysis import Analyzer
 from tfidf_c._analysis.pipeline import check_lengths
+from tfidf_c._base import checks, text_input, threads
 from tfidf_c._extract.idf import FORMULA, Idf, Model, ModelIdf, idf_of_texts
 from tfidf_c._extract.reader import reader_for
 from tfidf_c._extract.sentences import line_breaks, sentence_spans
@@ -44,7 +44,7 @@ def keywords(
     max_words: int = ...,
     model: Model | None = ...,
     analyzer: Analyzer | None = ...,
-    progress: _threads.Progress | None = ...,
+    progress: threads.Progress | None = ...,
 ) -> list[Keyword]: ...
 @overload
 def keywords(
@@ -54,7 +54,7 @@ def keywords(
     max_words: int = ...,
     model: Model | None = ...,
     analyzer: Analyzer | None = ...,
-    progress: _threads.Progress | None = ...,
+    progress: threads.Progress | None = ...,
 ) -> list[list[Keyword]]: ...
 def keywords(
     text_or_texts: Any,
@@ -63,7 +63,7 @@ def keywords(
     max_words: int = 3,
     model: Model | None = None,
     analyzer: Analyzer | None = None,
-    progress: _threads.Progress | None = None,
+    progress: threads.Progress | None = None,
 ) -> list[Keyword] | list[list[Keyword]]:
     """Return a text's keywords, best first, or such a list for each of many texts.
 
@@ -81,9 +81,9 @@ def keywords(
     >>> [keyword.term for keyword in keywords(text, k=2)]
     ['Solar panels', 'roof cuts bills']
     """
-    k = _checks.whole_number("k", k)
-    max_words = _checks.whole_number("max_words", max_words, 1, MOST_WORDS)
-    _checks.progress(progress)
+    k = checks.whole_number("k", k)
+    max_words = checks.whole_number("max_words", max_words, 1, MOST_WORDS)
+    checks.progress(progress)
     reader = reader_for(analyzer)
     model_idf = None if model is None else ModelIdf(model, reader)
     idf: Idf | None = model_idf
@@ -103,8 +103,8 @@ def keywords(
             return extract(read([text]))[0]
         return extract(reader.read([text], [[start for start, _ in sentence_spans(text)]]))[0]
 
-    lone = isinstance(text_or_texts, str) or _texts.is_missing(text_or_texts)
-    texts = [_texts.text_of(text_or_texts, 0)] if lone else _texts.text_list(text_or_texts)
+    lone = isinstance(text_or_texts, str) or text_input.is_missing(text_or_texts)
+    texts = [text_input.text_of(text_or_texts, 0)] if lone else text_input.text_list(text_or_texts)
     check_lengths(texts)  # before the slower work on sentences
     if lone:
         return alone(texts[0])
@@ -114,9 +114,9 @@ def keywords(
     if len(texts) == 1:
         found = passes.run(lambda text: [alone(text)], texts)
     elif idf:
-        found = passes.run(lambda chunk: extract(read(chunk.rows)), _texts.chunks(texts))
+        found = passes.run(lambda chunk: extract(read(chunk.rows)), text_input.chunks(texts))
     else:
-        chunks = passes.run(lambda chunk: read(chunk.rows), _texts.chunks(texts))
+        chunks = passes.run(lambda chunk: read(chunk.rows), text_input.chunks(texts))
         idf = idf_of_texts(chunks)
         found = passes.run(extract, chunks)
     return list(chain.from_iterable(found))
@@ -128,13 +128,13 @@ class _Passes:
 
     count: int
     total: int
-    progress: _threads.Progress | None
+    progress: threads.Progress | None
     threaded: bool  # users' tokenizers run on the caller's thread alone
     done: int = 0
 
     def run(self, work: Callable[[Any], Result], tasks: Iterable[Any]) -> list[Result]:
         if self.threaded:
-            return _threads.run(work, tasks, self._finished)
+            return threads.run(work, tasks, self._finished)
         return [self._finished(work(task)) for task in tasks]
 
     def _finished(self, result: Result) -> Result:

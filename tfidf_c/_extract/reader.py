@@ -10,10 +10,10 @@ from operator import not_
 
 import numpy as np
 
-from tfidf_c import _checks
 from tfidf_c._analysis import Analyzer, chinese
 from tfidf_c._analysis.compiling import stems_of, stop_words_of
 from tfidf_c._analysis.stop_words import STOP_LISTS
+from tfidf_c._base import checks
 from tfidf_c._native.counter import Listing
 from tfidf_c._native.extract import CONTENT, MODIFIER, NUMBER, STOP, WEAK, Passages
 from tfidf_c._native.strings import Strings, Table, decode, encode
@@ -155,7 +155,7 @@ def _kind_of_tag(tag: str) -> int:
 def reader_for(analyzer: Analyzer | None) -> Reader:
     if analyzer is None:
         return _default_reader()
-    _checks.instance("analyzer", analyzer, Analyzer)
+    checks.instance("analyzer", analyzer, Analyzer)
     # A function may be unhashable, and the cache should not keep it alive.
     return Reader(analyzer) if callable(analyzer.tokens) else _cached_reader(analyzer)
 

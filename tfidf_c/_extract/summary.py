@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_c import _checks, _texts
 from tfidf_c._analysis import Analyzer
 from tfidf_c._analysis.pipeline import check_lengths
+from tfidf_c._base import checks, text_input
 from tfidf_c._extract.idf import FORMULA, Model, ModelIdf
 from tfidf_c._extract.reader import reader_for
 from tfidf_c._extract.sentences import WIDE, are_prose, sentence_spans
@@ -53,11 +53,11 @@ def summarize(
     ['Bees make honey from nectar.']
     """
     if not isinstance(text, str):
-        if not _texts.is_missing(text):
+        if not text_input.is_missing(text):
             raise TypeError(f"summarize takes one text, a str, not {type(text).__name__}")
         text = ""
-    most = NO_LIMIT if sentences is None else _checks.whole_number("sentences", sentences)
-    most_words = NO_LIMIT if words is None else _checks.whole_number("words", words)
+    most = NO_LIMIT if sentences is None else checks.whole_number("sentences", sentences)
+    most_words = NO_LIMIT if words is None else checks.whole_number("words", words)
     reader = reader_for(analyzer)
     idf = None if model is None else ModelIdf(model, reader)
 

@@ -14,9 +14,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._base.threads import Progress
 from tfidf_c._join import engine
 from tfidf_c._native.join import NONE, Chains, Join, RowNumbers, Rows, Rules, Scores, Suitors
-from tfidf_c._threads import Progress
 
 # Matches above each of these scores are final, so their rows leave before the next is searched.
 STAGES = 0.6, 0.4, 0.27, 0.15

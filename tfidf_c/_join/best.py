@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from tfidf_c import _checks, _texts
 from tfidf_c._analysis import Analyzer
+from tfidf_c._base import checks, text_input
+from tfidf_c._base.threads import Progress
 from tfidf_c._join import budget, engine, indexed, inputs
 from tfidf_c._join.assignment import assign
 from tfidf_c._join.keys import both_apart
 from tfidf_c._matches import Matches
 from tfidf_c._native.join import Chains, Found, Join, Rows, Rules
 from tfidf_c._search import Index
-from tfidf_c._threads import Progress
 from tfidf_c._weighting import TfIdf, Weighting
 
 
@@ -37,7 +37,7 @@ def neighbors(
     >>> list(neighbors(["green tea"] * 3, k=1))
     [(0, 1, 1.0), (1, 0, 1.0), (2, 0, 1.0)]
     """
-    k = _checks.whole_number("k", k, 1)
+    k = checks.whole_number("k", k, 1)
     threshold = inputs.checked(threshold, analyzer, weighting, progress)
     rows = inputs.one_side(items, analyzer, weighting, keys)
     join, k = engine.plan(rows, rows, threshold), min(k, len(rows))
@@ -78,8 +78,8 @@ def match(
     >>> found.right.tolist(), found.score.round(2).tolist()
     ([1, 0], [0.63, 1.0])
     """
-    k = _checks.whole_number("k", k, 1)
-    one_to_one = _checks.flag("one_to_one", one_to_one)
+    k = checks.whole_number("k", k, 1)
+    one_to_one = checks.flag("one_to_one", one_to_one)
     threshold = inputs.checked(threshold, analyzer, weighting, progress)
     if not isinstance(reference, Index):
         left, right = inputs.two_sides(queries, reference, analyzer, weighting)
@@ -87,7 +87,7 @@ def match(
 
     settings = {"analyzer": (analyzer, Analyzer.chars(3)), "weighting": (weighting, TfIdf())}
     indexed.check_index(reference, queries, **settings)
-    queries = list(_texts.rows_of(queries))
+    queries = list(text_input.rows_of(queries))
     few = len(queries) * indexed.JOIN_FROM_ONE_IN < len(reference)
     within_limit = len(queries) * min(k, len(reference)) <= budget.MOST_PAIRS
     if few and within_limit and keys is None and not one_to_one:

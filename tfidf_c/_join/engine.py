@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._base.threads import Progress, get_threads, run
 from tfidf_c._join.budget import Budget
 from tfidf_c._matches import Matches
 from tfidf_c._native.join import NONE, Chains, Found, Join, Joiner, RowNumbers, Rows, Rules, Scores
-from tfidf_c._threads import Progress, get_threads, run
 
 # Each of these repays its cost where adding up the full lists would take more than so many
 # additions for each right entry: finding the twins, and building the prefix lists.

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _checks
 from tfidf_c._analysis import Analyzer
+from tfidf_c._base import checks
+from tfidf_c._base.threads import Progress
 from tfidf_c._join import engine, inputs
 from tfidf_c._native.join import (
     Join,
@@ -20,7 +21,6 @@ from tfidf_c._native.join import (
     link_centers,
     link_components,
 )
-from tfidf_c._threads import Progress
 from tfidf_c._weighting import TfIdf, Weighting
 
 
@@ -67,7 +67,7 @@ def groups(
     >>> groups(["green tea", "black coffee", "Tea, green"], 0.8).label.tolist()
     [0, 1, 0]
     """
-    link = _LINKAGES[_checks.one_of("linkage", linkage, _LINKAGES)]
+    link = _LINKAGES[checks.one_of("linkage", linkage, _LINKAGES)]
     threshold = inputs.checked(threshold, analyzer, weighting, progress)
     rows = inputs.one_side(items, analyzer, weighting, keys)
     labels = link(engine.plan(rows, rows, threshold, equal_only=True), progress)

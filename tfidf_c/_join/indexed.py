@@ -6,12 +6,12 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from tfidf_c._counting import count
+from tfidf_c._base.text_input import Texts
+from tfidf_c._counts.counting import count
 from tfidf_c._join import inputs
 from tfidf_c._join.matrices import measured
 from tfidf_c._native.join import Rows
 from tfidf_c._search import Index
-from tfidf_c._texts import Texts
 from tfidf_c._weighting import formula
 
 # With a query for every so many documents, a join repays the copying of the index into rows.

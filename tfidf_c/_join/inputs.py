@@ -8,24 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from tfidf_c import _checks
 from tfidf_c._analysis import Analyzer
-from tfidf_c._counting import Tally, count
+from tfidf_c._base import checks
+from tfidf_c._counts.counting import Tally, count
+from tfidf_c._counts.vocabulary import Places, Vocabulary
 from tfidf_c._join.keys import apart
 from tfidf_c._join.matrices import measured, rows_of
 from tfidf_c._native.counter import RowFormat
 from tfidf_c._native.join import Rows
-from tfidf_c._vocabulary import Places, Vocabulary
 from tfidf_c._weighting import BM25, TfIdf, Weighting, formula
 
 
 def checked(threshold: Any, analyzer: Any, weighting: Any, progress: Any) -> float:
     """Check the arguments that all joins take, and return the threshold."""
-    _checks.instance("analyzer", analyzer, Analyzer)
-    _checks.instance("weighting", weighting, TfIdf, BM25)
-    _checks.progress(progress)
+    checks.instance("analyzer", analyzer, Analyzer)
+    checks.instance("weighting", weighting, TfIdf, BM25)
+    checks.progress(progress)
     try:
-        return _checks.number("threshold", threshold, 0, 1)
+        return checks.number("threshold", threshold, 0, 1)
     except ValueError as error:
         raise ValueError(f"{error}: it is a cosine, so write 80% as 0.8") from None
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tfidf_c import _texts
+from tfidf_c._base import text_input
 from tfidf_c._native.join import Rows
 
 
@@ -42,7 +42,7 @@ def _listed(name: str, keys: Any, rows: int) -> list[Hashable]:
             "to combine columns, zip them"
         )
     dates = isinstance(keys, np.ndarray) and keys.dtype.kind in "mM"
-    listed = _dates(keys) if dates else list(_texts.rows_of(keys))
+    listed = _dates(keys) if dates else list(text_input.rows_of(keys))
     if len(listed) != rows:
         raise ValueError(f"{name} has {len(listed):,} values, but there are {rows:,} rows")
     return listed
@@ -69,4 +69,4 @@ def _separated(rows: Rows, keys: list[Hashable]) -> Rows:
 def _is_missing(key: object) -> bool:
     if isinstance(key, tuple):
         return any(map(_is_missing, key))
-    return _texts.is_missing(key) or bool(key != key)
+    return text_input.is_missing(key) or bool(key != key)

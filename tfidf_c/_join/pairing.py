@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from tfidf_c import _checks
 from tfidf_c._analysis import Analyzer
+from tfidf_c._base import checks
+from tfidf_c._base.threads import Progress
 from tfidf_c._join import engine, inputs
 from tfidf_c._join.budget import Budget
 from tfidf_c._matches import Matches
 from tfidf_c._native.join import Join, Rows, Rules
-from tfidf_c._threads import Progress
 from tfidf_c._weighting import TfIdf, Weighting
 
 _BUDGET = Budget("raise the threshold, take them in batches from iter_pairs, or use groups")
@@ -63,7 +63,7 @@ def iter_pairs(
     >>> [len(batch) for batch in iter_pairs(["green tea"] * 5, 0.9, batch_size=4)]
     [4, 4, 2]
     """
-    batch_size = _checks.whole_number("batch_size", batch_size, 1)
+    batch_size = checks.whole_number("batch_size", batch_size, 1)
     threshold = inputs.checked(threshold, analyzer, weighting, progress)
     rows = inputs.one_side(items, analyzer, weighting, keys)
     if inputs.is_matrix(items):

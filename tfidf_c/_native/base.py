@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._errors import FormatError
+from tfidf_c._base.errors import FormatError
 from tfidf_c._native._core import ffi as ffi
 from tfidf_c._native._core import lib as lib
 

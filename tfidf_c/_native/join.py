@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._base.threads import get_threads, run
 from tfidf_c._native.base import SEED, CData, check, copied, ffi, lib, owned, pointer
-from tfidf_c._threads import get_threads, run
 
 RowNumbers = NDArray[np.uint32]
 Scores = NDArray[np.float64]

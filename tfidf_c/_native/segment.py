@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _threads
-from tfidf_c._lazy import cached_property
+from tfidf_c._base import threads
+from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.base import CData, check, ffi, lib, pointer
 from tfidf_c._native.counter import Rows
 from tfidf_c._native.strings import PADDING, Strings
@@ -79,9 +79,9 @@ class Segment:
         if segment.postings < _THREADS_FROM:
             fill((0, len(terms)))
         else:
-            shares = min(_threads.get_threads(), _MOST_SHARES)
+            shares = min(threads.get_threads(), _MOST_SHARES)
             even = np.arange(shares + 1, dtype=np.uint64) * segment.postings // shares
-            _threads.run(fill, pairwise(arrays["starts"].searchsorted(even).tolist()))
+            threads.run(fill, pairwise(arrays["starts"].searchsorted(even).tolist()))
         if large:
             lib.tfidf_segment_list_large(segment.c, *matrix)
         return segment

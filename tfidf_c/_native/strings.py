@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tfidf_c._errors import FormatError
-from tfidf_c._lazy import cached_property
+from tfidf_c._base.errors import FormatError
+from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.base import SEED, CData, check, copied, ffi, lib, owned, pointer
 
 PADDING = bytes(lib.TFIDF_PADDING)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._lazy import cached_property
+from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.strings import Strings
 from tfidf_c._search.columns import Column, Mask
 from tfidf_c._search.results import Id

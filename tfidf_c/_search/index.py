@@ -11,10 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _checks, _container, _texts
 from tfidf_c._analysis import Analyzer, analyzer_from_json, analyzer_to_json
-from tfidf_c._counting import count
-from tfidf_c._files import FilePath
+from tfidf_c._base import checks, container, text_input
+from tfidf_c._base.files import FilePath
+from tfidf_c._base.text_input import Texts
+from tfidf_c._base.threads import Progress
+from tfidf_c._counts.counting import count
+from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._matches import Matches
 from tfidf_c._native.search import Hit
 from tfidf_c._native.segment import Segment
@@ -28,9 +31,6 @@ from tfidf_c._search.parts import Batch, checked_choice, merged
 from tfidf_c._search.results import Document, Explanation, Id, Snippet, Value
 from tfidf_c._search.snapshot import Counts, Snapshot
 from tfidf_c._search.snippet import best_passage
-from tfidf_c._texts import Texts
-from tfidf_c._threads import Progress
-from tfidf_c._vocabulary import Vocabulary
 from tfidf_c._weighting import BM25, TfIdf, Weighting, formula
 
 Text = str | list[str]  # a list where the analyzer's tokens are "given"
@@ -60,10 +60,10 @@ class Index:
         *,
         store_text: bool = False,
     ) -> None:
-        _checks.instance("analyzer", analyzer, Analyzer)
-        _checks.instance("weighting", weighting, BM25, TfIdf)
+        checks.instance("analyzer", analyzer, Analyzer)
+        checks.instance("weighting", weighting, BM25, TfIdf)
         self._analyzer = analyzer
-        self._store_text = _checks.flag("store_text", store_text)
+        self._store_text = checks.flag("store_text", store_text)
         if store_text and analyzer.tokens == "given":
             raise ValueError("store_text needs texts, and this analyzer takes lists of tokens")
         self._snapshot = Snapshot(weighting)
@@ -96,7 +96,7 @@ class Index:
         """
         given = None if ids is None else new_ids(ids)
         records = None if metadata is None else new_metadata(metadata)
-        stored = _texts.text_list(texts) if self._store_text else None
+        stored = text_input.text_list(texts) if self._store_text else None
         tally = count(
             texts if stored is None else stored, self._analyzer.pipeline, progress=progress
         )
@@ -174,7 +174,7 @@ class Index:
         if type(query) is not str:
             running.check_query(query, self._analyzer)
         if require_all is not False:
-            require_all = _checks.flag("require_all", require_all)
+            require_all = checks.flag("require_all", require_all)
         snapshot = self._snapshot
         request = snapshot.request(k, min_score, ids, where)
         return running.search_one(snapshot, self._analyzer, request, query, require_all)
@@ -198,8 +198,8 @@ class Index:
         >>> index.search_many(["rye", "zinc", "jam"]).left
         array([0, 2])
         """
-        _checks.progress(progress)
-        snapshot, strict = self._snapshot, _checks.flag("require_all", require_all)
+        checks.progress(progress)
+        snapshot, strict = self._snapshot, checks.flag("require_all", require_all)
         request = snapshot.request(k, min_score, ids, where)
         return running.search_many(snapshot, self._analyzer, request, queries, strict, progress)
 
@@ -214,7 +214,7 @@ class Index:
         where: Where | None = None,
     ) -> list[Hit]:
         """Search with a document as the query, and leave that document out."""
-        snapshot, strict = self._snapshot, _checks.flag("require_all", require_all)
+        snapshot, strict = self._snapshot, checks.flag("require_all", require_all)
         request = snapshot.request(k, min_score, ids, where)
         return running.search_similar(snapshot, self._analyzer, request, id, strict)
 
@@ -231,7 +231,7 @@ class Index:
         if self._analyzer.tokens == "given":
             raise ValueError("a snippet needs texts, and this analyzer takes lists of tokens")
         running.check_query(query, self._analyzer)
-        width = _checks.whole_number("width", width, 1)
+        width = checks.whole_number("width", width, 1)
         stored = self.get(id).text
         if (text := stored if text is None else text) is None:
             raise ValueError("a snippet needs the text: use Index(store_text=True), or pass text")
@@ -246,16 +246,16 @@ class Index:
     def save(self, path: FilePath) -> None:
         """Write the index to one file, which appears whole or not at all."""
         analyzer = analyzer_to_json(self._analyzer)
-        _container.save(path, storage.to_contents(self._snapshot, analyzer, self._store_text))
+        container.save(path, storage.to_contents(self._snapshot, analyzer, self._store_text))
 
     @classmethod
     def load(cls, path: FilePath) -> Index:
         """Read a saved index. It runs no code, and raises ``FormatError`` on any other file."""
-        return _container.load(path, storage.KIND, cls._from_contents)
+        return container.load(path, storage.KIND, cls._from_contents)
 
     def __reduce__(self) -> tuple[Any, ...]:
         snapshot = self._snapshot
-        data = _container.dumps(storage.to_contents(snapshot, None, self._store_text))
+        data = container.dumps(storage.to_contents(snapshot, None, self._store_text))
         return type(self)._unpickle, (data, self._analyzer, snapshot.corpus)
 
     def __copy__(self) -> Index:
@@ -303,7 +303,7 @@ class Index:
 
     @classmethod
     def _from_contents(
-        cls, contents: _container.Contents, analyzer: Analyzer | None = None
+        cls, contents: container.Contents, analyzer: Analyzer | None = None
     ) -> Index:
         snapshot, store_text = storage.from_contents(contents)
         analyzer = analyzer or analyzer_from_json(contents.settings["analyzer"])
@@ -311,7 +311,5 @@ class Index:
 
     @classmethod
     def _unpickle(cls, data: bytes, analyzer: Analyzer, corpus: Vocabulary | None) -> Index:
-        index = _container.loads(
-            data, storage.KIND, lambda read: cls._from_contents(read, analyzer)
-        )
+        index = container.loads(data, storage.KIND, lambda read: cls._from_contents(read, analyzer))
         return index if corpus is None else index._scored_by(corpus)

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _texts
-from tfidf_c._errors import FormatError
+from tfidf_c._base import text_input
+from tfidf_c._base.errors import FormatError
 from tfidf_c._search.columns import Codec
 from tfidf_c._search.results import Metadata, Value
 
@@ -43,7 +43,8 @@ def new_metadata(given: Any) -> list[Metadata]:
         {
             _name(name, f"metadata[{row}]"): _value(value, f"metadata[{row}][{name!r}]")
             for name, value in record.items()
-            if isinstance(value, Real) or not _texts.is_missing(value)  # NaN is a float, and stays
+            if isinstance(value, Real)
+            or not text_input.is_missing(value)  # NaN is a float, and stays
         }
         for row, record in enumerate(records)
     ]
@@ -55,7 +56,7 @@ def _listed(values: Any) -> Any:
 
 
 def _as_dict(record: Any, row: int) -> Metadata:
-    if _texts.is_missing(record):
+    if text_input.is_missing(record):
         return {}
     if not isinstance(record, Mapping):
         raise TypeError(f"metadata[{row}] must be a dict, not {type(record).__name__}")

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from tfidf_c import _texts, _threads
 from tfidf_c._analysis import Analyzer, Pipeline
+from tfidf_c._base import text_input, threads
+from tfidf_c._base.text_input import Chunk, Texts
+from tfidf_c._base.threads import Progress
 from tfidf_c._matches import Matches
 from tfidf_c._native.counter import KEEP_ROWS, Counter
 from tfidf_c._native.search import Hit, Query, Request, Searcher
 from tfidf_c._search.hits import Found, Gathering
 from tfidf_c._search.results import Explanation, TermShare
 from tfidf_c._search.snapshot import Snapshot
-from tfidf_c._texts import Chunk, Texts
-from tfidf_c._threads import Progress
 
 # A thread's task has at most this many queries and about this many hits: enough to outweigh
 # handing it over, few enough that the hits stay in cache and Ctrl-C is noticed soon.
@@ -25,7 +25,7 @@ TASK_HITS = 2**14
 
 
 def check_query(query: object, analyzer: Analyzer) -> None:
-    if not (isinstance(query, str) or analyzer.tokens == "given" or _texts.is_missing(query)):
+    if not (isinstance(query, str) or analyzer.tokens == "given" or text_input.is_missing(query)):
         raise TypeError(
             f"query must be a str, not {type(query).__name__}; search_many takes a list of them"
         )
@@ -61,8 +61,8 @@ def search_many(
     scorer, pipeline = snapshot.scorer, analyzer.pipeline
     strict = _required_pipeline(analyzer) if require_all else None
     pipelines = [pipeline] if strict is None else [pipeline, strict]
-    counters = _threads.PerThread(lambda: [Counter(each.rules) for each in pipelines])
-    total = _texts.known_length(queries)
+    counters = threads.PerThread(lambda: [Counter(each.rules) for each in pipelines])
+    total = text_input.known_length(queries)
     gathering = Gathering(snapshot.hit_maker.id_dtype, (total or 0) * request[0])
 
     def search(chunk: Chunk) -> list[Found]:
@@ -81,7 +81,7 @@ def search_many(
             progress(gathering.queries, total)
 
     size = max(1, min(TASK_QUERIES, TASK_HITS // request[0]))
-    _threads.run(search, _split(pipeline.chunks(queries), size), gather)
+    threads.run(search, _split(pipeline.chunks(queries), size), gather)
     return gathering.matches()
 
 

@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _checks
-from tfidf_c._lazy import cached_property
+from tfidf_c._base import checks
+from tfidf_c._base.lazy import cached_property
+from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._native.search import Filter, Profiles, Request, Scorer, Searched
 from tfidf_c._native.segment import MOST_DOCUMENTS, RowSet, Segment
 from tfidf_c._native.strings import Strings
 from tfidf_c._search.hits import HitMaker
 from tfidf_c._search.ids import WantedIds, is_id
 from tfidf_c._search.parts import Batch, Choice, Part, checked_choice, merged_segment, tidied
-from tfidf_c._vocabulary import Vocabulary
 from tfidf_c._weighting import BM25, Weighting, formula
 
 
@@ -73,8 +73,8 @@ class Snapshot:
     def request(self, k: Any, min_score: Any, ids: Any, where: Any) -> Request:
         """Check a user's options for a search."""
         if type(k) is not int or k < 0:
-            k = _checks.whole_number("k", k)
-        least = -math.inf if min_score is None else _checks.number("min_score", min_score)
+            k = checks.whole_number("k", k)
+        least = -math.inf if min_score is None else checks.number("min_score", min_score)
         allowed = None
         if ids is not None or where is not None:
             choice = checked_choice(ids, where)

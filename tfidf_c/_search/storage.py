@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _checks
-from tfidf_c._container import Contents
+from tfidf_c._base import checks
+from tfidf_c._base.container import Contents
 from tfidf_c._native.segment import POSTING_ARRAYS, Segment
 from tfidf_c._native.strings import Strings
 from tfidf_c._search.columns import TEXT, Codec, Column
@@ -49,8 +49,8 @@ def from_contents(contents: Contents) -> tuple[Snapshot, bool]:
     """Check everything, and return the index's state and whether it stores text."""
     settings = contents.settings
     weighting = weighting_from_json(settings["weighting"])
-    store_text = _checks.flag("store_text", settings["store_text"])
-    next_id = _checks.whole_number("next_id", settings["next_id"], 0, NUMBERS.stop)
+    store_text = checks.flag("store_text", settings["store_text"])
+    next_id = checks.whole_number("next_id", settings["next_id"], 0, NUMBERS.stop)
 
     sizes = contents.array("sizes", np.uint32).reshape(-1, 2)
     arrays = {name: contents.array(name, dtype) for name, dtype in POSTING_ARRAYS.items()}

@@ -7,12 +7,12 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _checks, _texts, _threads
 from tfidf_c._analysis import Analyzer
-from tfidf_c._counting import count
+from tfidf_c._base import checks, text_input, threads
+from tfidf_c._base.text_input import Texts
+from tfidf_c._base.threads import Progress
+from tfidf_c._counts.counting import count
 from tfidf_c._native.compare import Comparison
-from tfidf_c._texts import Texts
-from tfidf_c._threads import Progress
 from tfidf_c._vectorize.model import Model
 from tfidf_c._weighting import BM25, TfIdf, Weighting
 
@@ -53,7 +53,7 @@ def distance(
     >>> distance(["red"], ["red", "blue"], metric="manhattan")
     array([[0., 2.]])
     """
-    _checks.one_of("metric", metric, ("euclidean", "manhattan"))
+    checks.one_of("metric", metric, ("euclidean", "manhattan"))
     return _compare(metric, a, b, analyzer, weighting, progress)
 
 
@@ -65,10 +65,10 @@ def _compare(
     weighting: Weighting,
     progress: Progress | None,
 ) -> NDArray[np.float64]:
-    _checks.instance("analyzer", analyzer, Analyzer)
-    _checks.instance("weighting", weighting, TfIdf, BM25)
-    _checks.progress(progress)
-    read = _texts.rows_of if analyzer.tokens == "given" else _texts.text_list
+    checks.instance("analyzer", analyzer, Analyzer)
+    checks.instance("weighting", weighting, TfIdf, BM25)
+    checks.progress(progress)
+    read = text_input.rows_of if analyzer.tokens == "given" else text_input.text_list
     sides = [list(read(side)) for side in ([a] if b is None else [a, b])]
     height, width = len(sides[0]), len(sides[-1])
     if height * width > MOST_CELLS:
@@ -86,5 +86,5 @@ def _compare(
         comparison.fill(first, result[first : first + step])
         return min(first + step, height)
 
-    _threads.run(fill, range(0, height, step), lambda done: progress and progress(done, height))
+    threads.run(fill, range(0, height, step), lambda done: progress and progress(done, height))
     return result

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from tfidf_c._analysis import Analyzer
-from tfidf_c._counting import Tally, count
-from tfidf_c._errors import NotFittedError
-from tfidf_c._lazy import cached_property
+from tfidf_c._base.errors import NotFittedError
+from tfidf_c._base.lazy import cached_property
+from tfidf_c._base.text_input import Texts
+from tfidf_c._base.threads import Progress
+from tfidf_c._counts.counting import Tally, count
+from tfidf_c._counts.vocabulary import Places, Vocabulary, columns_of, merge_all
 from tfidf_c._native.strings import Strings
-from tfidf_c._texts import Texts
-from tfidf_c._threads import Progress
 from tfidf_c._vectorize.model import Model
 from tfidf_c._vectorize.pruning import Pruning
-from tfidf_c._vocabulary import Places, Vocabulary, columns_of, merge_all
 from tfidf_c._weighting import Weighting
 
 

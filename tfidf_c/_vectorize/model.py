@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._analysis import Analyzer
-from tfidf_c._counting import COUNTS, Tally, count_known, to_csr
-from tfidf_c._lazy import cached_property
+from tfidf_c._base.lazy import cached_property
+from tfidf_c._base.text_input import Texts
+from tfidf_c._base.threads import Progress
+from tfidf_c._counts.counting import COUNTS, Tally, count_known, to_csr
+from tfidf_c._counts.vocabulary import Places, Vocabulary
 from tfidf_c._native.counter import KEEP_ROWS, RowFormat
-from tfidf_c._texts import Texts
-from tfidf_c._threads import Progress
-from tfidf_c._vocabulary import Places, Vocabulary
 from tfidf_c._weighting import Weighting, formula
 
 if TYPE_CHECKING:

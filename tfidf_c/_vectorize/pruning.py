@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _checks
 from tfidf_c._analysis import Analyzer
+from tfidf_c._base import checks
+from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._native.strings import Strings
-from tfidf_c._vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ class Pruning:
         for name, least in ("min_df", 0), ("max_df", 1):
             value = getattr(self, name)
             if isinstance(value, Integral):
-                value = _checks.whole_number(f"{name}, as a count of documents,", value, least)
+                value = checks.whole_number(f"{name}, as a count of documents,", value, least)
             else:
-                value = _checks.number(f"{name}, as a share of the documents,", value, 0, 1)
+                value = checks.number(f"{name}, as a share of the documents,", value, 0, 1)
             object.__setattr__(self, name, value)
         if self.max_features is not None:
-            most = _checks.whole_number("max_features", self.max_features, 1)
+            most = checks.whole_number("max_features", self.max_features, 1)
             object.__setattr__(self, "max_features", most)
         if type(self.min_df) is type(self.max_df) and self.min_df > self.max_df:
             raise ValueError(f"min_df={self.min_df} is above max_df={self.max_df}")
@@ -74,7 +74,7 @@ def _largest(totals: NDArray[np.uint64], most: int) -> NDArray[np.bool_]:
 
 def given_terms(vocabulary: Any, analyzer: Analyzer) -> Strings:
     """Return a user's vocabulary in column order, folded like the text."""
-    entries = _checks.strings("vocabulary", vocabulary)
+    entries = checks.strings("vocabulary", vocabulary)
     if isinstance(vocabulary, Mapping):
         if set(vocabulary.values()) != set(range(len(vocabulary))):
             raise ValueError("a vocabulary mapping must give each column from 0 up to one term")

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from tfidf_c import _checks
 from tfidf_c._analysis import Analyzer, analyzer_from_json, analyzer_to_json
-from tfidf_c._container import Contents
+from tfidf_c._base import checks
+from tfidf_c._base.container import Contents
+from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._native.strings import Strings
 from tfidf_c._vectorize.fitting import Fit, Settings
 from tfidf_c._vectorize.pruning import Pruning
-from tfidf_c._vocabulary import Vocabulary
 from tfidf_c._weighting import weighting_from_json, weighting_to_json
 
 KIND = "Vectorizer"
@@ -52,19 +52,19 @@ def from_contents(contents: Contents, analyzer: Analyzer | None = None) -> Fit:
         analyzer or analyzer_from_json(saved["analyzer"]),
         weighting_from_json(saved["weighting"]),
         Pruning(**saved["pruning"]),
-        terms if _checks.flag("given", saved["given"]) else None,
-        np.dtype(_checks.one_of("dtype", saved["dtype"], DTYPES)),
+        terms if checks.flag("given", saved["given"]) else None,
+        np.dtype(checks.one_of("dtype", saved["dtype"], DTYPES)),
     )
     vocabulary = Vocabulary(
         terms,
         contents.array("df", np.uint64, len(terms)),
         contents.array("totals", np.uint64, len(terms)) if settings.needs_totals else None,
-        _checks.whole_number("documents", saved["documents"], 0, 2**53),
-        _checks.whole_number("total_length", saved["total_length"], 0, 2**63),
+        checks.whole_number("documents", saved["documents"], 0, 2**53),
+        checks.whole_number("total_length", saved["total_length"], 0, 2**63),
     )
     if not len(terms) or vocabulary.df.max() > vocabulary.documents:
         raise ValueError("the document frequencies are impossible")
     if not (terms.are_ascending() if settings.given is None else len(terms.table) == len(terms)):
         raise ValueError("the terms are repeated or out of order")
     model = settings.unpruned_model(vocabulary)
-    return Fit.of(settings, model, _checks.flag("pruned", saved["pruned"]))
+    return Fit.of(settings, model, checks.flag("pruned", saved["pruned"]))

@@ -12,19 +12,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tfidf_c import _checks, _container
 from tfidf_c._analysis import Analyzer
-from tfidf_c._counting import Tally
-from tfidf_c._errors import NotFittedError
-from tfidf_c._files import FilePath
-from tfidf_c._texts import Texts
-from tfidf_c._threads import Progress
+from tfidf_c._base import checks, container
+from tfidf_c._base.errors import NotFittedError
+from tfidf_c._base.files import FilePath
+from tfidf_c._base.text_input import Texts
+from tfidf_c._base.threads import Progress
+from tfidf_c._counts.counting import Tally
+from tfidf_c._counts.vocabulary import Places
 from tfidf_c._vectorize import saving
 from tfidf_c._vectorize.embedding import weighted_means
 from tfidf_c._vectorize.fitting import Fit, Settings
 from tfidf_c._vectorize.model import Explanation, Model
 from tfidf_c._vectorize.pruning import Pruning, given_terms
-from tfidf_c._vocabulary import Places
 from tfidf_c._weighting import BM25, TfIdf, Weighting
 
 if TYPE_CHECKING:
@@ -138,12 +138,12 @@ class Vectorizer:
 
     def save(self, path: FilePath) -> None:
         """Write the fitted model to one file. A failure leaves the old file whole."""
-        _container.save(path, saving.to_contents(self._checked_fit))
+        container.save(path, saving.to_contents(self._checked_fit))
 
     @classmethod
     def load(cls, path: FilePath) -> Vectorizer:
         """Read a saved vectorizer. It runs no code, and raises ``FormatError`` on a bad file."""
-        fit = _container.load(path, saving.KIND, saving.from_contents)
+        fit = container.load(path, saving.KIND, saving.from_contents)
         settings = fit.settings
         loaded = cls(
             settings.analyzer,
@@ -219,7 +219,7 @@ class Vectorizer:
         state = dict(vars(self))
         if fit := state.pop("_fit", None):
             # The analyzer goes beside the file, since it may hold a function.
-            saved = _container.dumps(saving.to_contents(fit, Analyzer()))
+            saved = container.dumps(saving.to_contents(fit, Analyzer()))
             state["_fit"] = saved, fit.settings.analyzer
         return state
 
@@ -228,7 +228,7 @@ class Vectorizer:
         if "_fit" in state:
             saved, analyzer = state["_fit"]
             build = partial(saving.from_contents, analyzer=analyzer)
-            self._fit = _container.loads(saved, saving.KIND, build)
+            self._fit = container.loads(saved, saving.KIND, build)
 
     @property
     def _checked_fit(self) -> Fit:
@@ -241,14 +241,14 @@ class Vectorizer:
         return self._checked_fit.model
 
     def _settings(self) -> Settings:
-        _checks.instance("analyzer", self.analyzer, Analyzer)
-        _checks.instance("weighting", self.weighting, TfIdf, BM25)
+        checks.instance("analyzer", self.analyzer, Analyzer)
+        checks.instance("weighting", self.weighting, TfIdf, BM25)
         return Settings(
             self.analyzer,
             self.weighting,
             Pruning(self.min_df, self.max_df, self.max_features),
             None if self.vocabulary is None else given_terms(self.vocabulary, self.analyzer),
-            np.dtype(_checks.one_of("dtype", np.dtype(self.dtype).name, saving.DTYPES)),
+            np.dtype(checks.one_of("dtype", np.dtype(self.dtype).name, saving.DTYPES)),
         )
 
     def _fitted(

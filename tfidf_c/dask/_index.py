@@ -11,15 +11,15 @@ from uuid import uuid4
 
 import numpy as np
 
-from tfidf_c import _texts
 from tfidf_c._analysis import Analyzer
-from tfidf_c._files import FilePath
+from tfidf_c._base import text_input
+from tfidf_c._base.files import FilePath
+from tfidf_c._base.text_input import Texts
 from tfidf_c._matches import Matches
 from tfidf_c._search import Hit, Index
 from tfidf_c._search.index import Text, Where
 from tfidf_c._search.metadata import conditions
 from tfidf_c._search.results import Id
-from tfidf_c._texts import Texts
 from tfidf_c._weighting import BM25, Weighting
 from tfidf_c.dask import _shards, _storage
 from tfidf_c.dask._inputs import partitions, read
@@ -110,7 +110,7 @@ class ShardedIndex:
     ) -> Matches:
         """Do as ``Index.search_many``. The queries and their hits are held on the client."""
         options = _options(k, require_all, min_score, ids, where)
-        search = partial(Index.search_many, queries=list(_texts.rows_of(queries)), **options)
+        search = partial(Index.search_many, queries=list(text_input.rows_of(queries)), **options)
         return self._ask(search, partial(_best_matches, k))
 
     def save(self, path: FilePath) -> None:

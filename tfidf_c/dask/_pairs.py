@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tfidf_c import _texts
 from tfidf_c._analysis import Analyzer
+from tfidf_c._base import text_input
 from tfidf_c._join import inputs
 from tfidf_c._join.blocks import block_pairs
 from tfidf_c._matches import Matches
@@ -85,7 +85,7 @@ def pairs(
 
 
 def _block(texts: Any, keys: Any, model: Model) -> Block:
-    return model.transform(texts), None if keys is None else list(_texts.rows_of(keys))
+    return model.transform(texts), None if keys is None else list(text_input.rows_of(keys))
 
 
 def _height(block: Block) -> int:

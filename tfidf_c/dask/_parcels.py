@@ -8,9 +8,9 @@ from typing import Any
 import cloudpickle
 from dask.sizeof import sizeof
 
+from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._matches import Matches
 from tfidf_c._search import Index
-from tfidf_c._vocabulary import Vocabulary
 
 # Rough sizes in an index, in bytes. Dask needs them only to choose what to move and to spill.
 _POSTING, _TERM, _DOCUMENT, _STORED_WORD = 5, 40, 32, 7

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfidf_c import _texts
+from tfidf_c._base import text_input
+from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._search import Index
 from tfidf_c._search.ids import new_ids
 from tfidf_c._search.results import Id
 from tfidf_c._vectorize.model import Model
-from tfidf_c._vocabulary import Vocabulary
 from tfidf_c.dask._stages import Stage
 from tfidf_c.dask._vectorize import merged
 
@@ -36,7 +36,7 @@ class Summary(NamedTuple):
 def built(texts: Any, ids: Any, metadata: Any, blank: Index) -> Index:
     if hasattr(metadata, "columns"):
         metadata = [
-            {name: value for name, value in row.items() if not _texts.is_missing(value)}
+            {name: value for name, value in row.items() if not text_input.is_missing(value)}
             for row in metadata.to_dict("records")
         ]
     shard = Index(blank.analyzer, blank.weighting, store_text=blank.store_text)

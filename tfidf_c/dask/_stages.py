@@ -12,7 +12,7 @@ import dask.base
 import dask.threaded
 from dask.typing import Key
 
-from tfidf_c import _threads
+from tfidf_c._base import threads
 from tfidf_c.dask._parcels import Parcel, opened
 
 # Results that one task of a tree combines. More means fewer tasks and copies, but more in memory.
@@ -104,7 +104,7 @@ def unique_name(name: str) -> str:
 
 
 def _run(function: Callable[..., Any], wrap: bool, *arguments: Any) -> Any:
-    with _threads.alone():
+    with threads.alone():
         result = function(*map(opened, arguments))
     return Parcel(result) if wrap else result
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from filelock import FileLock
 
-from tfidf_c import _container
 from tfidf_c._analysis import analyzer_from_json, analyzer_to_json
-from tfidf_c._container import Contents
-from tfidf_c._errors import FormatError
-from tfidf_c._files import FilePath
+from tfidf_c._base import container
+from tfidf_c._base.container import Contents
+from tfidf_c._base.errors import FormatError
+from tfidf_c._base.files import FilePath
 from tfidf_c._search import Index
 from tfidf_c._weighting import weighting_from_json, weighting_to_json
 from tfidf_c.dask._shards import Summary, summary_of
@@ -57,7 +57,7 @@ def save(path: FilePath, manifest: Manifest, shards: Stage) -> None:
                 raise FileNotFoundError(
                     f"{file} was written where the client cannot see it; {_SHARE}"
                 )
-        _container.save(folder / MANIFEST, contents)
+        container.save(folder / MANIFEST, contents)
         for file in set(folder.iterdir()) - set(paths):
             if _SHARD_NAME.fullmatch(file.name):
                 file.unlink(missing_ok=True)
@@ -68,7 +68,7 @@ def load(path: FilePath) -> tuple[Manifest, Stage]:
     folder = _folder(path)
     if folder.exists() and not (folder / MANIFEST).exists():
         raise FormatError(f"{folder} is not a saved ShardedIndex, a folder that has {MANIFEST}")
-    manifest = _container.load(folder / MANIFEST, KIND, _from_contents)
+    manifest = container.load(folder / MANIFEST, KIND, _from_contents)
     calls: list[Call] = [
         (partial(_read, file, summary, manifest.blank), [])
         for file, summary in zip(manifest.paths(folder), manifest.summaries, strict=True)

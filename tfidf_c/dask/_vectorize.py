@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import dask
 import numpy as np
 
-from tfidf_c import _checks
+from tfidf_c._base import checks
+from tfidf_c._counts.vocabulary import Vocabulary, merge_all
 from tfidf_c._vectorize import Vectorizer
 from tfidf_c._vectorize.fitting import Fit, Settings
 from tfidf_c._vectorize.model import Model
-from tfidf_c._vocabulary import Vocabulary, merge_all
 from tfidf_c.dask._inputs import partitions, read
 from tfidf_c.dask._stages import Stage, unique_name
 
@@ -31,7 +31,7 @@ def fit(vectorizer: Vectorizer, texts: Any) -> Vectorizer:
     >>> fit(Vectorizer(min_df=2), texts).vocabulary_
     {'kettle': 0, 'red': 1}
     """
-    _checks.instance("vectorizer", vectorizer, Vectorizer)
+    checks.instance("vectorizer", vectorizer, Vectorizer)
     settings = vectorizer._settings()
     shared = Stage.shared("settings", settings)
     (parts,) = partitions(texts)
@@ -60,7 +60,7 @@ def transform(vectorizer: Vectorizer, texts: Any) -> Array:
     from dask.array import Array
     from scipy.sparse import csr_matrix
 
-    _checks.instance("vectorizer", vectorizer, Vectorizer)
+    checks.instance("vectorizer", vectorizer, Vectorizer)
     model = vectorizer._model
     (parts,) = partitions(texts)
     # Sent as a task, not scattered, so that the scheduler can send it again if workers are lost.

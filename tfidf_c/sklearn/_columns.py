@@ -13,10 +13,10 @@ from scipy.sparse import csr_array, csr_matrix
 from sklearn import get_config
 
 from tfidf_c._analysis import Pipeline
-from tfidf_c._counting import are_few, count_known, count_mapped, to_csr
+from tfidf_c._counts.counting import are_few, count_known, count_mapped, to_csr
+from tfidf_c._counts.vocabulary import Places
 from tfidf_c._native.counter import RowFormat, Rows
 from tfidf_c._native.strings import Strings
-from tfidf_c._vocabulary import Places
 from tfidf_c.sklearn._pipelines import feature_pipeline
 from tfidf_c.sklearn._reading import Reading
 

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction import text as original
 
-from tfidf_c._counting import Tally, are_few, count
-from tfidf_c._lazy import cached_property
+from tfidf_c._base.lazy import cached_property
+from tfidf_c._counts.counting import Tally, are_few, count
+from tfidf_c._counts.vocabulary import Places, columns_of
 from tfidf_c._native.counter import RowFormat
-from tfidf_c._vocabulary import Places, columns_of
 from tfidf_c.sklearn._columns import Columns, count_by_lookup, matrix_of
 from tfidf_c.sklearn._pickling import PicklesLikeSklearn
 from tfidf_c.sklearn._reading import Reader, overridden

@@ -14,8 +14,8 @@ from sklearn.feature_extraction import text as original
 
 from tfidf_c._analysis import Pipeline
 from tfidf_c._analysis.analyzer import LONGEST_NGRAM
-from tfidf_c._counting import FEW_ROWS
-from tfidf_c._texts import SMALLEST_CHUNK
+from tfidf_c._base.text_input import SMALLEST_CHUNK
+from tfidf_c._counts.counting import FEW_ROWS
 from tfidf_c.sklearn._folding import SklearnFolding
 from tfidf_c.sklearn._pickling import CACHES
 from tfidf_c.sklearn._pipelines import FeaturePipeline, feature_pipeline, text_pipeline

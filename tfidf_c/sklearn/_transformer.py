@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from sklearn.feature_extraction import text as original
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tfidf_c import _threads
+from tfidf_c._base import threads
 from tfidf_c._native.weight import Formula
 from tfidf_c._weighting import NORMS
 from tfidf_c.sklearn._columns import as_configured
@@ -83,7 +83,7 @@ def weigh(matrix: Any, formula: Formula, idf: NDArray[np.float64] | None) -> Non
     """Weight a well-formed float64 CSR matrix in place, on all threads."""
     starts, columns = matrix.indptr, matrix.indices.astype(np.int32, copy=False)
     step = len(starts) * _TASK_ENTRIES // (len(columns) + 1) + 1
-    _threads.run(
+    threads.run(
         lambda first: formula.weigh(matrix.data, columns, starts[first : first + step + 1], idf),
         range(0, len(starts) - 1, step),
     )

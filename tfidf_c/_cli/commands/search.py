@@ -10,13 +10,13 @@ from typing import Any
 import click
 
 import tfidf_c
+from tfidf_c._base.display import shortened
 from tfidf_c._cli import options
 from tfidf_c._cli.cells import as_texts, repeated
 from tfidf_c._cli.feedback import counted, listed, note, progress_bar
 from tfidf_c._cli.reading import ID_ADVICE, Documents, Reader, Settings
 from tfidf_c._cli.reading.layout import LISTED_COLUMNS, find_name
 from tfidf_c._cli.writing import Highlighted, Output, check_target, scores
-from tfidf_c._display import shortened
 
 SNIPPET_CHARACTERS = 160
 
@@ -191,7 +191,7 @@ def _locked(path: str) -> Iterator[None]:
 
 def _check_is_index(path: str) -> None:
     """Refuse another kind of file before anything is read, or a lock is left beside it."""
-    from tfidf_c._container import MAGIC
+    from tfidf_c._base.container import MAGIC
 
     with open(path, "rb") as file:
         if file.read(len(MAGIC)) != MAGIC:

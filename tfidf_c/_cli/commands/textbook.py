@@ -36,7 +36,7 @@ def report(
     Example:
       tfidf-c report --lines pets.txt --plot pets.png
     """
-    from tfidf_c._report import describe, take_steps
+    from tfidf_c._textbook.report import describe, take_steps
 
     reader = Reader(inputs, settings)
     if plot:

@@ -99,7 +99,7 @@ def _save(path: str, matrix: Any, **lists: list[str]) -> None:
 
     import numpy as np
 
-    from tfidf_c._files import replacing
+    from tfidf_c._base.files import replacing
 
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name in ("format", "shape", "data", "indices", "indptr"):

@@ -61,9 +61,9 @@ class Output:
             self._write_file(self._path, names, columns)
 
     def _write_file(self, path: str, names: list[str], columns: list[Column]) -> None:
+        from tfidf_c._base.files import replacing
         from tfidf_c._cli.writing.text import lines_of
         from tfidf_c._cli.writing.workbook import write_workbook
-        from tfidf_c._files import replacing
 
         with replacing(path) as file:
             if self._format == "xlsx":

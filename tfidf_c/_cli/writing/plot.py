@@ -12,10 +12,10 @@ from matplotlib import font_manager, rc_context
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 
+from tfidf_c._base.display import harmless, shortened
+from tfidf_c._base.files import replacing
 from tfidf_c._cli.feedback import note
-from tfidf_c._display import harmless, shortened
-from tfidf_c._files import replacing
-from tfidf_c._report import Steps
+from tfidf_c._textbook.report import Steps
 
 # Past these, a picture is too dense to read.
 SHOWN_TERMS = 30

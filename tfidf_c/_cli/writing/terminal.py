@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from tfidf_c._base.display import harmless, shortened
 from tfidf_c._cli.cells import Column, as_text
 from tfidf_c._cli.feedback import note
-from tfidf_c._display import harmless, shortened
 
 # More than anyone scrolls through, and few enough to lay out at once.
 SHOWN_ROWS = 500

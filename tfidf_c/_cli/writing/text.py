@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tfidf_c._base.display import harmless
 from tfidf_c._cli.cells import Column, as_text
-from tfidf_c._display import harmless
 
 PIECE_ROWS = 4096  # written at a time
 

@@ -14,8 +14,8 @@ from typing import Any, BinaryIO, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tfidf_c._errors import FormatError
-from tfidf_c._files import FilePath, replacing
+from tfidf_c._base.errors import FormatError
+from tfidf_c._base.files import FilePath, replacing
 
 T = TypeVar("T")
 

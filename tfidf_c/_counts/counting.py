@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _checks, _texts, _threads
 from tfidf_c._analysis import Pipeline
+from tfidf_c._base import checks, text_input, threads
+from tfidf_c._base.text_input import Chunk, Texts
+from tfidf_c._base.threads import Progress
+from tfidf_c._counts.vocabulary import Places, Vocabulary, followed, merge_all
 from tfidf_c._native.counter import KEEP_DF, KEEP_ROWS, KEEP_TOTALS, Counter, RowFormat, Rows
 from tfidf_c._native.strings import Strings
-from tfidf_c._texts import Chunk, Texts
-from tfidf_c._threads import Progress
-from tfidf_c._vocabulary import Places, Vocabulary, followed, merge_all
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -67,7 +67,7 @@ class Tally:
         if columns is None:
             sizes = [counter.entries(first, rows, None) for counter, first, rows in pieces]
         else:
-            sizes = _threads.run(
+            sizes = threads.run(
                 lambda p: p.counter.entries(p.first, p.rows, maps[p.counter]), pieces
             )
         row_starts = [0, *accumulate(piece.rows for piece in pieces)]
@@ -80,8 +80,8 @@ class Tally:
             counter.write(first, rows, maps[counter], form, out, *where)
             return pieces[number]
 
-        with _threads.alone() if entry_starts[-1] < _FEW_ENTRIES else nullcontext():
-            _threads.run(write, range(len(pieces)), lambda p: p.counter.discard(p.first + p.rows))
+        with threads.alone() if entry_starts[-1] < _FEW_ENTRIES else nullcontext():
+            threads.run(write, range(len(pieces)), lambda p: p.counter.discard(p.first + p.rows))
         return out
 
 
@@ -101,11 +101,11 @@ def count(
         rows: whether rows will be wanted. Without them, memory follows the vocabulary.
         totals: whether to keep each term's total count.
     """
-    _checks.progress(progress)
+    checks.progress(progress)
     options = KEEP_DF | KEEP_ROWS * rows | KEEP_TOTALS * totals
     table = None if known is None else known.table
-    counters = _threads.PerThread(lambda: Counter(pipeline.rules).start(options, table))
-    done, total = 0, _texts.known_length(texts) if progress else None
+    counters = threads.PerThread(lambda: Counter(pipeline.rules).start(options, table))
+    done, total = 0, text_input.known_length(texts) if progress else None
 
     def add(chunk: Chunk) -> _Piece:
         counter = counters.get()
@@ -119,9 +119,9 @@ def count(
         if progress:
             progress(done, total)
 
-    pieces = _threads.run(add, pipeline.chunks(texts), report)
+    pieces = threads.run(add, pipeline.chunks(texts), report)
     used = counters.all() or [counters.get()]
-    parts = _threads.run(lambda counter: _vocabulary_of(counter, known, totals), used)
+    parts = threads.run(lambda counter: _vocabulary_of(counter, known, totals), used)
     vocabulary, moves = merge_all([part for part, _ in parts])
     places = {
         counter: None if known is not None else followed(sorted_places, move)
@@ -179,7 +179,7 @@ def are_few(texts: Texts) -> TypeGuard[list[Any]]:
     """Whether the texts are a list that is quicker counted than shared out."""
     if type(texts) is not list or len(texts) > FEW_ROWS:
         return False
-    return sum(map(length_hint, texts)) < 2 * _texts.SMALLEST_CHUNK
+    return sum(map(length_hint, texts)) < 2 * text_input.SMALLEST_CHUNK
 
 
 def to_csr(rows: Rows, width: int) -> csr_matrix:

@@ -9,13 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from tfidf_c import _checks, _dense, _texts, reference
+from tfidf_c import reference
 from tfidf_c._analysis import Analyzer
-from tfidf_c._counting import count, to_csr
+from tfidf_c._base import checks, text_input
+from tfidf_c._base.text_input import Texts
+from tfidf_c._counts.counting import count, to_csr
 from tfidf_c._join import pairs
 from tfidf_c._native.counter import Rows
 from tfidf_c._search import Index
-from tfidf_c._texts import Texts
+from tfidf_c._textbook import steps
 from tfidf_c._vectorize.model import Model
 from tfidf_c._weighting import BM25, TfIdf, Weighting
 
@@ -52,11 +54,11 @@ def verify(
     >>> verify(["the cat sat", "小猫喜欢牛奶"]).ok
     True
     """
-    _checks.instance("analyzer", analyzer, Analyzer)
-    _checks.instance("weighting", weighting, TfIdf, BM25)
+    checks.instance("analyzer", analyzer, Analyzer)
+    checks.instance("weighting", weighting, TfIdf, BM25)
     if analyzer.tokens == "given":
         raise ValueError('verify reads texts, so its analyzer cannot have tokens="given"')
-    sample = _evenly(_texts.text_list(texts), _MOST_TEXTS)
+    sample = _evenly(text_input.text_list(texts), _MOST_TEXTS)
     if not sample:
         raise ValueError("there are no texts to verify on")
     if sum(map(len, sample)) > _MOST_CHARACTERS:
@@ -83,17 +85,17 @@ def _unless_equal(ours: object, theirs: object) -> float:
 def _textbook(texts: list[str]) -> Differences:
     texts = [text.replace("\0", " ") for text in texts]  # strtok_r cannot read past a NUL
     tokens = [reference.tokenize(text) for text in texts]
-    yield "tokenize", _unless_equal([_dense.tokenize(text) for text in texts], tokens)
+    yield "tokenize", _unless_equal([steps.tokenize(text) for text in texts], tokens)
     vocabulary = list(dict.fromkeys(token for row in tokens for token in row))
     tf: Any = [reference.compute_tf(row, vocabulary) for row in tokens]
-    yield "tf", _difference([_dense.compute_tf(row, vocabulary) for row in tokens], tf)
+    yield "tf", _difference([steps.compute_tf(row, vocabulary) for row in tokens], tf)
     idf = reference.compute_idf(tf)
-    yield "idf", _difference(_dense.compute_idf(tf), idf)
+    yield "idf", _difference(steps.compute_idf(tf), idf)
     weights = reference.compute_tfidf(tf, idf)
-    yield "tfidf", _difference(_dense.compute_tfidf(tf, idf), weights)
-    yield "bm25", _difference(_dense.compute_bm25(tf, idf), reference.compute_bm25(tf, idf))
+    yield "tfidf", _difference(steps.compute_tfidf(tf, idf), weights)
+    yield "bm25", _difference(steps.compute_bm25(tf, idf), reference.compute_bm25(tf, idf))
     neighbours = list(zip(weights, weights[1:] + weights[:1], strict=True))
-    ours = [_dense.cosine_sim(*pair) for pair in neighbours]
+    ours = [steps.cosine_sim(*pair) for pair in neighbours]
     yield "cosine", _difference(ours, [reference.cosine_sim(*pair) for pair in neighbours])
 
 

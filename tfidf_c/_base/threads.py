@@ -13,7 +13,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Generic, TypeVar
 
-from tfidf_c import _checks
+from tfidf_c._base import checks
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -42,7 +42,7 @@ def set_threads(n: int | None) -> None:
     usable cores.
     """
     global _chosen
-    _chosen = None if n is None else _checks.whole_number("n", n, 1, MOST_THREADS)
+    _chosen = None if n is None else checks.whole_number("n", n, 1, MOST_THREADS)
 
 
 def get_threads() -> int:

@@ -11,7 +11,11 @@ import numpy as np
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._analysis.pipeline import tokens_of
-from tfidf_c._dense import (
+from tfidf_c._base.display import harmless, shortened
+from tfidf_c._base.text_input import Texts, rows_of, text_list
+from tfidf_c._native import dense
+from tfidf_c._native.dense import Reals
+from tfidf_c._textbook.steps import (
     Counts,
     format_matrix,
     heading,
@@ -20,10 +24,6 @@ from tfidf_c._dense import (
     vocabulary_list,
     vocabulary_table,
 )
-from tfidf_c._display import harmless, shortened
-from tfidf_c._native import dense
-from tfidf_c._native.dense import Reals
-from tfidf_c._texts import Texts, rows_of, text_list
 
 # A report has a line for each pair of documents, and prints each cell of two dense matrices.
 MOST_DOCUMENTS = 500

@@ -10,8 +10,8 @@ from typing import Any, Literal, TextIO, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tfidf_c import _checks
-from tfidf_c._display import harmless
+from tfidf_c._base import checks
+from tfidf_c._base.display import harmless
 from tfidf_c._native import dense
 from tfidf_c._native.dense import Reals
 from tfidf_c._native.strings import Strings, Table
@@ -56,7 +56,7 @@ def compute_tf(
     >>> compute_tf(["to", "be", "or", "not", "to", "be"], ["be", "not", "is"], return_oov=True)
     (array([2, 1, 0]), 3)
     """
-    return_oov = _checks.flag("return_oov", return_oov)
+    return_oov = checks.flag("return_oov", return_oov)
     table = vocabulary_table(vocabulary_list(vocabulary))
     counts, outside = dense.compute_tf(string_list("tokens", tokens), table)
     return (counts, outside) if return_oov else counts
@@ -86,7 +86,7 @@ def compute_bm25(tf_matrix: ArrayLike, idf: ArrayLike, k1: float = 1.5) -> Reals
     >>> compute_bm25([[1], [2], [100]], [1.0]).round(2).tolist()
     [[1.0], [1.43], [2.46]]
     """
-    k1 = _checks.number("k1", k1, 0, LARGEST_PARAMETER)
+    k1 = checks.number("k1", k1, 0, LARGEST_PARAMETER)
     return dense.compute_bm25(*_counts_and_idf(tf_matrix, idf), k1)
 
 
@@ -119,7 +119,7 @@ def print_matrix(
     D0     0.5000   0.0000
     D1     0.0000  12.2500
     """
-    precision = _checks.whole_number("precision", precision, 0, MOST_DECIMALS)
+    precision = checks.whole_number("precision", precision, 0, MOST_DECIMALS)
     rows = [str(label) for label in _items("row_labels", row_labels)]
     columns = None if col_labels is None else list(map(str, _items("col_labels", col_labels)))
     values = _numbers("data", data, 2, len(columns or ()))

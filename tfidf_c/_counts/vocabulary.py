@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _threads
+from tfidf_c._base import threads
 from tfidf_c._native import vocabulary as native
 from tfidf_c._native.strings import Strings
 
@@ -70,7 +70,7 @@ def merge_all(parts: Sequence[Vocabulary]) -> tuple[Vocabulary, list[Places | No
 
     firsts = range(0, len(parts), 2)
     large = len(parts[0].terms) >= _THREADS_FROM
-    pairs = _threads.run(merge_pair, firsts) if large else list(map(merge_pair, firsts))
+    pairs = threads.run(merge_pair, firsts) if large else list(map(merge_pair, firsts))
     whole, later = merge_all([merged for merged, _ in pairs])
     return whole, [
         followed(first, then)

@@ -1,0 +1,1 @@
+"""What every layer uses: argument checks, input, threads, files and errors."""

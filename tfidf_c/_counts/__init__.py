@@ -1,0 +1,1 @@
+"""Texts to counts, and the vocabularies that number their terms."""
