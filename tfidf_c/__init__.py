@@ -10,13 +10,14 @@ _EXPORTS = {
         "compute_bm25 compute_idf compute_tf compute_tfidf cosine_sim print_matrix tokenize"
     ),
     "_base.errors": "FormatError NotFittedError",
-    "_extract": "Keyword Sentence keywords summarize",
+    "_extract": "Keyword Passage Sentence keywords passages summarize top_terms",
     "_join": "Groups groups iter_pairs match neighbors pairs",
+    "_link": "link resolve",
     "_matches": "Matches",
     "_textbook.report": "report",
-    "_search": "Document Hit Index",
+    "_search": "Document Hit Index Query",
     "_base.threads": "get_threads set_threads",
-    "_vectorize": "Vectorizer distance similarity",
+    "_vectorize": "SparseEncoder SparseVector Vectorizer distance similarity",
     "_textbook.verify": "verify",
     "_weighting": "BM25 TfIdf",
 }
