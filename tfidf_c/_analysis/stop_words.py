@@ -43,7 +43,186 @@ _TRADITIONAL = """
 僅 卻 較 已經 曾經 甚麼
 """
 
+# A word that is as often a noun is left out: the French "été" and "or", the Spanish "estado" and
+# the Italian "stato". A letter that stands for an elided word, as in "l'eau", is in.
+_GERMAN = """
+der die das des dem den ein eine einer eines einem einen kein keine keiner keines keinem keinen
+dies diese dieser dieses diesem diesen jene jener jenes jenem jenen jede jeder jedes jedem jeden
+alle aller alles allem allen beide beiden einige einigen einiger manche manchen mehrere mehreren
+viel viele vielen vieler mehr andere anderer anderes anderem anderen solche solcher solches
+solchem solchen derselbe dieselbe dasselbe denselben demselben derselben ich mich mir du dich dir
+er ihn ihm sie ihr ihnen es wir uns euch sich man selbst etwas nichts mein meine meiner meines
+meinem meinen dein deine deiner deines deinem deinen sein seine seiner seines seinem seinen ihre
+ihrer ihres ihrem ihren unser unsere unserer unseres unserem unseren euer eure dessen deren denen
+wer wen wem wessen was wann wo warum wie welche welcher welches welchem welchen wobei wodurch
+womit hier dort da bin bist ist sind seid sei seien war waren wäre wären gewesen habe hast hat
+haben habt hatte hatten hätte hätten gehabt werde wirst wird werden wurde wurden würde würden
+worden geworden kann kannst können konnte konnten könnte könnten muss musst müssen musste mussten
+müsse müsste soll sollen solle sollte sollten will wollen wolle wollte wollten darf dürfen durfte
+dürfte mag möchte möchten ab am an ans auf aus außer außerhalb bei beim bis durch für gegen
+gegenüber gemäß hinter im in ins innerhalb mit nach neben ohne pro seit statt anstatt trotz über
+um unter vom von vor während wegen zu zum zur zwischen aufgrund dabei dadurch dafür dagegen daher
+damit danach daran darauf daraus darin darüber darum darunter davon davor dazu und oder aber
+sondern denn doch dass ob obwohl weil wenn falls als bevor nachdem indem sobald sodass sofern
+sowie sowohl weder entweder bzw also auch außerdem dann deshalb dennoch jedoch allerdings zudem
+zwar nicht noch nun nur schon sehr so sogar wieder ja je
+"""
+
+_FRENCH = """
+le la les l un une des du de d au aux ce cet cette ces c ceci cela ça celui celle ceux celles
+chaque chacun chacune tout toute tous toutes quelque quelques plusieurs aucun aucune autre autres
+même mêmes tel telle tels telles certains certaines beaucoup peu plus moins je j me m moi tu te t
+toi il elle on nous vous ils elles se s soi lui leur leurs eux y en mon ma mes ton ta tes son sa
+ses notre nos votre vos qui que qu quoi dont où quand comment pourquoi combien quel quelle quels
+quelles lequel laquelle lesquels lesquelles auquel duquel ici là ci être suis es est sommes êtes
+sont étais était étions étiez étaient étant fut furent sera serez seront serait seraient soit
+soient avoir ai as a avons avez ont avais avait aviez avaient ayant eu eut aura aurez auront
+aurait auraient ait aient peut pouvez pouvons peuvent pouvait pourra pourront pourrait pourraient
+puisse pu doit devez doivent devait devra devront devrait devraient faut à après auprès autour
+avant avec chez contre dans depuis dès durant entre envers hors jusque jusqu lors malgré par parmi
+pendant pour près sans selon sous sur vers via afin et ou mais donc ni car si comme lorsque lorsqu
+puisque puisqu parce quoique tandis sinon ainsi alors aussi cependant pourtant toutefois néanmoins
+puis ensuite ne n pas non très trop tant encore déjà seulement également
+"""
+
+_SPANISH = """
+el la los las lo un una unos unas al del este esta esto estos estas ese esa eso esos esas aquel
+aquella aquello aquellos aquellas éste ésta cada todo toda todos todas algún alguno alguna algunos
+algunas ningún ninguno ninguna otro otra otros otras mismo misma mismos mismas tal tales ambos
+ambas varios varias cualquier mucho mucha muchos muchas poco pocos más menos algo nada yo me mí tú
+te ti él ella ello ellos ellas le les se sí nosotros nosotras nos vosotros os usted ustedes mi mis
+tu tus su sus nuestro nuestra nuestros nuestras vuestro vuestra que qué quien quién quienes cual
+cuál cuales cuyo cuya cuyos cuyas cuando cuándo donde dónde como cómo cuanto cuánto aquí allí ahí
+ser soy eres es somos son era eran fue fueron será serán sería serían sea sean sido siendo estar
+estoy estás está estamos están estaba estaban estuvo estará estarán esté estén haber he has ha
+hemos han hay había habían hubo habrá habría haya hayan hubiera tener tengo tiene tenemos tienen
+tenía tenían tuvo tendrá tenga puede podemos pueden podía podrá podrán podría podrían pueda puedan
+pudo debe deben debería deberá a ante antes con contra de dentro desde después durante en entre
+hacia hasta mediante para por según sin sobre tras y e o u ni pero sino si porque aunque pues
+mientras además así entonces luego también tampoco no muy tan tanto solo sólo ya aún aun
+"""
+
+_PORTUGUESE = """
+o a os as um uma uns umas ao aos à às do da dos das no na nos nas num numa pelo pela pelos pelas
+este esta isto estes estas esse essa isso esses essas aquele aquela aquilo aqueles aquelas deste
+desta disto destes destas desse dessa disso desses dessas neste nesta nestes nestas nesse nessa
+nisso naquele naquela daquele daquela cada todo toda todos todas tudo algum alguma alguns algumas
+nenhum nenhuma outro outra outros outras mesmo mesma mesmos mesmas tal tais ambos vários várias
+qualquer muito muita muitos muitas pouco poucos mais menos algo nada eu me mim tu te ti ele ela
+eles elas lhe lhes lo la los las se si nós vos você vocês dele dela deles delas nele nela meu
+minha meus minhas teu tua seu sua seus suas nosso nossa nossos nossas que quê quem qual quais cujo
+cuja quando onde como quanto aqui ali aí lá ser sou é somos são era eram foi foram for forem fosse
+será serão seria seriam seja sejam sido sendo estar estou está estamos estão estava estavam esteve
+estará esteja estiver haver há havia houve haverá ter tenho tem temos têm tinha tinham teve
+tiveram terá terão teria tenha tenham tiver pode podemos podem podia poderá poderão poderia possa
+possam deve devem deverá deveria vai vão irá antes após até através com contra de dentro depois
+desde durante em entre para perante por sem sob sobre e ou nem mas porém contudo porque pois
+embora enquanto portanto além assim então também não tão tanto só apenas já ainda
+"""
+
+_ITALIAN = """
+il lo la i gli le l un uno una al allo alla ai agli alle all del dello della dei degli delle dell
+dal dallo dalla dai dagli dalle dall nel nello nella nei negli nelle nell sul sullo sulla sui
+sugli sulle sull col questo questa questi queste quest quel quello quella quei quegli quelli
+quelle quell ciò ogni ciascun ciascuno ciascuna tutto tutta tutti tutte qualche qualsiasi alcun
+alcuni alcune nessun nessuno nessuna altro altra altri altre stesso stessa stessi stesse tale tali
+entrambi molto molta molti molte poco pochi più meno io me mi tu te ti lui lei egli esso essa essi
+esse noi ci c ce voi vi loro li si sé ne mio mia miei mie tuo tua tuoi tue suo sua suoi sue nostro
+nostra nostri nostre vostro vostra vostri vostre che chi cui quale quali quando dove come perché
+quanto qui qua lì là essere sono sei è siamo siete era erano fu furono sarà saranno sarebbe
+sarebbero sia siano fosse fossero essendo stata sta stanno viene vengono verrà verranno venga
+venne avere aver ho hai ha abbiamo avete hanno aveva avevano ebbe avrà avranno avrebbe abbia
+abbiano avuto può possiamo possono poteva potrà potranno potrebbe potrebbero possa deve devono
+doveva dovrà dovrebbe dovrebbero a ad attraverso con contro da dentro di d dopo durante fino fra
+in per presso senza sopra sotto su tra tramite verso e ed o od oppure né ma però se poiché mentre
+sebbene affinché cioè allora anche così dunque inoltre invece poi pure quindi tuttavia non tanto
+troppo solo soltanto già ancora
+"""
+
+_DUTCH = """
+de het een t deze dit die dat elk elke ieder iedere al alle alles beide enkele sommige geen veel
+vele meer meest ander andere zulke dezelfde hetzelfde iets niets ik me mij jij je jou u hij hem
+zij ze haar wij we ons jullie hen hun zich zichzelf zelf men mijn jouw uw onze wie wat welk welke
+wanneer waar waarom hoe waarbij waardoor waarin waarmee waarop waarvan hier daar er zijn ben bent
+is was waren geweest hebben heb hebt heeft had hadden gehad worden word wordt werd werden geworden
+kunnen kan kun kunt kon konden moeten moet moest moesten mogen mag mocht zullen zal zult zou
+zouden willen wil wilt aan achter bij binnen boven buiten door in langs met na naar naast om onder
+op over per rond sinds te tegen ten ter tijdens tot tussen uit van vanaf vanuit vanwege via
+volgens voor zonder af toe mee daarbij daardoor daarin daarmee daarna daarom daarop daarvan
+daarvoor erop ervan ervoor hierbij hiervan hiervoor en of maar want dus als dan omdat doordat
+hoewel indien nadat voordat terwijl toen tenzij zodat zodra zoals zowel noch echter bovendien toch
+ook niet wel nog nu reeds alleen slechts zeer erg zo zelfs
+"""
+
+_RUSSIAN = """
+этот эта это эти этого этой этому этим этом эту этих этими тот та то те того той тому тем том ту
+тех теми такой такая такое такие такого таком таким такую таких весь вся всё все всего всей всему
+всем всю всех всеми каждый каждая каждое каждого каждой каждом любой любые любого некоторые
+некоторых несколько нескольких много многие многих более менее другой другая другое другие другого
+другом другим другую других другими сам сама само сами я меня мне мной ты тебя тебе тобой он оно
+его ему им него нему ним нём нем она её ее ей неё нее ней мы нас нам нами вы вас вам вами они их
+ими них ними себя себе собой мой моя моё мое мои моего моей моих твой твоя твои наш наша наше наши
+нашего нашей нашем наших ваш ваша ваше ваши вашего вашей вашем вашу ваших свой своя своё свое свои
+своего своей своему своим своём своем свою своих своими кто кого кому кем что чего чему чем чём
+какой какая какое какие какого каких каким чей который которая которое которые которого которой
+которому которым котором которую которых которыми где куда откуда когда почему зачем как сколько
+здесь тут там быть есть был была было были буду будем будет будете будут является являются может
+можем можете могут мог могла могли можно нельзя надо нужно должен должна должно должны без в во
+вместо вне внутри возле вокруг для до за из к ко кроме между на над о об обо около от перед по под
+после при про против ради с со среди у через и а но или либо ни да если чтобы хотя пока потому
+поэтому поскольку однако зато причём причем также тоже так тогда затем потом не нет бы же ли ведь
+вот даже лишь только уже ещё еще очень
+"""
+
+_TURKISH = """
+bir bu şu o bunu şunu onu buna ona bunda onda bundan ondan bunun onun bununla onunla bunlar onlar
+bunları onları bunlara onlara bunların onların böyle şöyle öyle her hep hepsi tüm bütün bazı
+birçok birkaç hiç hiçbir herhangi diğer başka aynı çok daha en biri ben beni bana bende benden
+benim sen seni sana sende senden senin biz bizi bize bizde bizden bizim siz sizi size sizde sizden
+sizin kendi kendisi kendini kendine kim kimi kime kimin ne neyi neden niçin niye nasıl hangi kaç
+nerede nereye nereden burada orada idi imiş ise iken değil değildir var vardır yok yoktur olan
+olarak olup olmak oldu olduğu olduğunu olur olacak olması olabilir eden edilen edildi edilir eder
+ederek edecek etmek etti ettiği ait ancak arasında beri boyunca dair doğru dolayı gibi göre
+hakkında için içinde ile ilgili kadar karşı önce rağmen sonra tarafından üzere üzerine üzerinde ve
+veya veyahut ya yahut yada ama fakat lakin çünkü eğer hem ki oysa yani diye ayrıca böylece bile da
+de dahi hatta sadece yalnızca yine artık henüz pek mı mi mu mü
+"""
+
+_ARABIC = """
+هذا هذه هذان هاتان هؤلاء ذلك تلك أولئك الذي التي اللذان اللتان الذين اللاتي اللواتي كل بعض جميع أي
+أية غير نفس آخر أخرى عدة أكثر أقل مثل ذات أنا نحن أنت أنتم هو هي هما هم هن ما ماذا متى أين كيف
+لماذا كم هل هنا هناك حيث كان كانت كانوا يكون تكون يكن ليس ليست تم تمت يتم يمكن يجب قد لقد سوف في
+من إلى على عن مع حتى منذ عند لدى بين بعد قبل خلال حول دون بدون ضد نحو عبر فوق تحت أمام ضمن أثناء
+به بها بهم له لها لهم لنا لك لي فيه فيها فيهم منه منها منهم عنه عنها عليه عليها عليهم عليك إليه
+إليها معه معها بهذا بهذه بذلك لهذا لذلك كذلك بما مما فيما و أو ثم بل لكن لكنه لكنها إن أن أنه أنها
+أنهم إنه إنها بأن لأن لأنه لأنها فإن كي لكي إذا إذ لو أما إما كما بينما عندما حين لا لم لن إلا
+أيضا فقط جدا وفي ومن وإلى وعلى وعن ومع وبعد وهو وهي وهم وهذا وهذه وذلك والذي والتي وكل وما وكان
+وكانت وقد فقد ولا فلا ولم ولن وأن وإن وإذا ولكن
+"""
+
+_HINDI = """
+यह ये वह वे इस उस इन उन इसे उसे इन्हें उन्हें इसका इसकी इसके उसका उसकी उसके इनका इनकी इनके उनका
+उनकी उनके इसमें उसमें इससे उससे उसने उन्होंने इसी उसी ऐसा ऐसी ऐसे एक कोई किसी कुछ कई सब सभी हर
+अन्य मैं मुझे मेरा मेरी मेरे हम हमें हमारा हमारी हमारे तुम आप आपको आपका आपकी आपके अपना अपनी अपने
+जो जिस जिन जिसे जिसका जिसकी जिसके जिसमें जिससे क्या कौन किस कब कहाँ क्यों कैसे यहाँ वहाँ जहाँ है
+हैं हूँ हो था थी थे होगा होगी होंगे होता होती होते होना होने हुआ हुई हुए रहा रही रहे गया गई गए जा
+जाता जाती जाते जाएगा सकता सकती सकते चाहिए कर करना करने करता करती करते करें किया किए का की के को ने
+से में पर तक लिए साथ द्वारा बाद पहले बिना बारे वाला वाली वाले और या तथा एवं लेकिन परंतु कि क्योंकि
+यदि अगर तो जब तब इसलिए जैसे नहीं न भी ही बहुत केवल फिर
+"""
+
+# By language. Every name but "chinese" is also that of a Snowball stemmer.
 STOP_LISTS: dict[str, tuple[str, ...]] = {
     "english": tuple(_ENGLISH.split()),
     "chinese": tuple((_SIMPLIFIED + _TRADITIONAL).split()),
+    "german": tuple(_GERMAN.split()),
+    "french": tuple(_FRENCH.split()),
+    "spanish": tuple(_SPANISH.split()),
+    "portuguese": tuple(_PORTUGUESE.split()),
+    "italian": tuple(_ITALIAN.split()),
+    "dutch": tuple(_DUTCH.split()),
+    "russian": tuple(_RUSSIAN.split()),
+    "turkish": tuple(_TURKISH.split()),
+    "arabic": tuple(_ARABIC.split()),
+    "hindi": tuple(_HINDI.split()),
 }
