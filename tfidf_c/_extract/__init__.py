@@ -2,5 +2,7 @@
 
 from tfidf_c._extract.phrases import Keyword as Keyword
 from tfidf_c._extract.phrases import keywords as keywords
+from tfidf_c._extract.splitting import Passage as Passage
+from tfidf_c._extract.splitting import passages as passages
 from tfidf_c._extract.summary import Sentence as Sentence
 from tfidf_c._extract.summary import summarize as summarize

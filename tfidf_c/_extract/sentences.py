@@ -45,6 +45,14 @@ _LIST_MARK = re.compile(r"(?:[-*+•‣◦]|#+|\d{1,2}[.)]|[a-h]\))\s|\||```|~~~
 
 _TITLE = re.compile("《[^《》\n]{0,60}》")
 WIDE = re.compile("[\u3001-\u9fff]+")  # characters that take two columns, and no space between
+# A word for counting's sake: what spaces part, or a few letters of a script that has no spaces.
+_IDEOGRAPHIC = "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar and Khmer
+_UNSPACED = re.compile(f"[{_IDEOGRAPHIC}{_SOUTHEAST_ASIAN}]")
+WORD = re.compile(
+    rf"(?:[{_IDEOGRAPHIC}]{{1,2}}|(?:[{_SOUTHEAST_ASIAN}][^\w\s]*){{1,4}})[^\w\s]*"
+    rf"|[^\s{_IDEOGRAPHIC}{_SOUTHEAST_ASIAN}]+"
+)
 _FENCES = "```", "~~~"
 _MARKUP = re.compile(r"#{1,6} |\||```|~~~")
 
@@ -65,6 +73,11 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
                 first = block_start + end - len(sentence)
                 spans.append((first, first + len(sentence.rstrip())))
     return spans
+
+
+def word_count(text: str) -> int:
+    spaced = text.isascii() or not _UNSPACED.search(text)
+    return len(text.split() if spaced else WORD.findall(text))
 
 
 def are_prose(text: str, spans: list[tuple[int, int]]) -> Iterator[bool]:
