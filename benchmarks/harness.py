@@ -69,7 +69,7 @@ def duration(seconds: float) -> str:
 
 
 def megabytes(size: float) -> str:
-    return f"{size / 1e6:,.0f} MB"
+    return f"{size / 1e6:,.{int(size < 1e8)}f} MB"
 
 
 def versus(
@@ -114,22 +114,35 @@ def threads(n: int) -> Iterator[None]:
         tfidf_c.set_threads(None)
 
 
-_MEMORY_PROBE = """
-import ctypes, gc, re
-def _resident(field):
+_PROBE = """
+import ctypes, gc, re, time
+def _status(field):
     return 1024 * int(re.search(field + r":\\s+(\\d+)", open("/proc/self/status").read())[1])
 {setup}
 gc.collect()
 ctypes.CDLL(None).malloc_trim(0)
 with open("/proc/self/clear_refs", "w") as _peak:
     _peak.write("5")
-_before = _resident("VmRSS")
+_before, _start = _status({before!r}), time.perf_counter()
 {job}
-print(_resident("VmHWM") - _before)
+print(time.perf_counter() - _start, _status({after!r}) - _before)
 """
 
 
+def in_new_process(setup: str, job: str, peak: bool = False) -> tuple[float, int]:
+    """Return the seconds that ``job`` takes after ``setup``, and the bytes that it adds (Linux).
+
+    These are the private memory that it leaves in use, or else the rise in the ``peak``.
+    """
+    before, after = ("VmRSS", "VmHWM") if peak else ("RssAnon", "RssAnon")
+    program = [
+        sys.executable,
+        "-c",
+        _PROBE.format(setup=setup, job=job, before=before, after=after),
+    ]
+    *_, seconds, size = subprocess.run(program, check=True, stdout=subprocess.PIPE).stdout.split()
+    return float(seconds), int(size)
+
+
 def added_memory(setup: str, job: str) -> int:
-    """Return the bytes by which ``job`` raises a fresh process's peak, after ``setup`` (Linux)."""
-    program = [sys.executable, "-c", _MEMORY_PROBE.format(setup=setup, job=job)]
-    return int(subprocess.run(program, check=True, stdout=subprocess.PIPE).stdout.split()[-1])
+    return in_new_process(setup, job, peak=True)[1]
