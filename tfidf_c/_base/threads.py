@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import queue
 import threading
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from itertools import chain, islice
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from tfidf_c._base import checks
@@ -39,7 +41,7 @@ def set_threads(n: int | None) -> None:
     """Use ``n`` threads from now on. Results never depend on the number.
 
     None goes back to the default: ``TFIDF_C_THREADS``, else ``OMP_NUM_THREADS``, else the
-    usable cores.
+    usable cores, within a container's CPU quota.
     """
     global _chosen
     _chosen = None if n is None else checks.whole_number("n", n, 1, MOST_THREADS)
@@ -56,7 +58,34 @@ def get_threads() -> int:
         if setting.isdecimal() and int(setting):
             return min(int(setting), MOST_THREADS)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MOST_THREADS)
+    return min(cores or 1, _cpu_quota(), MOST_THREADS)
+
+
+@lru_cache(maxsize=1)
+def _cpu_quota(root: Path = Path("/")) -> int:
+    """Return the CPUs that Linux's control groups allow, as a container's limit does."""
+    allowed = MOST_THREADS
+    for membership in _words(root / "proc/self/cgroup"):
+        _, controllers, group = f"{membership}::".split(":")[:3]
+        if controllers and "cpu" not in controllers.split(","):
+            continue
+        # Version 2 has no controller's name and one file; version 1 has two. A group is bound by
+        # its ancestors, and a container sees its own group as the root.
+        names = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
+        own = Path(group.lstrip("/"))
+        for level in (own, *own.parents):
+            folder = root / "sys/fs/cgroup" / controllers / level
+            limit = [word for name in names for word in _words(folder / name)]
+            if len(limit) == 2 and all(word.isdecimal() for word in limit):  # not "max" or -1
+                allowed = min(allowed, math.ceil(int(limit[0]) / int(limit[1])))
+    return allowed
+
+
+def _words(path: Path) -> list[str]:
+    try:
+        return os.fsdecode(path.read_bytes()).split()
+    except OSError:
+        return []
 
 
 @contextmanager
