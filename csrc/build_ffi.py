@@ -1,11 +1,18 @@
 """Builds the C core as ``tfidf_c._native._core``. The public header is the cffi cdef."""
 
 import re
+import sys
+import sysconfig
 from pathlib import Path
 
 from cffi import FFI
 
 CSRC = Path("csrc")  # setuptools wants paths relative to setup.py
+
+if sys.platform in ("win32", "cygwin"):
+    sys.exit("tfidf-c does not build on Windows: it needs Linux or macOS. Use WSL there.")
+if sysconfig.get_config_var("Py_GIL_DISABLED"):
+    sys.exit("tfidf-c does not build on free-threaded Python: use the standard build of Python.")
 
 
 def declarations() -> str:
@@ -30,7 +37,7 @@ ffi.set_source(
         "-O3",
         "-Wall",
         "-Wextra",
-        "-ffp-contract=off",  # no fused multiply-add: the same bits on every CPU
+        "-ffp-contract=off",  # no fused multiply-add: the same bits on every CPU path
         "-fno-math-errno",
         "-fvisibility=hidden",
     ],
