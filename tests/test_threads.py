@@ -7,9 +7,9 @@ import pytest
 from tfidf_c._base import threads
 
 
-@pytest.mark.parametrize("threads", [1, 2, 5])
-def test_results_come_in_order_and_tasks_are_read_on_the_callers_thread(set_threads, threads):
-    set_threads(threads)
+@pytest.mark.parametrize("n", [1, 2, 5])
+def test_results_come_in_order_and_tasks_are_read_on_the_callers_thread(set_threads, n):
+    set_threads(n)
     readers, told = set(), []
 
     def tasks():
