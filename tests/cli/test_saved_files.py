@@ -1,0 +1,91 @@
+"""What every save promises: who may read the file, and what a crash leaves."""
+
+import os
+import signal
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tfidf_c._base.files import replacing, widest_mode
+
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act for other users")
+
+
+def mode(path):
+    return stat.S_IMODE(os.stat(path).st_mode)
+
+
+def save(path, content=b"new", **options):
+    with replacing(path, **options) as file:
+        file.write(content)
+
+
+def test_a_killed_save_s_draft_is_cleared_and_a_live_one_is_not():
+    program = (
+        "import os; from tfidf_c._base.files import replacing\n"
+        "with replacing('a') as file: os.kill(os.getpid(), 9)"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == -signal.SIGKILL
+    assert len(os.listdir()) == 1
+    with replacing("b"):
+        save("a")
+    assert sorted(os.listdir()) == ["a", "b"]
+
+
+def test_the_folder_is_synced_after_the_rename(monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda fd: synced.append((os.path.isdir(fd), os.listdir())))
+    save("a")
+    assert synced[-1] == (True, ["a"])
+
+
+def test_a_read_only_file_is_not_replaced(write):
+    os.chmod(write("a", "old"), 0o444)
+    with pytest.raises(PermissionError, match="read-only"):
+        save("a")
+    assert Path("a").read_text() == "old"
+
+
+def test_a_file_keeps_its_mode_within_the_widest(write):
+    os.chmod(write("a", "old"), 0o664)
+    save("a")
+    assert mode("a") == 0o664
+    save("a", widest=0o770)
+    assert mode("a") == 0o660
+
+
+@as_root
+def test_root_keeps_the_owner_and_the_group(write):
+    os.chown(write("a", "old"), 1234, 5678)
+    save("a")
+    assert (os.stat("a").st_uid, os.stat("a").st_gid) == (1234, 5678)
+
+
+@pytest.mark.parametrize("name", ["/dev/fd/{}", "link"])
+def test_an_open_descriptor_is_written_where_it_stands(name):
+    with open("log", "wb", buffering=0) as log:
+        os.symlink(f"/dev/fd/{log.fileno()}", "link")
+        log.write(b"old ")
+        save(name.format(log.fileno()))
+        log.write(b" last")
+    assert Path("log").read_text() == "old new last"
+
+
+@pytest.mark.parametrize(
+    ("file", "folder", "widest"),
+    [(0o644, 0o755, 0o777), (0o640, 0o755, 0o770), (0o600, 0o755, 0o700), (0o644, 0o700, 0o700)],
+)
+def test_the_widest_mode_follows_a_source_and_its_folder(write, file, folder, widest):
+    os.chmod(write("in/a", ""), file)
+    os.chmod("in", folder)
+    assert widest_mode("out", ["in/a"]) == widest
+
+
+@as_root
+def test_another_group_s_file_is_not_shown_to_ours(write):
+    os.chmod(write("a", ""), 0o640)
+    os.chown("a", 0, 5678)
+    assert widest_mode("out", ["a"]) == 0o700
