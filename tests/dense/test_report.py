@@ -1,3 +1,4 @@
+import pickle
 from itertools import repeat
 from pathlib import Path
 
@@ -97,3 +98,12 @@ def test_a_vocabulary_that_maps_terms_to_columns_gives_their_order():
 def test_two_equal_texts_are_told_why_their_cosine_is_zero():
     assert "every document has an IDF of 0" in report(["red apple", "red apple"])
     assert "every document" not in report(["red apple", "red apple", "sky"])
+
+
+def test_a_notebook_shows_the_report_as_text_and_it_pickles_as_a_str():
+    page = report(["<b>red</b> $1 or $2", "green"])
+    shown = page._repr_html_()
+    assert "&lt;b&gt;red&lt;/b&gt;" in shown and "<b>" not in shown
+    assert shown.count("\n") == page.count("\n")
+    again = pickle.loads(pickle.dumps(page))
+    assert (type(again), again) == (str, page)

@@ -11,7 +11,7 @@ import numpy as np
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._analysis.pipeline import tokens_of
-from tfidf_c._base.display import harmless, shortened
+from tfidf_c._base.display import escaped, harmless, shortened
 from tfidf_c._base.text_input import Texts, rows_of, text_list
 from tfidf_c._native import dense
 from tfidf_c._native.dense import Reals
@@ -53,6 +53,19 @@ class Steps:
         return [f"D{row}" for row in range(len(self.texts))]
 
 
+class _Page(str):
+    """A str that a notebook shows with its line breaks."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        lines = "\n".join(map(escaped, self.split("\n")))
+        return f'<pre style="white-space: pre; overflow-x: auto">{lines}</pre>'
+
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        return str, (str(self),)
+
+
 def report(
     texts: Texts,
     vocabulary: Iterable[str] | None = None,
@@ -73,7 +86,7 @@ def report(
       D0-D2: share no words -> low similarity
       D1-D2: share no words -> low similarity
     """
-    return describe(take_steps(texts, vocabulary, analyzer))
+    return _Page(describe(take_steps(texts, vocabulary, analyzer)))
 
 
 def take_steps(
