@@ -6,7 +6,7 @@ C_FILES := $(wildcard csrc/*.[ch] csrc/*/*.[ch]) csrc/build_ffi.py
 
 FUZZ_SECONDS ?= 600
 
-.PHONY: demo test test-huge lint sanitize sanitize-address sanitize-thread fuzz fuzz-core \
+.PHONY: demo test test-huge test-install lint sanitize sanitize-address sanitize-thread fuzz fuzz-core \
 	fuzz-scanner fuzz-loader bench clean
 
 demo: $(VENV)/.base $(CORE)
@@ -19,11 +19,17 @@ test: $(VENV)/.test $(CORE)
 test-huge: $(VENV)/.test $(CORE)
 	$(BIN)/pytest -q -m huge tests/safety
 
+# Installs what is committed, as users do: make test-install OLDEST=python3.10 NEWEST=python3.15
+test-install:
+	sh tests/install.sh $(or $(OLDEST),$(PYTHON)) $(or $(NEWEST),$(PYTHON))
+
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	@# Python 3.12's Py_RETURN_ macros take no reference, which aborts an older Python.
+	! grep -n 'Py_RETURN_[A-Z]' csrc/*.c
 	$(CC) -std=c11 -D_GNU_SOURCE -Icsrc -Wall -Wextra -Werror -fsyntax-only csrc/*.c csrc/*/*.c \
 		-isystem "$$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('include'))")"
 
