@@ -1,16 +1,14 @@
 /* A counter's rows to CSR: each is mapped to columns, sorted and weighted while it is in cache. */
 #include <string.h>
 
+#include "base/ranks.h"
 #include "count/counter.h"
 #include "weight/weigh.h"
 
 /* Up to here, comparing every pair of columns in vectors beats a radix sort's fixed cost. */
 #define RANK_SORT_UP_TO 160
-#define LANES 8
 #define RADIX_BITS 9
 #define GROUP 4 /* items loaded before the first is stored: see cpu.h */
-
-typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t)), aligned(4), may_alias));
 
 typedef struct {
     int32_t *columns;
@@ -22,19 +20,10 @@ ALWAYS_INLINE void place(row_view row, size_t i, int32_t rank, int32_t *columns,
     values[rank] = (int32_t)row.counts[i];
 }
 
-/* Each column's rank is the number of smaller ones. False, and useless, if some are equal. */
+/* False, and useless, if some columns are equal. */
 ALWAYS_INLINE bool rank_sort(row_view row, size_t size, int32_t *columns, double *values) {
-    int32_t ranks[RANK_SORT_UP_TO + 2 * LANES];
-    for (size_t at = 0; at < size; at += 2 * LANES) {
-        lanes low = *(lanes *)(row.columns + at), high = *(lanes *)(row.columns + at + LANES);
-        lanes low_ranks = {0}, high_ranks = {0};
-        for (size_t i = 0; i < size; i++) {
-            low_ranks -= low > row.columns[i];
-            high_ranks -= high > row.columns[i];
-        }
-        *(lanes *)(ranks + at) = low_ranks;
-        *(lanes *)(ranks + at + LANES) = high_ranks;
-    }
+    int32_t ranks[RANK_SORT_UP_TO + RANK_PADDING];
+    rank_keys(row.columns, size, ranks);
     size_t sum = 0, i = 0;
     for (; i + GROUP <= size; i += GROUP) {
         int32_t rank[GROUP];
@@ -155,7 +144,7 @@ tfidf_status tfidf_counter_write_rows(const tfidf_counter *counter, uint64_t fir
     const uint64_t *starts = counter->row_starts.items + first;
     size_t room = 0;
     for (size_t r = 0; r < rows; r++) room = MAXIMUM(room, starts[r + 1] - starts[r]);
-    room += 2 * LANES; /* whole vectors are read */
+    room += RANK_PADDING;
     double *scratch = tfidf_alloc_zeroed(room, sizeof(double) + 4 * sizeof(uint32_t));
     if (!scratch) return TFIDF_NO_MEMORY;
     uint32_t *words = (uint32_t *)(scratch + room);

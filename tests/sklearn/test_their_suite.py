@@ -5,10 +5,11 @@ from sklearn.feature_extraction import text
 
 import tfidf_c.sklearn
 
-with pytest.MonkeyPatch.context() as patch:
-    for name in tfidf_c.sklearn.__all__:
-        patch.setattr(text, name, getattr(tfidf_c.sklearn, name))
+tfidf_c.sklearn.patch()
+try:
     from sklearn.feature_extraction.tests import test_text
+finally:
+    tfidf_c.sklearn.unpatch()
 
 globals().update({name: test for name, test in vars(test_text).items() if name.startswith("test_")})
 
@@ -18,6 +19,14 @@ def global_random_seed():
     return 42
 
 
-def test_their_tests_have_our_classes():
+@pytest.fixture(autouse=True, params=[False, True], ids=["imported", "patched"])
+def patched(request):
+    if request.param:
+        tfidf_c.sklearn.patch()
+    yield request.param
+    tfidf_c.sklearn.unpatch()
+
+
+def test_their_tests_have_our_classes(patched):
     assert test_text.TfidfVectorizer is tfidf_c.sklearn.TfidfVectorizer
-    assert text.TfidfVectorizer is not tfidf_c.sklearn.TfidfVectorizer
+    assert (text.TfidfVectorizer is tfidf_c.sklearn.TfidfVectorizer) == patched

@@ -8,6 +8,7 @@ import os
 import struct
 import zlib
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, BinaryIO, TypeVar
 
@@ -20,7 +21,9 @@ from tfidf_c._base.files import FilePath, replacing
 T = TypeVar("T")
 
 MAGIC = b"\x89TFIDF\r\n"
-VERSION = 1
+VERSION = 2
+# How an index starts, whose layout is its own: the size of a container's JSON is never 0.
+INDEX_PREFIX = MAGIC + struct.pack("<II", VERSION, 0)
 ALIGNMENT = 64
 _PREFIX = struct.Struct("<8sIIQ")  # magic, version, size of the JSON, size of the file
 _CHECKSUM = struct.Struct("<I")
@@ -34,6 +37,7 @@ class Contents:
     kind: str
     settings: dict[str, Any]
     arrays: Mapping[str, NDArray[Any]]
+    version: int = VERSION  # of the file that it was read from
 
     def array(self, name: str, dtype: DTypeLike, length: int | None = None) -> NDArray[Any]:
         """Return an array, checked to be of this type and length."""
@@ -41,6 +45,11 @@ class Contents:
         if array.dtype != dtype or length not in (None, len(array)):
             raise ValueError(f"{name} has the wrong type or length")
         return array
+
+
+def is_index(start: bytes) -> bool:
+    """Whether a file that starts so is an index in its own layout, and not a container."""
+    return start.startswith(INDEX_PREFIX)
 
 
 def save(path: FilePath, contents: Contents) -> None:
@@ -86,12 +95,22 @@ def _pieces(contents: Contents) -> Iterator[Any]:
 
 
 def _read(file: BinaryIO, kind: str, build: Callable[[Contents], T]) -> T:
-    data, header_size = _verified_bytes(file)
-    try:
-        contents = _parse(data, header_size)
+    prefix = file.read(_PREFIX.size)
+    if is_index(prefix):
+        raise FormatError(f"the file holds a saved Index, not a saved {kind}")
+    data = _verified_bytes(file, prefix)
+    with malformed():
+        contents = _parse(data, _PREFIX.unpack(prefix)[2])
         if contents.kind != kind:
             raise FormatError(f"the file holds a saved {contents.kind}, not a saved {kind}")
         return build(contents)
+
+
+@contextmanager
+def malformed() -> Iterator[None]:
+    """Take any lookup, type or value error in the block for damage to the file that it reads."""
+    try:
+        yield
     except FormatError:
         raise
     except (
@@ -105,14 +124,18 @@ def _read(file: BinaryIO, kind: str, build: Callable[[Contents], T]) -> T:
         raise FormatError(f"the file is damaged: {error!r}") from None
 
 
-def _verified_bytes(file: Any) -> tuple[NDArray[np.uint8], int]:
-    """Return the file without its checksum, and the size of its JSON."""
-    prefix = file.read(_PREFIX.size)
+def _verified_bytes(file: Any, prefix: bytes) -> NDArray[np.uint8]:
+    """Return the file without its checksum."""
     if not prefix or not MAGIC.startswith(prefix[: len(MAGIC)]):
         raise FormatError("the file was not saved by tfidf-c")
     if len(prefix) < _PREFIX.size:
         raise FormatError("the file is damaged: it is cut short")
-    _, version, header_size, size = _PREFIX.unpack(prefix)
+    _, version, _, size = _PREFIX.unpack(prefix)
+    if version > VERSION:  # nothing after the version need keep its layout
+        raise FormatError(
+            f"the file has format version {version}, newer than this tfidf-c reads ({VERSION}), "
+            "or is damaged; upgrade tfidf-c"
+        )
     if (found := file.seek(0, os.SEEK_END)) != size:
         raise FormatError(f"the file is damaged: it has {found} bytes, and should have {size}")
     file.seek(0)
@@ -120,13 +143,8 @@ def _verified_bytes(file: Any) -> tuple[NDArray[np.uint8], int]:
     file.readinto(data)
     if file.read() != _CHECKSUM.pack(zlib.crc32(data.data)):
         raise FormatError("the file is damaged: its checksum does not match")
-    if version > VERSION:
-        raise FormatError(
-            f"the file has format version {version}, newer than this tfidf-c reads ({VERSION}); "
-            "upgrade tfidf-c"
-        )
     data.flags.writeable = False
-    return data, header_size
+    return data
 
 
 def _parse(data: NDArray[np.uint8], header_size: int) -> Contents:
@@ -141,4 +159,4 @@ def _parse(data: NDArray[np.uint8], header_size: int) -> Contents:
         at += arrays[name].nbytes
     if at != len(data):
         raise ValueError("the arrays do not fill the file")
-    return Contents(header["kind"], header["settings"], arrays)
+    return Contents(header["kind"], header["settings"], arrays, _PREFIX.unpack_from(data.data)[1])

@@ -68,6 +68,11 @@ def check_collection(texts: Any) -> None:
         raise TypeError("texts is a set, which has no order: pass a list, such as sorted(texts)")
     if isinstance(texts, Mapping):
         raise TypeError("texts is a mapping: pass its texts, such as list(texts.values())")
+    if hasattr(type(texts), "__dask_graph__"):
+        raise TypeError(
+            f"texts is a Dask {kind}: use the functions of tfidf_c.dask, such as "
+            "tfidf_c.dask.fit(vectorizer, texts), or pass texts.compute() if it fits in memory"
+        )
     if kind == "LazyFrame" or hasattr(type(texts), "columns"):
         raise TypeError(f"texts is a {kind}: pass the column of texts, such as table['text']")
     if not isinstance(texts, Iterable) and not hasattr(texts, "__getitem__"):

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import lru_cache
 from itertools import accumulate
 from operator import length_hint
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +19,9 @@ from tfidf_c._analysis import Pipeline
 from tfidf_c._base import checks, text_input, threads
 from tfidf_c._base.text_input import Chunk, Texts
 from tfidf_c._base.threads import Progress
-from tfidf_c._counts.vocabulary import Places, Vocabulary, followed, merge_all
+from tfidf_c._counts.vocabulary import Places, Vocabulary, columns_of, followed, merge_all
 from tfidf_c._native.counter import KEEP_DF, KEEP_ROWS, KEEP_TOTALS, Counter, RowFormat, Rows
 from tfidf_c._native.strings import Strings
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
 
 COUNTS = RowFormat(np.uint32)
 FEW_ROWS = 256
@@ -163,16 +159,32 @@ def count_known(
 
 
 def count_mapped(
-    texts: Texts, pipeline: Pipeline, columns_of: Callable[[Strings], Places], form: RowFormat
+    texts: Texts, pipeline: Pipeline, mapping: Callable[[Strings], Places], form: RowFormat
 ) -> Rows:
     """Return the rows of the texts, in the columns that a function gives their distinct terms."""
     if are_few(texts):
         counter = pipeline.borrow(texts, KEEP_ROWS)
-        rows = counter.all_rows(form, columns_of(counter.terms()))
+        rows = counter.all_rows(form, mapping(counter.terms()))
         pipeline.give_back(counter)
         return rows
     tally = count(texts, pipeline)
-    return tally.rows(form, columns_of(tally.vocabulary.terms))
+    return tally.rows(form, mapping(tally.vocabulary.terms))
+
+
+def count_keyed(
+    texts: Texts, pipeline: Pipeline, keys_of: Callable[[Strings], Places], form: RowFormat
+) -> tuple[Strings, Places, Rows]:
+    """Return the texts' terms in the order of their keys, the keys, and rows in those columns."""
+    ordered: list[Any] = []
+
+    def in_key_order(terms: Strings) -> Places:
+        keys = keys_of(terms)
+        order = keys.argsort(kind="stable")
+        ordered.extend((terms.take(order), keys[order]))
+        return columns_of(order, len(order))
+
+    rows = count_mapped(texts, pipeline, in_key_order, form)
+    return ordered[0], ordered[1], rows
 
 
 def are_few(texts: Texts) -> TypeGuard[list[Any]]:
@@ -182,26 +194,7 @@ def are_few(texts: Texts) -> TypeGuard[list[Any]]:
     return sum(map(length_hint, texts)) < 2 * text_input.SMALLEST_CHUNK
 
 
-def to_csr(rows: Rows, width: int) -> csr_matrix:
-    """Wrap rows, which are sorted and without repeats, as a SciPy matrix."""
-    height = len(rows.starts) - 1
-    # SciPy's checks take as long as vectorising a text, so a small matrix is a filled-in blank.
-    blank = (_small_blank if height <= FEW_ROWS else _blank)(height, width)
-    matrix = object.__new__(type(blank))
-    vars(matrix).update(vars(blank))
-    index_type = np.int32 if len(rows.values) < 2**31 else np.int64
-    matrix.data = rows.values
-    matrix.indices = rows.columns.astype(index_type, copy=False)
-    matrix.indptr = rows.starts.astype(index_type, copy=False)
-    return matrix
-
-
-def _blank(height: int, width: int) -> csr_matrix:
-    from scipy.sparse import csr_matrix
-
-    blank = csr_matrix((height, width))
-    blank.has_canonical_format = True
-    return blank
-
-
-_small_blank = lru_cache(maxsize=64)(_blank)
+def filtered(rows: Rows, kept: NDArray[np.bool_]) -> Rows:
+    """Return the rows with only the marked entries."""
+    starts = np.flatnonzero(kept).searchsorted(rows.starts)
+    return Rows(starts, rows.columns[kept], rows.values[kept])

@@ -13,7 +13,8 @@ from tfidf_c import reference
 from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks, text_input
 from tfidf_c._base.text_input import Texts
-from tfidf_c._counts.counting import count, to_csr
+from tfidf_c._counts.counting import count
+from tfidf_c._counts.sparse import to_csr
 from tfidf_c._join import pairs
 from tfidf_c._native.counter import Rows
 from tfidf_c._search import Index

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._counts.sparse import Matrix
 from tfidf_c._native.strings import Strings
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
 
-
-def weighted_means(weights: csr_matrix, terms: Strings, vectors: Any) -> NDArray[Any]:
+def weighted_means(weights: Matrix, terms: Strings, vectors: Any) -> NDArray[Any]:
     """Return sum(weight × vector) / sum(|weight|) of each row, over the terms that have one."""
     used = np.zeros(len(terms), bool)
     used[weights.indices] = True
@@ -23,7 +21,7 @@ def weighted_means(weights: csr_matrix, terms: Strings, vectors: Any) -> NDArray
     if not np.isfinite(table).all():
         raise ValueError("vectors holds NaN or infinite values")
     known = weights[:, columns[found]]
-    sums = np.asarray(abs(known).sum(axis=1))
+    sums = np.asarray(abs(known).sum(axis=1)).reshape(-1, 1)
     means: NDArray[Any] = known @ table.astype(weights.dtype, copy=False)
     np.divide(means, sums, out=means, where=sums > 0)
     return means

@@ -79,6 +79,16 @@ class Fit:
     def seen(self) -> Vocabulary:
         return merge_all(self.batches)[0]
 
+    @property
+    def has_every_term(self) -> bool:
+        """Whether a term that the model lacks was in no document."""
+        return not self.lost_terms and self.settings.given is None
+
+    @property
+    def lost_terms(self) -> bool:
+        """Whether the model lacks a term that was counted."""
+        return self.pruned or len(self.model.vocabulary.terms) < len(self.seen.terms)
+
     def extended(self, settings: Settings, texts: Texts, progress: Progress | None) -> Fit:
         """Return this fit with more texts, under settings that count as the old ones did."""
         old = self.settings

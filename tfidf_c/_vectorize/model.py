@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,14 @@ from tfidf_c._analysis import Analyzer
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._base.text_input import Texts
 from tfidf_c._base.threads import Progress
-from tfidf_c._counts.counting import COUNTS, Tally, count_known, to_csr
+from tfidf_c._counts.counting import COUNTS, Tally, count_keyed, count_known, filtered
+from tfidf_c._counts.sparse import Matrix, to_csr
 from tfidf_c._counts.vocabulary import Places, Vocabulary
-from tfidf_c._native.counter import KEEP_ROWS, RowFormat
-from tfidf_c._weighting import Weighting, formula
+from tfidf_c._native.counter import KEEP_ROWS, RowFormat, Rows
+from tfidf_c._native.strings import Strings
+from tfidf_c._weighting import TfIdf, Weighting, formula
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
+_UNIT_LENGTH = formula(TfIdf())  # times the idf, then normalised
 
 
 class TermWeight(NamedTuple):
@@ -69,12 +70,32 @@ class Model:
             return None
         return np.where(self.idf, np.arange(len(self.idf)), -1).astype(np.int32)
 
-    def transform(self, texts: Texts, progress: Progress | None = None) -> csr_matrix:
+    def transform(self, texts: Texts, progress: Progress | None = None) -> Matrix:
         terms, pipeline = self.vocabulary.terms, self.analyzer.pipeline
         rows = count_known(texts, pipeline, terms, self._form, self._stored_columns, progress)
         return to_csr(rows, len(terms))
 
-    def weigh(self, tally: Tally, columns: Places | None = None) -> csr_matrix:
+    def transform_queries(self, texts: Texts, has_every_term: bool) -> Matrix:
+        """Return counts or, for a cosine, unit vectors."""
+        terms, pipeline = self.vocabulary.terms, self.analyzer.pipeline
+        if self.weighting.norm != "l2":
+            return to_csr(count_known(texts, pipeline, terms, RowFormat(self.dtype)), len(terms))
+        if not has_every_term:
+            return self.transform(texts)
+        # A term that no document has still adds to the query's length.
+        tf = formula(self.weighting.replace(norm=None))
+        form = RowFormat(np.float64, tf, None, self.vocabulary.mean_length)
+        own, columns, rows = count_keyed(texts, pipeline, terms.table.find, form)
+        _UNIT_LENGTH.weigh(rows.values, rows.columns, rows.starts, tf.idf(*self._frequencies(own)))
+        rows = Rows(rows.starts, columns[rows.columns], rows.values.astype(self.dtype))
+        return to_csr(filtered(rows, (rows.columns >= 0) & (rows.values != 0)), len(terms))
+
+    def _frequencies(self, terms: Strings) -> tuple[int, NDArray[np.uint64]]:
+        """Return the number of documents, and how many hold each term, as an ``Index`` does."""
+        columns = self.vocabulary.terms.table.find(terms)
+        return self.vocabulary.documents, self.vocabulary.df.take(columns) * (columns >= 0)
+
+    def weigh(self, tally: Tally, columns: Places | None = None) -> Matrix:
         """Return the weights of counted texts. ``columns`` maps their terms to the model's."""
         if columns is None:
             columns = self._stored_columns

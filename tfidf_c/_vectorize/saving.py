@@ -36,7 +36,7 @@ def to_contents(fit: Fit, analyzer: Analyzer | None = None) -> Contents:
         "pruning": dataclasses.asdict(settings.pruning),
         "dtype": settings.dtype.name,
         "given": settings.given is not None,
-        "pruned": fit.pruned or len(vocabulary.terms) < len(fit.seen.terms),
+        "pruned": fit.lost_terms,
         "documents": vocabulary.documents,
         "total_length": vocabulary.total_length,
     }

@@ -5,9 +5,10 @@ from __future__ import annotations
 import copy
 import dataclasses
 import inspect
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -19,16 +20,15 @@ from tfidf_c._base.files import FilePath
 from tfidf_c._base.text_input import Texts
 from tfidf_c._base.threads import Progress
 from tfidf_c._counts.counting import Tally
+from tfidf_c._counts.sparse import Matrix, as_configured, csr_class
 from tfidf_c._counts.vocabulary import Places
 from tfidf_c._vectorize import saving
 from tfidf_c._vectorize.embedding import weighted_means
 from tfidf_c._vectorize.fitting import Fit, Settings
 from tfidf_c._vectorize.model import Explanation, Model
 from tfidf_c._vectorize.pruning import Pruning, given_terms
+from tfidf_c._vectorize.tokenizing import tokenizer_of
 from tfidf_c._weighting import BM25, TfIdf, Weighting
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
 
 
 class Vectorizer:
@@ -81,12 +81,12 @@ class Vectorizer:
 
     def fit_transform(
         self, texts: Texts, y: object = None, *, progress: Progress | None = None
-    ) -> csr_matrix:
+    ) -> Matrix:
         """Fit, and return the texts' weights. They are read once."""
         fit, tally, columns = self._fitted(texts, True, progress)
         matrix = fit.model.weigh(tally, columns)
         self._fit = fit
-        return matrix
+        return as_configured(matrix)
 
     def partial_fit(
         self, texts: Texts, y: object = None, *, progress: Progress | None = None
@@ -96,9 +96,46 @@ class Vectorizer:
         self._fit = (self._fit or Fit(settings, ())).extended(settings, texts, progress)
         return self
 
-    def transform(self, texts: Texts, *, progress: Progress | None = None) -> csr_matrix:
+    def transform(self, texts: Texts, *, progress: Progress | None = None) -> Matrix:
         """Return the texts' weights. Terms outside the vocabulary are ignored."""
-        return self._model.transform(texts, progress)
+        return as_configured(self._model.transform(texts, progress))
+
+    def transform_queries(self, texts: Texts) -> Matrix:
+        """Return ``Q``, such that ``Q @ X.T`` are the scores that an ``Index`` gives.
+
+        ``transform`` would not do: both sides would carry the IDF.
+
+        >>> vectorizer = Vectorizer(weighting=BM25())
+        >>> X = vectorizer.fit_transform(["red kettle", "blue kettle"])
+        >>> (vectorizer.transform_queries(["red"]) @ X.T).toarray().round(2)
+        array([[0.28, 0.  ]])
+        """
+        fit = self._checked_fit
+        return as_configured(fit.model.transform_queries(texts, fit.has_every_term))
+
+    def inverse_transform(self, X: Any) -> list[NDArray[np.object_]]:
+        """Return the terms that are not zero in each row of a sparse or dense matrix."""
+        terms, matrix = self._model.vocabulary.terms, csr_class()(X, copy=True)
+        if matrix.shape[1:] != (len(terms),):
+            raise ValueError(f"X has shape {matrix.shape}, but there are {len(terms)} columns")
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        used, places = np.unique(matrix.indices, return_inverse=True)
+        names = np.array(terms.take(used).tolist(), dtype=object)[places]
+        return [names[start:end] for start, end in pairwise(matrix.indptr.tolist())]
+
+    def build_analyzer(self) -> Callable[[Any], list[str]]:
+        """Return the function from a text to its terms."""
+        return self._analyzer_in_use
+
+    def build_tokenizer(self) -> Callable[[Any], list[str]]:
+        """Return a function from a text to its words as written, stop words included.
+
+        >>> tokenize = Vectorizer(Analyzer(stemmer="english", cjk="words")).build_tokenizer()
+        >>> tokenize("The cats 喜欢牛奶")
+        ['The', 'cats', '喜欢', '牛奶']
+        """
+        return tokenizer_of(self._analyzer_in_use)
 
     def explain(self, text: str) -> Explanation:
         """Show how one text is weighted.
@@ -126,6 +163,13 @@ class Vectorizer:
     def vocabulary_(self) -> dict[str, int]:
         """The column of each term. Changing the dict does not change the model."""
         return self._model.columns
+
+    @property
+    def df_(self) -> NDArray[np.int64]:
+        """How many of the fitted texts have each column's term."""
+        df = self._model.vocabulary.df.view(np.int64)
+        df.flags.writeable = False
+        return df
 
     @property
     def idf_(self) -> NDArray[np.float64]:
@@ -204,16 +248,16 @@ class Vectorizer:
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def __copy__(self) -> Vectorizer:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
+        clone = object.__new__(type(self))
+        vars(clone).update(vars(self))
+        return clone
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Vectorizer:
         # A fit never changes, so it is shared: pickling it would drop the terms still to prune.
         memo[id(self._fit)] = self._fit
-        memo[id(self)] = twin = copy.copy(self)
-        vars(twin).update(copy.deepcopy(vars(self), memo))
-        return twin
+        memo[id(self)] = clone = copy.copy(self)
+        vars(clone).update(copy.deepcopy(vars(self), memo))
+        return clone
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(vars(self))
@@ -240,6 +284,10 @@ class Vectorizer:
     def _model(self) -> Model:
         return self._checked_fit.model
 
+    @property
+    def _analyzer_in_use(self) -> Analyzer:
+        return (self._fit.settings if self._fit else self._settings()).analyzer
+
     def _settings(self) -> Settings:
         checks.instance("analyzer", self.analyzer, Analyzer)
         checks.instance("weighting", self.weighting, TfIdf, BM25)
@@ -258,6 +306,9 @@ class Vectorizer:
         tally = settings.count(texts, rows, progress)
         model, columns = settings.model_of(tally.vocabulary)
         return Fit.of(settings, model, pruned=columns is not None), tally, columns
+
+
+Vectorizer.__module__ = "tfidf_c"  # the name in pickles
 
 
 def _parameter_names(kind: type) -> list[str]:

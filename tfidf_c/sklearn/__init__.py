@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import (
 
 from tfidf_c.sklearn._count import CountVectorizer
 from tfidf_c.sklearn._hashing import HashingVectorizer
+from tfidf_c.sklearn._swapping import from_sklearn, patch, to_sklearn, unpatch
 from tfidf_c.sklearn._tfidf import TfidfVectorizer
 from tfidf_c.sklearn._transformer import TfidfTransformer
 
@@ -23,9 +24,13 @@ __all__ = [
     "HashingVectorizer",
     "TfidfTransformer",
     "TfidfVectorizer",
+    "from_sklearn",
+    "patch",
     "strip_accents_ascii",
     "strip_accents_unicode",
     "strip_tags",
+    "to_sklearn",
+    "unpatch",
 ]
 
 # Pickles name these classes by their public home, so the modules behind it are free to move.

@@ -9,11 +9,10 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, csr_matrix
-from sklearn import get_config
 
 from tfidf_c._analysis import Pipeline
-from tfidf_c._counts.counting import are_few, count_known, count_mapped, to_csr
+from tfidf_c._counts.counting import are_few, count_known, count_mapped
+from tfidf_c._counts.sparse import as_configured, to_csr
 from tfidf_c._counts.vocabulary import Places
 from tfidf_c._native.counter import RowFormat, Rows
 from tfidf_c._native.strings import Strings
@@ -91,10 +90,3 @@ def _all_are(kinds: set[type], wanted: type) -> bool:
 
 def matrix_of(rows: Rows, width: int) -> Any:
     return as_configured(to_csr(rows, width))
-
-
-def as_configured(matrix: Any) -> Any:
-    """Return the kind of sparse matrix that scikit-learn is set to give."""
-    kinds = {"sparray": csr_array, "spmatrix": csr_matrix}
-    kind = kinds.get(get_config().get("sparse_interface"), type(matrix))  # old versions keep it
-    return matrix if type(matrix) is kind else kind(matrix)

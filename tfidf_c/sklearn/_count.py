@@ -1,70 +1,26 @@
-"""``CountVectorizer``.
-
-scikit-learn's ``fit_transform`` runs as it is, with all its checks. It is handed a ``Deferred`` in
-place of the documents and then of their matrix, so it prunes the vocabulary by its own rules
-before any row is written.
-"""
+"""``CountVectorizer``."""
 
 from __future__ import annotations
 
+import warnings
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.feature_extraction import text as original
 
 from tfidf_c._base.lazy import cached_property
-from tfidf_c._counts.counting import Tally, are_few, count
-from tfidf_c._counts.vocabulary import Places, columns_of
+from tfidf_c._counts.counting import are_few, count
 from tfidf_c._native.counter import RowFormat
-from tfidf_c.sklearn._columns import Columns, count_by_lookup, matrix_of
+from tfidf_c.sklearn import _original as original
+from tfidf_c.sklearn._columns import Columns, count_by_lookup
+from tfidf_c.sklearn._deferred import Deferred
 from tfidf_c.sklearn._pickling import PicklesLikeSklearn
 from tfidf_c.sklearn._reading import Reader, overridden
 
 _COUNTING = {"_count_vocab", "_limit_features", "_sort_features", "_check_vocabulary"}
 _FORMS = {np.dtype(dtype): RowFormat(dtype) for dtype in (np.int64, np.float64, np.float32)}
 _SPARSE_DTYPES = set(map(np.dtype, "?fdg" + np.typecodes["AllInteger"]))  # SciPy's real ones
-
-
-class Deferred:
-    """Documents on their way to a matrix, with as much of a CSC matrix as pruning asks for."""
-
-    tally: Tally
-    format = "csc"
-
-    def __init__(self, documents: Any, dtype: Any) -> None:
-        self.documents = documents
-        self.dtype = np.dtype(dtype)
-        self.binary = False
-        self.kept: NDArray[np.intp] | None = None
-        self.data = self
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.tally.vocabulary.documents, len(self.tally.vocabulary.terms)
-
-    @property
-    def indptr(self) -> NDArray[np.int64]:
-        return np.concatenate([[0], self.tally.vocabulary.df.view(np.int64).cumsum()])
-
-    def fill(self, value: int) -> None:
-        self.binary = True
-
-    def sum(self, axis: int) -> NDArray[Any]:
-        sums = self.tally.vocabulary.df if self.binary else self.tally.vocabulary.totals
-        # In SciPy's type for sums, since NumPy's unstable sort orders ties by the type.
-        return np.asarray(sums, np.zeros(1, self.dtype).sum().dtype)
-
-    def __getitem__(self, key: tuple[slice, NDArray[np.intp]]) -> Deferred:
-        self.kept = key[1] if len(key[1]) < self.shape[1] else None
-        return self
-
-    def matrix(self, form: RowFormat) -> Any:
-        columns: Places | None = None
-        width = self.shape[1]
-        if self.kept is not None:
-            columns, width = columns_of(self.kept, width), len(self.kept)
-        return matrix_of(self.tally.rows(form, columns), width)
 
 
 class CountVectorizer(original.CountVectorizer, PicklesLikeSklearn):
@@ -133,8 +89,11 @@ class CountVectorizer(original.CountVectorizer, PicklesLikeSklearn):
 
     def _learn(self, documents: Any) -> Any:
         """Fit, and return a ``Deferred``, or the matrix itself where C could not count."""
-        if isinstance(documents, str) or not self._counts_in_c():
+        if isinstance(documents, str) or not self._counts_in_c() or not _deferring_works():
             return original.CountVectorizer.fit_transform(self, documents)
+        return self._learn_deferred(documents)
+
+    def _learn_deferred(self, documents: Any) -> Any:
         learnt = original.CountVectorizer.fit_transform(self, Deferred(documents, self.dtype))
         if isinstance(learnt, Deferred):
             terms = learnt.tally.vocabulary.terms
@@ -219,3 +178,33 @@ class CountVectorizer(original.CountVectorizer, PicklesLikeSklearn):
 
     def _sort_features(self, X: Any, vocabulary: Any) -> Any:
         return X if isinstance(X, Deferred) else super()._sort_features(X, vocabulary)
+
+
+@cache
+def _deferring_works() -> bool:
+    """Whether this scikit-learn gives with a ``Deferred`` what it gives alone. If not, warn."""
+    documents = ["oak oak oak oak elm all", "yew fir elm all", "fir ash elm all", "ash oak all"]
+
+    def agrees(**options: Any) -> bool:
+        ours, theirs = CountVectorizer(**options), original.CountVectorizer(**options)
+        found, expected = (
+            ours._counts(ours._learn_deferred(documents)),
+            theirs.fit_transform(documents),
+        )
+        same_counts = np.array_equal(found.toarray(), expected.toarray())
+        return same_counts and ours.vocabulary_ == theirs.vocabulary_
+
+    with suppress(NotImplementedError, AttributeError, LookupError, TypeError, ValueError):
+        if (
+            agrees(min_df=2, max_df=0.8)
+            and agrees(max_features=3)
+            and agrees(max_features=3, binary=True)
+        ):
+            return True
+    warnings.warn(
+        "tfidf-c does not know this version of scikit-learn, so fit runs scikit-learn's own, "
+        "slower code: upgrade tfidf-c",
+        RuntimeWarning,
+        stacklevel=4,
+    )
+    return False

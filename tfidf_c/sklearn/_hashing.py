@@ -5,16 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from sklearn.feature_extraction import text as original
 from sklearn.preprocessing import normalize
 
 from tfidf_c._base.lazy import cached_property
-from tfidf_c._counts.counting import count_mapped, to_csr
+from tfidf_c._counts.counting import count_mapped
+from tfidf_c._counts.sparse import as_configured, to_csr
 from tfidf_c._counts.vocabulary import Places
 from tfidf_c._native.counter import RowFormat
 from tfidf_c._native.strings import Strings
 from tfidf_c._native.vocabulary import murmur3
-from tfidf_c.sklearn._columns import as_configured
+from tfidf_c.sklearn import _original as original
 from tfidf_c.sklearn._pickling import PicklesLikeSklearn
 from tfidf_c.sklearn._reading import Reader, overridden
 from tfidf_c.sklearn._transformer import formula_of, weigh

@@ -5,13 +5,12 @@ from __future__ import annotations
 from functools import cache, lru_cache
 from typing import Any
 
-from sklearn.feature_extraction import text as original
-
 from tfidf_c._analysis import Pipeline
 from tfidf_c._analysis.foldings import TokenFolding, alphabet
 from tfidf_c._base.text_input import Chunk
 from tfidf_c._native.counter import Counter
 from tfidf_c._native.text import CHARACTER_GRAMS, PADDED_CHARACTER_GRAMS, WORD_GRAMS, Rules
+from tfidf_c.sklearn import _original as original
 from tfidf_c.sklearn._folding import SklearnFolding, encode_with_sigmas
 
 _GRAMS = {"word": WORD_GRAMS, "char_wb": PADDED_CHARACTER_GRAMS, "char": CHARACTER_GRAMS}

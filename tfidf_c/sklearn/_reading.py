@@ -10,12 +10,11 @@ from itertools import chain
 from operator import attrgetter, length_hint
 from typing import Any
 
-from sklearn.feature_extraction import text as original
-
 from tfidf_c._analysis import Pipeline
 from tfidf_c._analysis.analyzer import LONGEST_NGRAM
 from tfidf_c._base.text_input import SMALLEST_CHUNK
 from tfidf_c._counts.counting import FEW_ROWS
+from tfidf_c.sklearn import _original as original
 from tfidf_c.sklearn._folding import SklearnFolding
 from tfidf_c.sklearn._pickling import CACHES
 from tfidf_c.sklearn._pipelines import FeaturePipeline, feature_pipeline, text_pipeline

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import _fit_context
-from sklearn.feature_extraction import text as original
 
 from tfidf_c._native.counter import RowFormat
-from tfidf_c.sklearn._count import CountVectorizer, Deferred
+from tfidf_c.sklearn import _original as original
+from tfidf_c.sklearn._count import CountVectorizer
+from tfidf_c.sklearn._deferred import Deferred
 from tfidf_c.sklearn._transformer import TfidfTransformer
 
 
@@ -58,7 +59,7 @@ class TfidfVectorizer(original.TfidfVectorizer, CountVectorizer):
         df = df if learnt.kept is None else df[learnt.kept]
         transformer.n_features_in_ = len(df)
         if self.use_idf and (formula := transformer._formula(len(df))):
-            transformer.idf_ = formula.idf(learnt.shape[0], df)
+            transformer.idf_ = formula.idf(learnt.tally.vocabulary.documents, df)
         return learnt
 
     def _weight_format(self) -> RowFormat | None:

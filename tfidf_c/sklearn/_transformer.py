@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
-from sklearn.feature_extraction import text as original
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tfidf_c._base import threads
+from tfidf_c._counts.sparse import as_configured
 from tfidf_c._native.weight import Formula
 from tfidf_c._weighting import NORMS
-from tfidf_c.sklearn._columns import as_configured
+from tfidf_c.sklearn import _original as original
 from tfidf_c.sklearn._pickling import PicklesLikeSklearn
 
 _TASK_ENTRIES = 200_000  # outweigh the cost of handing them to a thread

@@ -1,0 +1,118 @@
+"""The ``SparseEncoder``: sparse vectors for a vector database, with nothing to fit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_c._analysis import Analyzer
+from tfidf_c._base import checks
+from tfidf_c._base.text_input import Texts
+from tfidf_c._counts.counting import count_keyed, filtered
+from tfidf_c._native.counter import RowFormat, Rows
+from tfidf_c._native.strings import Strings
+from tfidf_c._native.vocabulary import murmur3
+from tfidf_c._vectorize.vectorizer import Vectorizer
+from tfidf_c._weighting import BM25, TfIdf, Weighting, formula
+
+if TYPE_CHECKING:
+    from tfidf_c._search import Index
+
+_COUNTS = RowFormat(np.float64)
+
+
+class SparseVector(NamedTuple):
+    """A text's non-zero ``values``, at ascending ``indices``."""
+
+    indices: list[int]
+    values: list[float]
+
+
+@dataclass(frozen=True)
+class SparseEncoder:
+    """Makes sparse vectors whose dot products are the scores that an ``Index`` gives.
+
+    It learns nothing, so a stored vector stays good as documents are added. A term's index is its
+    MurmurHash3 (32 bits, seed 0, of its UTF-8), masked to 31 bits.
+
+    Args:
+        analyzer: how a text becomes terms.
+        weighting: ``BM25(...)``, or ``TfIdf(..., norm=None)``.
+        mean_length: the mean number of terms in a document, for BM25. An estimate will do.
+
+    >>> encoder = SparseEncoder(mean_length=2)
+    >>> encoder.documents(["red kettle"])
+    [SparseVector(indices=[1011664753, 1800414973], values=[0.4, 0.4])]
+    >>> encoder.queries(["red"])
+    [SparseVector(indices=[1800414973], values=[1.0])]
+    """
+
+    analyzer: Analyzer = Analyzer()
+    weighting: Weighting = BM25()
+    mean_length: float = 256
+
+    def __post_init__(self) -> None:
+        checks.instance("analyzer", self.analyzer, Analyzer)
+        checks.instance("weighting", self.weighting, TfIdf, BM25)
+        if not checks.number("mean_length", self.mean_length, 0, 2**31):
+            raise ValueError("mean_length must be above 0")
+        if self.weighting.norm is not None:
+            raise ValueError(
+                "a norm depends on the IDF, which changes as documents are added: "
+                "give the weighting norm=None"
+            )
+
+    def documents(self, texts: Texts) -> list[SparseVector]:
+        """Return the vectors to store. They carry no IDF."""
+        form = RowFormat(np.float64, formula(self.weighting), None, float(self.mean_length))
+        _, indices, rows = count_keyed(texts, self.analyzer.pipeline, _indices_of, form)
+        return _vectors(rows, indices)
+
+    def queries(self, texts: Texts, model: Vectorizer | Index | None = None) -> list[SparseVector]:
+        """Return the vectors to search with.
+
+        With a ``model``, a fitted ``Vectorizer`` or an ``Index`` with this analyzer, they carry
+        this weighting's IDF over its documents. Without, leave the IDF to the database.
+        """
+        source = model._model if isinstance(model, Vectorizer) else model
+        if source is not None and not hasattr(source, "_frequencies"):
+            raise TypeError(f"model must be a fitted Vectorizer or an Index, not {model!r:.60}")
+        if source is not None and source.analyzer != self.analyzer:
+            raise ValueError(
+                f"the model's terms come from {source.analyzer!r:.200}, and the encoder's from "
+                f"{self.analyzer!r:.200}: give both one analyzer"
+            )
+        terms, indices, rows = count_keyed(texts, self.analyzer.pipeline, _indices_of, _COUNTS)
+        if source is not None:
+            documents, df = source._frequencies(terms)
+            idf = formula(self.weighting).idf(documents, df)
+            if isinstance(model, Vectorizer) and not model._checked_fit.has_every_term:
+                idf[df == 0] = 0  # it may have been pruned for being common
+            rows.values[:] *= idf[rows.columns]
+        return _vectors(rows, indices)
+
+
+SparseEncoder.__module__ = SparseVector.__module__ = "tfidf_c"  # the name in pickles
+
+
+def _indices_of(terms: Strings) -> NDArray[np.int32]:
+    return murmur3(terms) & 0x7FFFFFFF
+
+
+def _vectors(rows: Rows, indices: NDArray[np.int32]) -> list[SparseVector]:
+    """Give each column its index, and add up the neighbours in a row that then share one."""
+    rows = rows._replace(columns=indices[rows.columns])
+    repeats = np.flatnonzero(rows.columns[1:] == rows.columns[:-1]) + 1
+    for at in repeats[rows.starts[rows.starts.searchsorted(repeats)] != repeats]:
+        rows.values[at] += rows.values[at - 1]
+        rows.values[at - 1] = 0
+    if not rows.values.all():
+        rows = filtered(rows, rows.values != 0)
+    return [
+        SparseVector(rows.columns[start:end].tolist(), rows.values[start:end].tolist())
+        for start, end in pairwise(rows.starts.tolist())
+    ]
