@@ -8,10 +8,25 @@
 #define SMALL_COUNTS 64
 
 typedef struct {
+    double of_count[SMALL_COUNTS]; /* 0 until first needed */
+} tfidf_log_memo;
+
+/* The tf part of a weighting whose tf is TFIDF_TF_LOG or TFIDF_TF_LOG1P. */
+ALWAYS_INLINE double log_tf(tfidf_log_memo *memo, const tfidf_weighting *weighting, double count) {
+    int small = count > 0 && count < SMALL_COUNTS ? (int)count : 0;
+    double tf = small == count ? memo->of_count[small] : 0;
+    if (UNLIKELY(tf == 0)) {
+        tf = tf_part(weighting->tf, weighting, count, (tfidf_document){0, 0}, 0);
+        if (small == count) memo->of_count[small] = tf;
+    }
+    return tf;
+}
+
+typedef struct {
     tfidf_weighting weighting;
     const double *idf; /* by column, or NULL for 1 */
     double mean_length;
-    double small_tf[SMALL_COUNTS]; /* 0 until first needed */
+    tfidf_log_memo logs;
 } tfidf_weigher;
 
 ALWAYS_INLINE void apply_tf(tfidf_tf_kind kind, tfidf_weigher *weigher, tfidf_document document,
@@ -22,26 +37,13 @@ ALWAYS_INLINE void apply_tf(tfidf_tf_kind kind, tfidf_weigher *weigher, tfidf_do
         values[i] = tf_part(kind, &weighting, values[i], document, mean_length);
 }
 
-ALWAYS_INLINE void apply_logarithmic_tf(tfidf_weigher *weigher, double *restrict values,
-                                        size_t size) {
-    const tfidf_weighting *weighting = &weigher->weighting;
-    for (size_t i = 0; i < size; i++) {
-        double count = values[i];
-        int small = count > 0 && count < SMALL_COUNTS ? (int)count : 0;
-        double tf = small == count ? weigher->small_tf[small] : 0;
-        if (UNLIKELY(tf == 0)) {
-            tf = tf_part(weighting->tf, weighting, count, (tfidf_document){0, 0}, 0);
-            if (small == count) weigher->small_tf[small] = tf;
-        }
-        values[i] = tf;
-    }
-}
-
 /* Counts to weights, in place. The norm is summed in the order given. */
 ALWAYS_INLINE void weigh_row(tfidf_weigher *weigher, tfidf_document document,
                              const int32_t *columns, double *restrict values, size_t size) {
     tfidf_tf_kind kind = weigher->weighting.tf;
-    if (kind == TFIDF_TF_LOG || kind == TFIDF_TF_LOG1P) apply_logarithmic_tf(weigher, values, size);
+    if (kind == TFIDF_TF_LOG || kind == TFIDF_TF_LOG1P)
+        for (size_t i = 0; i < size; i++)
+            values[i] = log_tf(&weigher->logs, &weigher->weighting, values[i]);
     else if (kind == TFIDF_TF_LUCENE) apply_tf(TFIDF_TF_LUCENE, weigher, document, values, size);
     else if (kind != TFIDF_TF_RAW) apply_tf(kind, weigher, document, values, size);
 

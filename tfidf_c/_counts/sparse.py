@@ -25,7 +25,7 @@ def csr_class(as_array: bool = False) -> Any:
 
 def as_configured(matrix: Matrix) -> Matrix:
     """Follow scikit-learn's ``sparse_interface``, if it is loaded and has that setting."""
-    get_config = getattr(sys.modules.get("sklearn"), "get_config", dict)
+    get_config: Any = getattr(sys.modules.get("sklearn"), "get_config", dict)
     if (interface := get_config().get("sparse_interface")) is None:
         return matrix
     kind = csr_class(interface == "sparray")
@@ -65,7 +65,7 @@ def _blank(kind: Any, height: int, width: int) -> Matrix:
 @cache
 def _can_fill_in(kind: Any) -> bool:
     """Whether, in this version of SciPy, that gives just what the constructor does."""
-    arrays = np.float32([5, 6, 7]), np.int32([0, 3, 1]), np.int32([0, 2, 3])
+    arrays = np.ones(3, np.float32), np.array([0, 3, 1], np.int32), np.array([0, 2, 3], np.int32)
     try:
         filled, constructed = _filled_in(kind, arrays, 4), _constructed(kind, arrays, 4)
         same_values = np.array_equal(filled.toarray(), constructed.toarray())
