@@ -112,7 +112,7 @@ static PyObject *hit_iterate(PyObject *self) {
 
 static PyObject *hit_compare(PyObject *self, PyObject *other, int operator) {
     if (Py_TYPE(other) != Py_TYPE(self) || (operator != Py_EQ && operator != Py_NE))
-        Py_RETURN_NOTIMPLEMENTED;
+        return Py_NewRef(Py_NotImplemented); /* since 3.12 the macro for this takes no reference */
     PyObject *mine = as_tuple(self, 4), *theirs = mine ? as_tuple(other, 4) : NULL;
     PyObject *result = theirs ? PyObject_RichCompare(mine, theirs, operator) : NULL;
     Py_XDECREF(mine);
@@ -141,6 +141,24 @@ static PyObject *hit_reduce(PyObject *self, PyObject *Py_UNUSED(nothing)) {
     return Py_BuildValue("ON", Py_TYPE(self), as_tuple(self, 4));
 }
 
+static PyObject *hit_to_dict(PyObject *self, PyObject *Py_UNUSED(nothing)) {
+    PyObject *values = PyDict_New();
+    for (const PyGetSetDef *field = fields; values && field->name; field++) {
+        PyObject *value = field->get(self, NULL);
+        if (!value || PyDict_SetItemString(values, field->name, value) < 0) Py_CLEAR(values);
+        Py_XDECREF(value);
+    }
+    return values;
+}
+
+static PyObject *hit_to_json(PyObject *self, PyObject *Py_UNUSED(nothing)) {
+    PyObject *module = PyImport_ImportModule("tfidf_c._base.strict_json");
+    if (!module) return NULL;
+    PyObject *text = PyObject_CallMethod(module, "strict_json", "N", hit_to_dict(self, NULL));
+    Py_DECREF(module);
+    return text;
+}
+
 /* Hit._list(stored, address) makes a list of the tfidf_hits at that address. */
 static PyObject *hit_list(PyObject *type, PyObject *arguments) {
     PyObject *stored, *address;
@@ -157,6 +175,10 @@ static PyObject *hit_list(PyObject *type, PyObject *arguments) {
 }
 
 static PyMethodDef methods[] = {
+    {"to_dict", hit_to_dict, METH_NOARGS, "to_dict($self, /)\n--\n\nReturn its fields by name."},
+    {"to_json", hit_to_json, METH_NOARGS,
+     "to_json($self, /)\n--\n\n"
+     "Return it as JSON. Dates become ISO strings, and NaN and infinities null."},
     {"__reduce__", hit_reduce, METH_NOARGS, NULL},
     {"_list", hit_list, METH_VARARGS | METH_CLASS, NULL},
     {0},

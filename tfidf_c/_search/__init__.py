@@ -2,6 +2,7 @@
 
 from tfidf_c._native.search import Hit
 from tfidf_c._search.index import Index
+from tfidf_c._search.query import Query
 from tfidf_c._search.results import Document
 
-__all__ = ["Document", "Hit", "Index"]
+__all__ = ["Document", "Hit", "Index", "Query"]

@@ -1,0 +1,34 @@
+"""Random metadata and filters."""
+
+from datetime import date, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+from hypothesis import strategies as st
+
+scalars = st.sampled_from(
+    [
+        *(0, 1, 2, -3, 2**53 + 1, 2**70, 0.0, -0.0, 1.0, 2.5, 2.0**53, True, False),
+        *(float("inf"), float("nan"), "", "a", "b", "1", "é\0", "\ud83d\ude00", "😀", "2024-01-01"),
+        *(date(2024, 1, 1), date.min, datetime(2024, 1, 1), datetime(2024, 1, 1, 0, 0, 0, 5)),
+        datetime(2024, 1, 1, 2, tzinfo=timezone(timedelta(hours=2))),
+        datetime(2024, 10, 27, 2, 30, fold=1, tzinfo=ZoneInfo("Europe/Berlin")),
+    ]
+)
+_inner = st.sampled_from([None, [], [1, ["a"]], {}, {"date": "a", "dict": {"b": date.max}}])
+values = scalars | st.lists(scalars | _inner, max_size=3) | _inner.filter(lambda v: v is not None)
+records = st.dictionaries(st.sampled_from("fgh"), values)
+
+_operands = scalars | st.lists(scalars, max_size=12)
+_tests = _operands | st.one_of(
+    st.dictionaries(st.sampled_from(["==", "!="]), _operands, min_size=1),
+    st.dictionaries(st.sampled_from(["<", "<=", ">", ">="]), scalars, min_size=1, max_size=2),
+    st.fixed_dictionaries({"exists": st.booleans()}),
+)
+filters = st.recursive(
+    st.dictionaries(st.sampled_from("fgx"), _tests, min_size=1, max_size=2),
+    lambda inner: (
+        st.fixed_dictionaries({"$not": inner})
+        | st.dictionaries(st.sampled_from(["$or", "$and"]), st.lists(inner, max_size=3))
+    ),
+    max_leaves=4,
+)

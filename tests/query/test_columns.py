@@ -1,0 +1,99 @@
+"""Metadata columns by themselves: encoding, filtering and merging."""
+
+import contextlib
+import random
+from itertools import compress
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.query.strategies import filters, records
+from tfidf_c import FormatError
+from tfidf_c._search.metadata import Columns, checked_where, encoded, merged, new_metadata, writing
+from tfidf_c.reference.metadata import passes
+
+
+def columns_of(rows, blobs):
+    return Columns(rows, list(blobs), lambda key, make: make()[0])
+
+
+def stored(given):
+    return columns_of(len(given), encoded(new_metadata(given)))
+
+
+def read(columns):
+    return [columns[row] for row in range(columns.rows)]
+
+
+@pytest.fixture
+def small_chunks(monkeypatch):
+    monkeypatch.setattr(writing, "CHUNK_ROWS", 5)
+    monkeypatch.setattr(writing, "PAGE_BYTES", 60)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.lists(st.tuples(records, st.booleans()), max_size=12), max_size=3))
+def test_a_merge_keeps_the_live_records_with_their_types_and_order(small_chunks, segments):
+    sources, expected = [], []
+    for rows in segments:
+        given, live = [record for record, _ in rows], [live for _, live in rows]
+        assert repr(read(stored(given))) == repr(given)
+        sources += [(stored(given), np.array(live, bool)), (stored(given), None)]
+        expected += [*compress(given, live), *given]
+    assert repr(read(columns_of(len(expected), merged(sources)))) == repr(expected)
+
+
+@settings(max_examples=120)
+@given(st.lists(records, max_size=12), st.lists(filters.filter(bool), min_size=1, max_size=4))
+def test_filters_agree_with_the_reference(small_chunks, given, wheres):
+    columns = stored(given)
+    for where in wheres:
+        expected = [passes(record, where) for record in given]
+        assert columns.passing(checked_where(where)).tolist() == expected
+
+
+@pytest.mark.parametrize("count", [255, 256, 257, 2**16, 2**16 + 1])
+def test_filters_tell_many_values_apart(count):
+    columns = stored([{"n": n} for n in range(count)])
+    assert columns[count - 1] == {"n": count - 1}
+    for test, rows in [
+        ({">=": 0}, range(count)),
+        ({">": 250}, range(251, count)),
+        ([7, count - 1], [7, count - 1]),
+        (range(0, 200, 2), range(0, 200, 2)),
+    ]:
+        assert np.flatnonzero(columns.passing(checked_where({"n": test}))).tolist() == list(rows)
+
+
+def test_sparse_fields_cost_only_what_each_document_has():
+    blobs = list(encoded([{f"field {n}": n} for n in range(3000)]))
+    assert sum(map(len, blobs)) < 3000 * 100
+    assert columns_of(3000, blobs)[2999] == {"field 2999": 2999}
+
+
+def test_a_merge_leaves_no_trace_of_dropped_rows():
+    columns = stored([{"secret field": "secret"}, {"kept": ["value"]}])
+    data = b"".join(merged([(columns, np.array([False, True]))]))
+    assert b"value" in data
+    assert b"secret" not in data
+
+
+def test_damaged_blobs_raise_only_format_error(small_chunks):
+    given = [{"a": n % 3, "b": [f"x{n}", {"c": 1}]} if n % 4 else {"a": "y"} for n in range(9)]
+    blobs, generator = list(encoded(given)), random.Random(0)
+    where = checked_where({"a": {">": 0}, "b": {"!=": "x1"}})
+    uses = (
+        read,
+        lambda columns: columns.passing(where),
+        lambda columns: columns.facet("b"),
+        lambda columns: list(merged([(columns, np.arange(9) % 2 == 0)])),
+    )
+    for _ in range(600):
+        changed = list(map(bytearray, blobs))
+        blob = generator.choice(changed)
+        blob[generator.randrange(len(blob))] = generator.choice(b'\0\1\2\xff019"[,')
+        for use in uses:
+            with contextlib.suppress(FormatError):
+                use(columns_of(9, map(bytes, changed)))

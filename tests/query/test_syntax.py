@@ -1,0 +1,80 @@
+"""The parser."""
+
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tfidf_c import Query
+from tfidf_c._search.query.syntax import DEEPEST, LONGEST_QUERY, MOST_CLAUSES, parse
+
+
+def shown(clause):
+    if clause.kind == "words":
+        return f"<{clause.text}>"
+    parts = [clause.text, *map(shown, clause.inner), "" if clause.number is None else clause.number]
+    return f"{clause.kind}({' '.join(str(part) for part in parts if part != '')})"
+
+
+@pytest.mark.parametrize(
+    ("text", "tree"),
+    [
+        ("red  wine", "<red  wine>"),
+        ("a b OR c AND NOT d e f", "group(<a> any(<b> all(<c> not(<d>))) <e f>)"),
+        ("(a OR b) AND c", "all(any(<a> <b>) <c>)"),
+        ("+a -b covid-19", "group(must(<a>) not(<b>) <covid-19>)"),
+        ("NOT -a", "must(<a>)"),
+        ('"a b" "a b"~3 "a b"~0^2', "group(phrase(a b) phrase(a b 3) boost(phrase(a b 0) 2.0))"),
+        ("关于“蜜蜂”的书", "group(<关于> phrase(蜜蜂) <的书>)"),
+        ("a* b~ c~2 d~^.5", "group(prefix(a) typo(b 1) typo(c 2) <d~^.5>)"),
+        ("a^2 (b c)^0.5 d*^3", "group(boost(<a> 2.0) boost(<b c> 0.5) boost(prefix(d) 3.0))"),
+        ('-title:a Title: "b c"', "group(not(field(title <a>)) field(title phrase(b c)))"),
+        ("title:(a b) c", "group(field(title <a b>) <c>)"),
+        ("()", "group()"),
+    ],
+)
+def test_clauses_bind_as_documented(text, tree):
+    assert shown(parse(text, ("title", "body"))) == tree
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *('error: "pump (valve', "a) b (c", "http://example.org/a", "a - b + c", "ls --all"),
+        *("AND a OR", "a and b or not c", "NOT", "title:", "* ~ ^2", "C++", "3~5"),
+        'a 12" pipe and a 6" valve',
+    ],
+)
+def test_what_is_not_syntax_is_text(text):
+    assert shown(parse(text, ("title",))) == f"<{text}>"
+
+
+@given(st.lists(st.sampled_from([*'a ()"+-*~^2:\n', " AND ", " OR ", " NOT ", "t:"]), max_size=25))
+def test_no_short_text_raises(pieces):
+    assert parse("".join(pieces), ("t",)).kind
+
+
+@pytest.mark.parametrize(
+    ("make", "most", "words"),
+    [
+        (lambda n: "(" * n + "a" + ")" * n, DEEPEST, "deep"),
+        (lambda n: "NOT " * n + "a", DEEPEST, "deep"),
+        (lambda n: "+a " * n, MOST_CLAUSES, "clauses"),
+        (lambda n: "(" * n, LONGEST_QUERY, "characters"),
+    ],
+)
+def test_only_a_query_past_a_limit_is_refused(make, most, words):
+    Query(make(most))
+    with pytest.raises(ValueError, match=words):
+        Query(make(most + 1))
+
+
+def test_a_query_is_a_value():
+    query = Query("a b*", typos=True)
+    assert {pickle.loads(pickle.dumps(query))} == {query} != {Query("a b*")}
+    assert repr(query) == "Query('a b*', typos=True)"
+    with pytest.raises(AttributeError):
+        query.text = "c"
+    with pytest.raises(TypeError, match="must be a str"):
+        Query(["a"])
