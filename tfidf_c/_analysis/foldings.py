@@ -4,44 +4,77 @@ from __future__ import annotations
 
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from itertools import dropwhile
+from typing import Literal
 
-from tfidf_c._analysis import unicode
+from tfidf_c._analysis import chinese, unicode
 from tfidf_c._native import text as native
 from tfidf_c._native.text import Alphabet, Folding, Letters
 
+# Full stops and apostrophes, with Hebrew's two marks of abbreviation.
+_INSIDE_NAMES = ".．﹒․'＇’‘ʼ׳״"
 
-@cache
+
+@lru_cache(maxsize=64)
 def alphabet(folding: Folding) -> Alphabet:
     return Alphabet(folding)
 
 
 @dataclass(frozen=True)
-class WordFolding:
+class Spelling:
+    """Which ways to write a word are one."""
+
+    lowercase: bool = False
+    strip_accents: bool = False
+    fold_variants: bool = False
+    simplify: bool = False
+    turkish: bool = False  # I is the capital of ı, and the two i's stay apart
+
+    def without_points(self, text: str) -> str:
+        return unicode.POINTS.sub("", text) if self.fold_variants else text
+
+    def fold(self, text: str) -> str:
+        """Fold all but accents, which are taken off once the text is normalised."""
+        if self.turkish:
+            text = text.replace("I\u0307", "i").replace("I", "ı")
+        elif self.lowercase and self.fold_variants:
+            text = text.replace("ı", "i")
+        if self.lowercase:
+            text = unicode.casefold(text)
+        if self.fold_variants:
+            text = self.without_points(text).translate(unicode.VARIANTS)
+        return chinese.simplified(text) if self.simplify else text
+
+
+@dataclass(frozen=True)
+class WordFolding(Folding):
     """Words are found, then normalised."""
 
-    lowercase: bool
-    strip_accents: bool
-    delete_punctuation: bool = False
+    spelling: Spelling
+    more_letters: str = ""
+    punctuation: Literal["gap", "joint", "none"] = "gap"  # what it leaves between two words
     segment_han: bool = False
     keep_symbols: bool = False  # for finding spellings such as C++
 
+    @property
+    def lowercase(self) -> bool:
+        return self.spelling.lowercase
+
     def fold(self, text: str) -> str:
-        text = unicode.nfkc(unicode.IGNORABLE.sub("", text))
-        if self.lowercase:
-            text = unicode.nfkc(unicode.casefold(text))
-        return unicode.strip_accents(text) if self.strip_accents else text
+        text = unicode.nfkc(self.spelling.fold(unicode.nfkc(self._visible(text))))
+        return unicode.strip_accents(text) if self.spelling.strip_accents else text
 
     def combining_role(self, character: str) -> int | None:
-        if unicode.IGNORABLE.match(character) or not unicode.combines_backward(character):
+        if not self._visible(character) or not unicode.combines_backward(character):
             return None
         if unicode.is_mark(character):
             return native.COMBINING_MARK
         return native.COMBINING_LETTER if unicode.is_word_character(character) else None
 
     def is_inert_alone(self, mark: str) -> bool:
-        return not (self.strip_accents or unicode.is_accent(mark)) and self.fold(mark) == mark
+        accent = self.spelling.strip_accents or unicode.is_accent(mark)
+        return not accent and self.fold(mark) == mark
 
     def composes(self, character: str) -> bool:
         return unicode.composes(character)
@@ -54,16 +87,24 @@ class WordFolding:
         if unicode.is_fraction(first):
             rest = "".join(dropwhile(unicode.is_mark, cluster[1:]))
             return gap + self._roles(self.fold(first)) + gap + self._roles(self.fold(rest))
-        if unicode.is_word_character(first) or unicode.is_mark(first):
+        if self._is_letter(first) or unicode.is_mark(first):
             return self._roles(self.fold(cluster))
-        if self._role(first) == native.GAP:
-            return gap
-        return [(native.SYMBOL, part) for part in self.fold(first)] + self.letters(cluster[1:])
+        role = self._role(first)
+        parts = self.fold(first) if role == native.SYMBOL else " "
+        return [(role, part) for part in parts] + self.letters(cluster[1:])
+
+    def _visible(self, text: str) -> str:
+        return self.spelling.without_points(unicode.IGNORABLE.sub("", text))
+
+    def _is_letter(self, character: str) -> bool:
+        return unicode.is_word_character(character) or character in self.more_letters
 
     def _stays(self, character: str) -> bool:
-        if self.delete_punctuation and unicodedata.category(character)[0] == "P":
+        if self.punctuation == "none" and unicode.is_punctuation(character):
             return False
-        return not unicode.IGNORABLE.match(character)
+        if self.punctuation == "joint" and character in _INSIDE_NAMES:
+            return character in self.more_letters
+        return bool(self._visible(character))
 
     def _roles(self, folded: str) -> Letters:
         letters = {part: (self._role(part), part) for part in set(folded) if self._stays(part)}
@@ -72,7 +113,9 @@ class WordFolding:
     def _role(self, character: str) -> int:
         if unicode.is_mark(character):
             return native.MARK
-        if not unicode.is_word_character(character):
+        if not self._is_letter(character):
+            if self.punctuation == "joint" and unicode.is_punctuation(character):
+                return native.GAP  # JOINT
             visible = character.isprintable() and character != " "
             return native.SYMBOL if self.keep_symbols and visible else native.GAP
         script = unicode.run_script(character)
@@ -84,26 +127,25 @@ class WordFolding:
 
 
 @dataclass(frozen=True)
-class TokenFolding:
+class TokenFolding(Folding):
     """Tokens come as they are, or split at white space, and are not normalised."""
 
-    lowercase: bool
-    strip_accents: bool
+    spelling: Spelling = Spelling()
     split: bool = False
 
+    @property
+    def lowercase(self) -> bool:
+        return self.spelling.lowercase
+
     def fold(self, text: str) -> str:
-        text = unicode.casefold(text) if self.lowercase else text
-        return unicode.strip_accents(text) if self.strip_accents else text
+        text = self.spelling.fold(self.spelling.without_points(text))
+        return unicode.strip_accents(text) if self.spelling.strip_accents else text
 
     def combining_role(self, character: str) -> int | None:
-        changes = self.lowercase or self.strip_accents
-        return native.COMBINING_LETTER if changes and unicodedata.combining(character) else None
-
-    def is_inert_alone(self, mark: str) -> bool:
-        return False
-
-    def composes(self, character: str) -> bool:
-        return False
+        changes = self.spelling.lowercase or self.spelling.strip_accents
+        combines = changes and unicodedata.combining(character)
+        stays = self.spelling.without_points(character)
+        return native.COMBINING_LETTER if combines and stays else None
 
     def letters(self, cluster: str) -> Letters:
         return [

@@ -14,6 +14,15 @@ IGNORABLE = re.compile(
     "\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
 
+# What Hebrew and Arabic writers may leave out: vowel and chant marks, and tatweel. Madda and hamza
+# are not here, since they first compose with their letter.
+POINTS = re.compile(
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u0652"
+    "\u0656-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed\ufb1e]"
+)
+# The forms of alef, Persian kaf and yeh, and a madda or hamza that is left over.
+VARIANTS = str.maketrans("آأإٱٲٳکی", "ااااااكي", "\u0653\u0654\u0655")
+
 # The blocks of each script whose runs give characters and pairs.
 _RUN_SCRIPT = re.compile(
     "(?P<han>[\u3005-\u3007\u3021-\u3029\u3038-\u303b\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
@@ -43,7 +52,11 @@ def is_mark(character: str) -> bool:
 
 
 def is_word_character(character: str) -> bool:
-    return unicodedata.category(character)[0] in "LN" or character == "_"
+    return unicodedata.category(character)[0] in "LN"
+
+
+def is_punctuation(character: str) -> bool:
+    return unicodedata.category(character)[0] == "P"
 
 
 def is_fraction(character: str) -> bool:

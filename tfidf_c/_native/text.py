@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import struct
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Protocol
 
 from tfidf_c._native.base import CData, check, ffi, lib, owned
 from tfidf_c._native.strings import Strings, decode, encode
@@ -27,28 +27,36 @@ CHARACTER_GRAMS: int = lib.TFIDF_CHARACTER_GRAMS
 GAP_BYTE = b"\xff"
 SEPARATOR = b"\xf8"
 
+# What a term starts with if it has positions but no weight. No other term holds this noncharacter.
+WEIGHTLESS = "\U0010ffff"
+
 _LETTER = struct.Struct("6sBB")
 
 Letters = list[tuple[int, str]]  # each folded character with its role
 
 
-class Folding(Protocol):
-    """One way to read Unicode."""
+class Folding(ABC):
+    """One way to read Unicode. By default, no character has a say in its neighbour's folding."""
 
     @property
+    @abstractmethod
     def lowercase(self) -> bool: ...
+
+    @abstractmethod
+    def letters(self, cluster: str) -> Letters:
+        """Fold a character, with any that combine with it."""
 
     def combining_role(self, character: str) -> int | None:
         """Return the role of a character whose folding depends on the one before it."""
+        return None
 
     def is_inert_alone(self, mark: str) -> bool:
         """Whether a combining mark folds to itself, alone on a letter, unless both compose."""
+        return False
 
     def composes(self, character: str) -> bool:
         """Whether the character may become one with a neighbour."""
-
-    def letters(self, cluster: str) -> Letters:
-        """Fold a character, with any that combine with it."""
+        return False
 
 
 class Alphabet:

@@ -6,27 +6,18 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tfidf_c._native.text import BLANK, GAP, WORD, Letters
+from tfidf_c._native.text import BLANK, GAP, WORD, Folding, Letters
 
 _is_word_character = re.compile(r"\w").match
 
 
 @dataclass(frozen=True)
-class SklearnFolding:
+class SklearnFolding(Folding):
     """``str.lower`` and both accent strippers go a character at a time, capital sigma aside."""
 
     analyzer: str
-    lowercase: bool
-    strip_accents: Callable[[str], str] | None
-
-    def combining_role(self, character: str) -> None:
-        return None
-
-    def is_inert_alone(self, mark: str) -> bool:
-        return False
-
-    def composes(self, character: str) -> bool:
-        return False
+    lowercase: bool = False
+    strip_accents: Callable[[str], str] | None = None
 
     def letters(self, cluster: str) -> Letters:
         text = cluster.lower() if self.lowercase else cluster

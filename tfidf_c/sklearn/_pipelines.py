@@ -81,5 +81,5 @@ def _texts_among(features: Any) -> list[str]:
 
 @cache
 def feature_pipeline() -> Pipeline:
-    rules = Rules(alphabet(TokenFolding(False, False)), empty_words=True)
+    rules = Rules(alphabet(TokenFolding()), empty_words=True)
     return FeaturePipeline(rules, given=True)

@@ -11,7 +11,7 @@ from operator import attrgetter, length_hint
 from typing import Any
 
 from tfidf_c._analysis import Pipeline
-from tfidf_c._analysis.analyzer import LONGEST_NGRAM
+from tfidf_c._analysis.options import LONGEST_NGRAM
 from tfidf_c._base.text_input import SMALLEST_CHUNK
 from tfidf_c._counts.counting import FEW_ROWS
 from tfidf_c.sklearn import _original as original

@@ -1,0 +1,63 @@
+"""Stems: those of the installed Snowball, and saved ones that win over it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+import Stemmer
+
+from tfidf_c._base.errors import FormatError
+from tfidf_c._native.strings import Strings, decode, encode
+
+Stem = Callable[[list[bytes]], list[bytes]]
+Lookup = Callable[[list[bytes]], Sequence[bytes | None]]  # None for a word that was not saved
+
+LANGUAGES: list[str] = Stemmer.algorithms()
+
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
+
+
+class StemmerMissing(FormatError):
+    """A file was made with a stemmer that the installed PyStemmer lacks."""
+
+
+def check_saved(language: str) -> None:
+    if language not in LANGUAGES:
+        raise StemmerMissing(
+            f"the file needs the stemmer {language!r:.60}, which the installed PyStemmer lacks: "
+            "upgrade PyStemmer"
+        )
+
+
+def stems_of(language: str, words: list[bytes]) -> list[bytes]:
+    # A stemmer serves one thread, and needs no cache of its own: C asks about each word once.
+    stemmer = Stemmer.Stemmer(language, 0)
+    try:
+        stems: list[bytes] = stemmer.stemWords(words)
+    except UnicodeError:  # a word with a lone surrogate stays as it is
+        stems = [b"" if _SURROGATE.search(word) else stemmer.stemWord(word) for word in words]
+    return stems if all(stems) else [stem or word for stem, word in zip(stems, words, strict=True)]
+
+
+def dotted_turkish_stems(words: list[bytes]) -> list[bytes]:
+    """The stemmer tells endings by their vowels, so ``ı`` meets ``i`` only afterwards."""
+    dotless = "ı".encode()
+    return [stem.replace(dotless, b"i") for stem in stems_of("turkish", words)]
+
+
+def saved_first(lookup: Lookup, stem: Stem, words: list[bytes]) -> list[bytes]:
+    saved = lookup(words)
+    fresh = iter(stem([word for word, found in zip(words, saved, strict=True) if not found]))
+    return [found or next(fresh) for found in saved]
+
+
+def lookup_in(words: Strings, stems: Strings) -> Lookup:
+    """Return the lookup for distinct words and the stem of each."""
+
+    def lookup(asked: list[bytes]) -> list[bytes | None]:
+        places = words.table.find(Strings.of(list(map(decode, asked))))
+        found = map(encode, stems.take(places[places >= 0]).tolist())
+        return [next(found) if is_saved else None for is_saved in (places >= 0).tolist()]
+
+    return lookup
