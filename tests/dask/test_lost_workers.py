@@ -3,12 +3,14 @@
 import os
 import signal
 
+import dask.bag
+import pytest
 from pandas.testing import assert_frame_equal
 
 import tfidf_c
 from tests.corpus import same_bits
 from tests.dask.partitioning import split
-from tfidf_c import Analyzer, Index, TfIdf, Vectorizer
+from tfidf_c import Analyzer, FormatError, Index, TfIdf, Vectorizer
 from tfidf_c.dask import ShardedIndex, fit, pairs, transform
 
 CUTS = [40, 80, 120, 160, 200]
@@ -47,7 +49,7 @@ def test_a_worker_killed_during_pairs_changes_nothing(on_cluster, texts, tmp_pat
     assert_frame_equal(found.reset_index(drop=True), expected, check_exact=True)
 
 
-def test_a_worker_killed_between_searches_changes_nothing(on_cluster, texts, tmp_path):
+def test_what_a_killed_worker_held_comes_back_the_same_or_is_an_error(on_cluster, texts, tmp_path):
     index = Index(weighting=TfIdf())
     index.add(texts)
     built = ShardedIndex.build(split(texts, CUTS, "bag"), weighting=TfIdf())
@@ -56,8 +58,24 @@ def test_a_worker_killed_between_searches_changes_nothing(on_cluster, texts, tmp
     lazy = transform(Vectorizer().fit(texts), split(texts, CUTS, "bag"))
     assert built.search_many(texts) == index.search_many(texts)
 
+    source, folder = tmp_path / "source", tmp_path / "folder"
+    source.write_text("red pan\nblue pan\n")
+    changed = ShardedIndex.build(dask.bag.read_text(source))
+    changed.save(folder / "changed")
+    source.write_text("blue pan\nred pan\n")
+    ShardedIndex.build(split(["old"], [], "bag")).save(folder / "replaced")
+    replaced = ShardedIndex.load(folder / "replaced")
+    built.save(folder / "replaced")
+
     holders = {who for key, held in on_cluster.who_has().items() for who in held}
     for pid in on_cluster.run(os.getpid, workers=list(holders)).values():
         os.kill(pid, signal.SIGKILL)
     assert built.search_many(texts) == loaded.search_many(texts) == index.search_many(texts)
     assert same_bits(lazy.compute(), Vectorizer().fit_transform(texts))
+
+    for call in lambda: changed.search("red"), lambda: changed.save(folder / "changed"):
+        with pytest.raises(RuntimeError, match=r"partition 0 .* its source has changed"):
+            call()
+    assert [hit.id for hit in ShardedIndex.load(folder / "changed").search("red")] == [0]
+    with pytest.raises(FormatError, match="load it again"):
+        replaced.search("old")

@@ -56,10 +56,28 @@ def test_an_interrupted_save_leaves_the_earlier_one(texts, tmp_path, monkeypatch
             later.save(tmp_path)
     assert ShardedIndex.load(tmp_path).search(texts[0]) == earlier.search(texts[0])
     assert earlier.search(texts[0]) != later.search(texts[0])
+    assert len(shards_in(tmp_path)) == 3
+
+
+def test_new_shards_are_as_private_as_those_that_they_replace(scheduler, texts, tmp_path):
+    build(texts).save(tmp_path)
+    for file in shards_in(tmp_path):
+        file.chmod(0o640)
+    ShardedIndex.build(split(texts, [1, 2, 3, 4], "bag")).save(tmp_path)
+    assert [file.stat().st_mode & 0o777 for file in shards_in(tmp_path)] == [0o640] * 5
+
+
+def test_a_read_only_save_is_not_replaced(texts, tmp_path):
+    build(texts).save(tmp_path)
+    shards_in(tmp_path)[1].chmod(0o444)
+    with pytest.raises(PermissionError, match="read-only"):
+        build(texts[:120]).save(tmp_path)
+    assert (len(ShardedIndex.load(tmp_path)), len(shards_in(tmp_path))) == (len(texts), 3)
 
 
 def test_a_save_clears_away_earlier_shards_and_nothing_else(texts, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / ".tfidf-c-0123.tmp").write_text("what a killed worker was writing")
     build(texts).save(tmp_path)
     build(texts[:120]).save(tmp_path)
     files = shards_in(tmp_path)
@@ -67,6 +85,7 @@ def test_a_save_clears_away_earlier_shards_and_nothing_else(texts, tmp_path):
     assert (len(files), shards_in(tmp_path)) == (3, files)
     assert len(ShardedIndex.load(tmp_path)) == 120
     assert (tmp_path / "notes.txt").read_text() == "mine"
+    assert not list(tmp_path.glob("*.tmp"))
 
 
 def test_other_paths_are_refused(tmp_path):

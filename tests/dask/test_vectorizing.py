@@ -13,7 +13,7 @@ import tfidf_c
 from tests.corpus import same_bits
 from tests.dask.partitioning import split
 from tfidf_c import BM25, Analyzer, NotFittedError, TfIdf, Vectorizer
-from tfidf_c.dask import ShardedIndex, _parcels, fit, pairs, transform
+from tfidf_c.dask import ShardedIndex, _wrapping, fit, pairs, transform
 
 OPTIONS = {
     "defaults": {},
@@ -83,7 +83,7 @@ def test_whole_statistics_never_come_to_the_client(on_cluster, texts, monkeypatc
         received.append(data)
         return pickle.loads(data)
 
-    monkeypatch.setattr(_parcels, "pickle", SimpleNamespace(loads=loads))
+    monkeypatch.setattr(_wrapping, "pickle", SimpleNamespace(loads=loads))
     bag = split([*texts, "rarity"], [100], "bag")
     fit(Vectorizer(min_df=2), bag)
     ShardedIndex.build(bag).search("cat0")

@@ -1,4 +1,4 @@
-"""Vectorising, search and similar pairs on Dask, with the results of one machine."""
+"""Vectorising, search, similar pairs and groups on Dask, with the results of one machine."""
 
 from importlib.util import find_spec
 
@@ -6,7 +6,8 @@ if not all(map(find_spec, ("dask", "pandas", "pyarrow"))):
     raise ImportError('tfidf_c.dask needs Dask and its DataFrame: pip install "tfidf-c[dask]"')
 
 from tfidf_c.dask._index import ShardedIndex
-from tfidf_c.dask._pairs import pairs
+from tfidf_c.dask._joins import groups, pairs
+from tfidf_c.dask._matrix_files import load_matrix, save_matrix
 from tfidf_c.dask._vectorize import fit, transform
 
-__all__ = ["ShardedIndex", "fit", "pairs", "transform"]
+__all__ = ["ShardedIndex", "fit", "groups", "load_matrix", "pairs", "save_matrix", "transform"]

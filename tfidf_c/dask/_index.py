@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
@@ -22,8 +23,9 @@ from tfidf_c._search.metadata import conditions
 from tfidf_c._search.results import Id
 from tfidf_c._weighting import BM25, Weighting
 from tfidf_c.dask import _shards, _storage
-from tfidf_c.dask._inputs import partitions, read
+from tfidf_c.dask._inputs import SHUFFLED, partitions
 from tfidf_c.dask._order import best_first
+from tfidf_c.dask._pinning import pinned
 from tfidf_c.dask._stages import Stage
 from tfidf_c.dask._storage import Manifest
 
@@ -65,13 +67,15 @@ class ShardedIndex:
         """
         blank = Index(analyzer, weighting, store_text=store_text)
         parts = partitions(texts, ids=ids, metadata=metadata)
-        shards = read("index", _shards.built, *parts, Stage.shared("settings", blank)).persist()
-        summaries = shards.map("summary", _shards.summary_of).compute()
+        if parts.shuffled and ids is None and metadata is None and not store_text:
+            warnings.warn(SHUFFLED, stacklevel=2)
+        shards = pinned(parts, "index", _shards.built, Stage.shared("settings", blank))
+        sizes = shards.map("size", _shards.size_of).compute()
         if ids is None:
-            shards = _shards.numbered(shards, summaries)
+            shards = _shards.numbered(shards, sizes)
         else:
-            _shards.check_ids(shards, sum(summary.documents for summary in summaries))
-        return cls(Manifest(uuid4().hex, blank, summaries), shards)
+            _shards.check_ids(shards, sum(size.documents for size in sizes))
+        return cls(Manifest(uuid4().hex, blank, sizes), shards)
 
     @property
     def analyzer(self) -> Analyzer:
@@ -82,7 +86,7 @@ class ShardedIndex:
         return self._manifest.blank.weighting
 
     def __len__(self) -> int:
-        return sum(summary.documents for summary in self._manifest.summaries)
+        return sum(size.documents for size in self._manifest.sizes)
 
     def search(
         self,

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import accumulate, chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -25,7 +25,7 @@ from tfidf_c.dask._vectorize import merged
 IDS_PER_CHECK = 2_000_000
 
 
-class Summary(NamedTuple):
+class ShardSize(NamedTuple):
     """All that the client learns of a shard."""
 
     documents: int
@@ -44,27 +44,24 @@ def built(texts: Any, ids: Any, metadata: Any, blank: Index) -> Index:
     return shard
 
 
-def summary_of(shard: Index) -> Summary:
+def size_of(shard: Index) -> ShardSize:
     own = shard._vocabulary()
-    return Summary(own.documents, own.total_length, int(own.df.sum()))
+    return ShardSize(own.documents, own.total_length, int(own.df.sum()))
 
 
-def numbered(shards: Stage, summaries: Sequence[Summary]) -> Stage:
+def numbered(shards: Stage, sizes: Sequence[ShardSize]) -> Stage:
     """Number the documents through all the shards."""
-    calls, first = [], 0
-    for key, summary in zip(shards.keys, summaries, strict=True):
-        calls.append((partial(Index._numbered_from, first=first), [key]))
-        first += summary.documents
-    return Stage.of_calls("number", calls, shards)
+    firsts = accumulate((size.documents for size in sizes[:-1]), initial=0)
+    return shards.map_with("number", _numbered, firsts)
 
 
 def check_ids(shards: Stage, documents: int) -> None:
     """Refuse the ids that one index would: a repeat, or a mixture of str and int."""
     new_ids(list(chain.from_iterable(shards.map("id", _one_id).compute())))
     count = documents // IDS_PER_CHECK + 1
-    dealt = shards.map("deal", partial(_dealt_ids, count))
-    hands = [(itemgetter(number), [key]) for number in range(count) for key in dealt.keys]
-    taken = Stage.of_calls("take", hands, dealt)
+    split = shards.map("buckets", partial(_ids_by_hash, count))
+    buckets = [(itemgetter(number), [key]) for number in range(count) for key in split.keys]
+    taken = Stage.of_calls("bucket", buckets, split)
     checks = (
         (_check_distinct, taken.keys[at : at + len(shards)])
         for at in range(0, len(taken), len(shards))
@@ -78,21 +75,25 @@ def scored(shards: Stage, blank: Index) -> Stage:
     return shards.map("shard", _scored, corpus.map("model", partial(_model, blank=blank)))
 
 
+def _numbered(first: int, shard: Index) -> Index:
+    return shard._numbered_from(first)
+
+
 def _one_id(shard: Index) -> list[Id]:
     return shard.ids()[:1]
 
 
-def _dealt_ids(count: int, shard: Index) -> list[list[Id]]:
+def _ids_by_hash(count: int, shard: Index) -> list[list[Id]]:
     if count == 1:
         return [shard.ids()]
-    hands: list[list[Id]] = [[] for _ in range(count)]
+    buckets: list[list[Id]] = [[] for _ in range(count)]
     for id in shard.ids():
-        hands[zlib.crc32(ascii(id).encode()) % count].append(id)  # hash() differs by process
-    return hands
+        buckets[zlib.crc32(ascii(id).encode()) % count].append(id)  # hash() differs by process
+    return buckets
 
 
-def _check_distinct(*hands: list[Id]) -> None:
-    new_ids(list(chain.from_iterable(hands)))
+def _check_distinct(*buckets: list[Id]) -> None:
+    new_ids(list(chain.from_iterable(buckets)))
 
 
 def _model(corpus: Vocabulary, blank: Index) -> Model:

@@ -7,13 +7,14 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
-import dask.bag
 import dask.base
 import dask.threaded
+from dask._task_spec import TaskRef, convert_legacy_graph, cull, fuse_linear_task_spec
+from dask.core import flatten
 from dask.typing import Key
 
 from tfidf_c._base import threads
-from tfidf_c.dask._parcels import Parcel, opened
+from tfidf_c.dask._wrapping import Wrapped, unwrapped
 
 # Results that one task of a tree combines. More means fewer tasks and copies, but more in memory.
 FAN_IN = 8
@@ -21,12 +22,21 @@ FAN_IN = 8
 Call = tuple[Callable[..., Any], Sequence[Key]]  # a function, and the keys of its arguments
 
 
+def fuse_chains(graph: Any, keys: Any, **_: Any) -> dict[Key, Any]:
+    """Make one task of each chain, so that a partition is used where it is read.
+
+    Bag's optimiser does this too, but it rebuilds every task, which breaks those of a shuffle.
+    """
+    keys = list(flatten(keys))
+    return dict(fuse_linear_task_spec(cull(convert_legacy_graph(graph), keys), keys))
+
+
 class Stage:
     """A lazy list of values, one for each task. It is a Dask collection."""
 
     # Without a cluster, threads: C releases the GIL, and nothing is then pickled.
     __dask_scheduler__ = staticmethod(dask.threaded.get)
-    __dask_optimize__ = staticmethod(dask.bag.core.optimize)
+    __dask_optimize__ = staticmethod(fuse_chains)
 
     def __init__(self, graph: dict[Key, Any], keys: Sequence[Key]) -> None:
         self.graph = graph
@@ -51,7 +61,12 @@ class Stage:
     def shared(cls, name: str, value: Any) -> Stage:
         """Hold one value, which goes to each worker that needs it rather than with each task."""
         key = unique_name(name)
-        return cls({key: Parcel(value)}, [key])
+        return cls({key: Wrapped(value)}, [key])
+
+    @classmethod
+    def of(cls, collection: Any) -> Stage:
+        """Return the partitions or blocks of a Dask collection."""
+        return cls(dict(collection.__dask_graph__()), list(flatten(collection.__dask_keys__())))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -61,6 +76,19 @@ class Stage:
     ) -> Stage:
         """Call a function on each value and the matching ones of ``others``, or their only one."""
         calls = ((function, keys) for keys in self.zip(*others))
+        return Stage.of_calls(name, calls, self, *others, wrap=wrap)
+
+    def map_with(
+        self,
+        name: str,
+        function: Callable[..., Any],
+        values: Iterable[Any],
+        *others: Stage,
+        wrap: bool = True,
+    ) -> Stage:
+        """Do as ``map``, with the matching one of the client's ``values`` as the first argument."""
+        given = zip(values, self.zip(*others), strict=True)
+        calls = ((partial(function, value), keys) for value, keys in given)
         return Stage.of_calls(name, calls, self, *others, wrap=wrap)
 
     def zip(self, *others: Stage) -> Iterable[Sequence[Key]]:
@@ -76,12 +104,17 @@ class Stage:
         return stage
 
     def compute(self) -> list[Any]:
-        return list(map(opened, dask.base.compute(self)[0]))
+        return list(map(unwrapped, dask.base.compute(self)[0]))
 
     def persist(self) -> Stage:
         """Start the tasks, and keep their values where they are made."""
         persisted: Stage = dask.base.persist(self)[0]
         return persisted
+
+    def optimised(self, optimise: Callable[..., Any] = fuse_chains) -> Stage:
+        """Optimise the graph now. It keeps its futures, or the cluster would forget their data."""
+        futures = {key: task for key, task in self.graph.items() if isinstance(task, TaskRef)}
+        return Stage(optimise(self.graph, self.keys) | futures, self.keys)
 
     def __dask_graph__(self) -> dict[Key, Any]:
         return self.graph
@@ -105,8 +138,8 @@ def unique_name(name: str) -> str:
 
 def _run(function: Callable[..., Any], wrap: bool, *arguments: Any) -> Any:
     with threads.alone():
-        result = function(*map(opened, arguments))
-    return Parcel(result) if wrap else result
+        result = function(*map(unwrapped, arguments))
+    return Wrapped(result) if wrap else result
 
 
 def _persisted(graph: Any, keys: list[Key], rename: object = None) -> Stage:

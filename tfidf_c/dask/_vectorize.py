@@ -13,11 +13,11 @@ from tfidf_c._counts.vocabulary import Vocabulary, merge_all
 from tfidf_c._vectorize import Vectorizer
 from tfidf_c._vectorize.fitting import Fit, Settings
 from tfidf_c._vectorize.model import Model
-from tfidf_c.dask._inputs import partitions, read
-from tfidf_c.dask._stages import Stage, unique_name
+from tfidf_c.dask._inputs import SHUFFLED, partitions
+from tfidf_c.dask._pinning import pinned_rows
+from tfidf_c.dask._stages import Stage
 
 if TYPE_CHECKING:
-    from dask.array import Array
     from scipy.sparse import csr_matrix
 
 
@@ -34,10 +34,8 @@ def fit(vectorizer: Vectorizer, texts: Any) -> Vectorizer:
     checks.instance("vectorizer", vectorizer, Vectorizer)
     settings = vectorizer._settings()
     shared = Stage.shared("settings", settings)
-    (parts,) = partitions(texts)
-    seen = read("count", counted, parts, shared).reduce(
-        "merge", merged if settings.given is None else _added
-    )
+    counts = partitions(texts).read("count", counted, shared)
+    seen = counts.reduce("merge", merged if settings.given is None else _added)
     ((vocabulary, pruned),) = seen.map("prune", _pruned, shared).compute()
     if settings.given is not None:
         vocabulary = replace(vocabulary, terms=settings.given)
@@ -46,42 +44,55 @@ def fit(vectorizer: Vectorizer, texts: Any) -> Vectorizer:
     return vectorizer
 
 
-def transform(vectorizer: Vectorizer, texts: Any) -> Array:
+def transform(vectorizer: Vectorizer, texts: Any, *, ids: Any = None, labels: Any = None) -> Any:
     """Return the texts' weights as a lazy Dask array, with a CSR block for each partition.
 
-    The number of rows is unknown until ``compute_chunk_sizes`` is called.
+    With ``ids`` or ``labels``, which are partitioned like the texts, return a tuple: the matrix,
+    then an array of each, in step with its rows. After a shuffle one of them is needed, and the
+    rows are read at once and kept. Their number is unknown until ``compute_chunk_sizes``.
 
     >>> import dask.bag
-    >>> texts = dask.bag.from_sequence(["red kettle", "blue kettle"], npartitions=2)
-    >>> transform(fit(Vectorizer(), texts), texts).compute().toarray().round(2)
-    array([[0.  , 0.58, 0.81],
-           [0.81, 0.58, 0.  ]])
+    >>> rows = dask.bag.from_sequence([("a", "red kettle"), ("b", "blue kettle")], npartitions=2)
+    >>> texts = rows.pluck(1)
+    >>> matrix, ids = transform(fit(Vectorizer(), texts), texts, ids=rows.pluck(0))
+    >>> matrix.compute().toarray().round(2), ids.compute().tolist()
+    (array([[0.  , 0.58, 0.81],
+           [0.81, 0.58, 0.  ]]), ['a', 'b'])
     """
-    from dask.array import Array
-    from scipy.sparse import csr_matrix
+    from tfidf_c.dask._arrays import column_of, matrix_of
 
     checks.instance("vectorizer", vectorizer, Vectorizer)
     model = vectorizer._model
-    (parts,) = partitions(texts)
+    parts = partitions(texts, ids=ids, labels=labels)
+    if parts.shuffled:
+        if ids is None and labels is None:
+            raise ValueError(SHUFFLED)
+        parts = pinned_rows(parts)  # or arrays that are computed apart would differ in order
     # Sent as a task, not scattered, so that the scheduler can send it again if workers are lost.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
         shared = Stage.shared("model", model).persist()
-    blocks = read("transform", weighed, parts, shared, wrap=False)
-    name = unique_name("matrix")
-    graph = blocks.graph | {(name, number, 0): key for number, key in enumerate(blocks.keys)}
-    chunks = (np.nan,) * len(blocks), (len(model.vocabulary.terms),)
-    return Array(graph, name, chunks, meta=csr_matrix((0, 0), dtype=model.dtype))
-
-
-def counted(texts: Any, settings: Settings) -> Vocabulary:
-    return settings.count(texts, rows=False).vocabulary
+    blocks, heights = (
+        parts.read("transform", _weighed, shared, wrap=False),
+        [np.nan] * len(parts.stage),
+    )
+    matrix = matrix_of(blocks, heights, len(model.vocabulary.terms), model.dtype)
+    columns = [
+        column_of(parts.stage, place, heights, getattr(column, "dtype", None))
+        for place, column in enumerate((ids, labels), 1)
+        if column is not None
+    ]
+    return (matrix, *columns) if columns else matrix
 
 
 def merged(*parts: Vocabulary) -> Vocabulary:
     return merge_all(parts)[0]
 
 
-def weighed(texts: Any, model: Model) -> csr_matrix:
+def counted(texts: Any, settings: Settings) -> Vocabulary:
+    return settings.count(texts, rows=False).vocabulary
+
+
+def _weighed(texts: Any, ids: Any, labels: Any, model: Model) -> csr_matrix:
     return model.transform(texts)
 
 

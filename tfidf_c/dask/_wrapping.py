@@ -16,7 +16,7 @@ from tfidf_c._search import Index
 _POSTING, _TERM, _DOCUMENT, _STORED_WORD = 5, 40, 32, 7
 
 
-class Parcel:
+class Wrapped:
     """Keeps Dask from reading a list or tuple as a task, and arrays aligned for C."""
 
     def __init__(self, value: Any) -> None:
@@ -30,16 +30,18 @@ class Parcel:
         return _size(self.value)
 
 
-def opened(value: Any) -> Any:
-    return value.value if isinstance(value, Parcel) else value
+def unwrapped(value: Any) -> Any:
+    return value.value if isinstance(value, Wrapped) else value
 
 
-def _unpickled(data: bytes) -> Parcel:
-    return Parcel(pickle.loads(data))
+def _unpickled(data: bytes) -> Wrapped:
+    return Wrapped(pickle.loads(data))
 
 
 def _size(value: Any) -> int:
     """A model is left looking small: it moves once a worker, so tasks should follow their texts."""
+    if isinstance(value, tuple):
+        return sum(map(_size, value))
     if isinstance(value, Vocabulary):
         return _size([value.terms.data, value.terms.offsets, value.df, value.totals])
     if isinstance(value, Matches):
