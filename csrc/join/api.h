@@ -1,14 +1,22 @@
-/* Similarity joins: for each left row, the right rows whose cosine with it is high enough.
+/* Similarity joins: for each left row, the right rows whose score with it is high enough.
  *
- * A score is cosine_of(dot, square, square), each sum taken in order of column. So
- * it depends on the two rows alone, and is the same from either side. */
+ * A score comes from a dot product and two squared lengths, each summed in order of column. So it
+ * depends on the two rows alone. */
+
+/* All but the cosine compare sets: every value is 1, so a squared length is a size. */
+typedef enum {
+    TFIDF_MEASURE_COSINE,
+    TFIDF_MEASURE_JACCARD,
+    TFIDF_MEASURE_CONTAINMENT,     /* the share of the smaller row that the other has */
+    TFIDF_MEASURE_LEFT_CONTAINMENT /* the share of the left row */
+} tfidf_measure;
 
 /* A CSR matrix. Each row's columns rise. */
 typedef struct {
     const int64_t *starts;
     const int32_t *columns;
     const double *values;
-    const double *squares; /* each row's squared length */
+    const double *squares; /* each row's squared length, with any terms that were left out */
     uint64_t count;
 } tfidf_rows;
 
@@ -27,48 +35,57 @@ void tfidf_rows_frequencies(const tfidf_rows *rows, uint64_t begin, uint64_t end
 tfidf_status tfidf_rows_separate(const tfidf_rows *rows, const int64_t *keys, const int64_t *order,
                                  int32_t *columns, uint64_t *width);
 
-/* Twins are non-empty rows that no other row can tell apart: they have one length and the same
- * entries, leaving aside columns whose rank is TFIDF_ABSENT (none, if `ranks` is NULL). */
+/* Non-empty rows are equivalent if no other row can tell them apart: they have one length and the
+ * same entries, leaving aside columns whose rank is TFIDF_ABSENT (none, if `ranks` is NULL). */
 void tfidf_rows_hash(const tfidf_rows *rows, const uint32_t *ranks, uint64_t seed, uint64_t begin,
                      uint64_t end, uint64_t *hashes);
-/* Chains twins through `next`, which ends in TFIDF_ABSENT, in rising order of row or else falling.
- * `heads` gets the start of each row's chain. */
+/* Chains equivalent rows through `next`, which ends in TFIDF_ABSENT, in rising order of row or else
+ * falling. `heads` gets the start of each row's chain. */
 tfidf_status tfidf_rows_chain(const tfidf_rows *rows, const uint32_t *ranks, const uint64_t *hashes,
                               bool rising, uint32_t *heads, uint32_t *next);
 /* Keys that sort together the rows whose best matches are likely to be the same. */
-tfidf_status tfidf_rows_themes(const tfidf_rows *rows, const uint32_t *ranks, uint64_t begin,
-                               uint64_t end, uint64_t *themes);
-/* The cosine of each row with the row that its label names. */
-void tfidf_rows_score(const tfidf_rows *rows, const uint32_t *labels, uint64_t begin, uint64_t end,
+tfidf_status tfidf_rows_locality(const tfidf_rows *rows, const uint32_t *ranks, uint64_t begin,
+                                 uint64_t end, uint64_t *keys);
+/* Scores given pairs: left row lefts[i] with right row rights[i]. If the two sides are one object,
+ * a row and itself share all their terms. */
+void tfidf_rows_score(const tfidf_rows *left, const tfidf_rows *right, tfidf_measure measure,
+                      const uint32_t *lefts, const uint32_t *rights, uint64_t count,
                       double *scores);
 
 /* ---- The index of the right rows ---- */
 
-/* A join borrows these arrays until it is freed. */
+/* What a side's values are divided by, so that a dot product is at most 1 and bounds the score. */
+typedef enum { TFIDF_BY_LENGTH, TFIDF_BY_SIZE, TFIDF_BY_ONE } tfidf_divisor;
+
+typedef struct tfidf_join tfidf_join;
+
+/* A join borrows all this until it is freed. */
 typedef struct {
     tfidf_rows left, right;
+    tfidf_measure measure;
+    tfidf_divisor left_divisor, right_divisor;
+    const tfidf_join *also; /* NULL, or the same rows by other divisors: a pair is in either */
     uint64_t width;
     const uint32_t *ranks; /* by column: 0 for the rarest term; TFIDF_ABSENT if no pair shares it */
     uint64_t terms;        /* how many columns have a rank */
-    const float *scales;   /* by rank: a positive guess at the term's usual weight, around 1 */
-    const uint32_t *heads, *next; /* chains of right twins; only their heads are indexed */
+    const float *scales;   /* by rank: a positive guess at the term's usual weight; see NEED_ONE */
+    const uint32_t *heads, *next; /* chains of right rows; only their heads are indexed */
     double threshold;
     /* The most that a query spends on prefix lists, as a share of what its full lists would cost.
      * With 0, only full lists are built. */
-    double patience;
-    const int64_t *bounds; /* part p is the right rows from bounds[p] up to bounds[p + 1] */
-    uint64_t parts;
+    double prefix_budget;
+    const int64_t *bounds; /* range p is the right rows from bounds[p] up to bounds[p + 1] */
+    uint64_t ranges;
 } tfidf_join_plan;
 
-typedef struct tfidf_join tfidf_join;
 tfidf_join *tfidf_join_new(const tfidf_join_plan *plan);
 void tfidf_join_free(tfidf_join *join);
-/* The steps of building, in order. Those that take a part run once for each, on any threads. */
-tfidf_status tfidf_join_count(tfidf_join *join, uint64_t part);
+/* The steps of building, in order. Those that take a range run once for each, on any threads. */
+tfidf_status tfidf_join_count(tfidf_join *join, uint64_t range);
 tfidf_status tfidf_join_allocate(tfidf_join *join);
-tfidf_status tfidf_join_fill(tfidf_join *join, uint64_t part);
-tfidf_status tfidf_join_sort(tfidf_join *join, uint64_t part);
-tfidf_status tfidf_join_pack(tfidf_join *join, uint64_t part);
+tfidf_status tfidf_join_fill(tfidf_join *join, uint64_t range);
+tfidf_status tfidf_join_sort(tfidf_join *join, uint64_t range);
+tfidf_status tfidf_join_pack(tfidf_join *join, uint64_t range);
 
 /* ---- Searching ---- */
 
@@ -79,7 +96,7 @@ typedef enum {
     TFIDF_SCOPE_REPRESENTATIVES, /* earlier heads that are their own label */
     TFIDF_SCOPE_UNLINKED,        /* later heads whose labels lead to another root */
     TFIDF_SCOPE_WILLING          /* rows that prefer the query to the one they hold */
-} tfidf_scope;
+} tfidf_scope_kind;
 
 /* By right row, the best left row to have proposed to it and its score (0 for none). */
 typedef struct {
@@ -88,12 +105,11 @@ typedef struct {
 } tfidf_suitors;
 
 typedef struct {
-    tfidf_scope scope;
+    tfidf_scope_kind kind;
     const uint32_t *labels;
     tfidf_suitors suitors;
-    bool count_only;
     uint64_t most_work, most_found; /* a search ends with the query that passes either */
-} tfidf_join_rules;
+} tfidf_join_scope;
 
 /* Valid until the searcher's next search. */
 typedef struct {
@@ -108,20 +124,20 @@ typedef struct tfidf_joiner tfidf_joiner;
 tfidf_joiner *tfidf_joiner_new(const tfidf_join *join);
 void tfidf_joiner_free(tfidf_joiner *joiner);
 /* Finds the best limits[i] > 0 right rows of the left row queries[i], and counts them. */
-tfidf_status tfidf_joiner_search(tfidf_joiner *joiner, const tfidf_join_rules *rules,
+tfidf_status tfidf_joiner_search(tfidf_joiner *joiner, const tfidf_join_scope *scope,
                                  const uint32_t *queries, const uint32_t *limits, uint64_t count,
                                  uint32_t *counts, tfidf_join_result *result);
 
 /* ---- Using pairs ---- */
 
 /* Merges the components of each pair. Labels lead, through ever earlier rows, to a root. */
-void tfidf_link_components(uint32_t *labels, const uint32_t *left, const uint32_t *right,
-                           uint64_t count);
+void tfidf_group_components(uint32_t *labels, const uint32_t *left, const uint32_t *right,
+                            uint64_t count);
 /* Labels each row with its root. */
-void tfidf_link_flatten(uint32_t *labels, uint64_t rows);
+void tfidf_group_flatten(uint32_t *labels, uint64_t rows);
 /* Labels each left row with the first of its right rows that is still its own label. */
-void tfidf_link_centers(uint32_t *labels, const uint32_t *left, const uint32_t *right,
-                        uint64_t count);
+void tfidf_group_centers(uint32_t *labels, const uint32_t *left, const uint32_t *right,
+                         uint64_t count);
 /* Takes proposals, best first: a left row that is not `engaged` displaces a worse suitor. */
-void tfidf_link_propose(const tfidf_suitors *suitors, bool *engaged, const uint32_t *left,
-                        const uint32_t *right, const double *scores, uint64_t count);
+void tfidf_suitors_propose(const tfidf_suitors *suitors, bool *engaged, const uint32_t *left,
+                           const uint32_t *right, const double *scores, uint64_t count);

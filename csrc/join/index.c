@@ -14,7 +14,7 @@ tfidf_join *tfidf_join_new(const tfidf_join_plan *plan) {
     if (!join) return NULL;
     join->plan = *plan;
     join->plan.threshold = MAXIMUM(plan->threshold, LEAST_SCORE);
-    join->cursors = tfidf_alloc_zeroed(plan->parts * plan->terms, sizeof *join->cursors);
+    join->cursors = tfidf_alloc_zeroed(plan->ranges * plan->terms, sizeof *join->cursors);
     join->lists = tfidf_alloc(plan->terms, sizeof *join->lists);
     join->prefix_starts = tfidf_alloc(plan->terms + 1, sizeof *join->prefix_starts);
     if (join->cursors && join->lists && join->prefix_starts) return join;
@@ -53,7 +53,7 @@ ALWAYS_INLINE void visit_full(tfidf_join *join, struct cursor *cursors, int64_t 
         places[i] = list.start + (list.is_dense ? (uint32_t)row : filled);
         dense |= (uint64_t)list.is_dense << i;
     }
-    double unit = filling && ranked ? 1 / sqrt(right->squares[row]) : 0;
+    double unit = filling && ranked ? unit_of(join->plan.right_divisor, right->squares[row]) : 0;
     for (uint64_t bits = ranked & ~dense; bits; bits &= bits - 1) {
         int i = __builtin_ctzll(bits);
         cursors[ranks[i]].full++;
@@ -68,11 +68,11 @@ ALWAYS_INLINE void visit_full(tfidf_join *join, struct cursor *cursors, int64_t 
 }
 
 /* The same for the prefix lists. A pair whose first shared term lies beyond a row's prefix cannot
- * reach the threshold, as the cosine is at most that term's `rest`. */
+ * reach the threshold, as its dot product is at most that term's `rest`. */
 ALWAYS_INLINE void visit_prefix(tfidf_join *join, struct cursor *cursors, int64_t row,
                                 const ranked_row *ranked, bool filling) {
     prefix_posting *postings = (prefix_posting *)join->blocks, posting = {.row = (uint32_t)row};
-    double least_rest = padded(join->plan.threshold);
+    double least_rest = least_bound(&join->plan, join->plan.threshold);
     float peak = 0;
     for (size_t i = ranked->terms.count; i--;) {
         ranked_term term = ranked->terms.items[i];
@@ -89,26 +89,31 @@ ALWAYS_INLINE void visit_prefix(tfidf_join *join, struct cursor *cursors, int64_
     }
 }
 
-ALWAYS_INLINE tfidf_status visit(tfidf_join *join, uint64_t part, bool filling) {
+ALWAYS_INLINE tfidf_status visit(tfidf_join *join, uint64_t range, bool filling) {
     const tfidf_join_plan *plan = &join->plan;
-    struct cursor *cursors = join->cursors + part * plan->terms;
+    struct cursor *cursors = join->cursors + range * plan->terms;
     ranked_row ranked = {0};
     tfidf_status status = TFIDF_OK;
-    for (int64_t row = plan->bounds[part]; row < plan->bounds[part + 1]; row++) {
+    for (int64_t row = plan->bounds[range]; row < plan->bounds[range + 1]; row++) {
         if (!is_indexed(plan, row)) continue;
         int64_t end = plan->right.starts[row + 1];
         for (int64_t at = plan->right.starts[row]; at < end; at += RUN)
             visit_full(join, cursors, row, at, (int)MINIMUM(end - at, RUN), filling);
-        if (plan->patience == 0) continue;
-        if ((status = tfidf_rank_row(&ranked, &plan->right, (uint64_t)row, plan->ranks))) break;
+        if (plan->prefix_budget == 0) continue;
+        status = tfidf_rank_row(&ranked, &plan->right, (uint64_t)row, plan->ranks,
+                                plan->right_divisor);
+        if (status) break;
         visit_prefix(join, cursors, row, &ranked, filling);
     }
     tfidf_ranked_row_free(&ranked);
     return status;
 }
 
-tfidf_status tfidf_join_count(tfidf_join *join, uint64_t part) { return visit(join, part, false); }
-tfidf_status tfidf_join_fill(tfidf_join *join, uint64_t part) { return visit(join, part, true); }
+tfidf_status tfidf_join_count(tfidf_join *join, uint64_t range) {
+    return visit(join, range, false);
+}
+
+tfidf_status tfidf_join_fill(tfidf_join *join, uint64_t range) { return visit(join, range, true); }
 
 static uint64_t block_count(const tfidf_join *join) {
     return (join->prefix_starts[join->plan.terms] + LANES - 1) / LANES;
@@ -120,8 +125,8 @@ tfidf_status tfidf_join_allocate(tfidf_join *join) {
     uint64_t sparse = 0, dense = 0, prefixes = 0;
     for (uint64_t rank = 0; rank < plan->terms; rank++) {
         struct cursor total = {0, 0};
-        for (uint64_t part = 0; part < plan->parts; part++) {
-            struct cursor *cursor = join->cursors + part * plan->terms + rank, count = *cursor;
+        for (uint64_t range = 0; range < plan->ranges; range++) {
+            struct cursor *cursor = join->cursors + range * plan->terms + rank, count = *cursor;
             *cursor = total;
             total.full += count.full;
             total.prefix += count.prefix;
@@ -161,13 +166,13 @@ static void counting_sort(prefix_posting *postings, size_t count, prefix_posting
     for (size_t i = 0; i < count; i++) postings[places[scratch[i].rest]++] = scratch[i];
 }
 
-tfidf_status tfidf_join_sort(tfidf_join *join, uint64_t part) {
+tfidf_status tfidf_join_sort(tfidf_join *join, uint64_t range) {
     ARRAY(prefix_posting) scratch = {0};
     tfidf_status status = TFIDF_OK;
     const uint64_t *starts = join->prefix_starts;
-    uint64_t share = starts[join->plan.terms] / join->plan.parts + 1;
+    uint64_t share = starts[join->plan.terms] / join->plan.ranges + 1;
     for (uint64_t rank = 0; rank < join->plan.terms && !status; rank++) {
-        if (starts[rank] < part * share || starts[rank] >= (part + 1) * share) continue;
+        if (starts[rank] < range * share || starts[rank] >= (range + 1) * share) continue;
         prefix_posting *postings = (prefix_posting *)join->blocks + starts[rank];
         size_t count = starts[rank + 1] - starts[rank];
         if (count <= INSERTION_SORT_UP_TO) {
@@ -180,9 +185,9 @@ tfidf_status tfidf_join_sort(tfidf_join *join, uint64_t part) {
     return status;
 }
 
-tfidf_status tfidf_join_pack(tfidf_join *join, uint64_t part) {
-    uint64_t blocks = block_count(join), parts = join->plan.parts;
-    for (uint64_t at = blocks * part / parts; at < blocks * (part + 1) / parts; at++) {
+tfidf_status tfidf_join_pack(tfidf_join *join, uint64_t range) {
+    uint64_t blocks = block_count(join), ranges = join->plan.ranges;
+    for (uint64_t at = blocks * range / ranges; at < blocks * (range + 1) / ranges; at++) {
         prefix_block *block = join->blocks + at;
         prefix_posting postings[LANES];
         memcpy(postings, block, sizeof postings);

@@ -1,6 +1,6 @@
 /* The index that a join searches.
  *
- * Rows count as unit vectors of absolute values, with their terms in order of rank, rarest first.
+ * Rows count as absolute values over their side's divisor, in order of rank, rarest term first.
  * Each term has a full list of its rows, for tiles.c, and may have a prefix list, for prefixes.c.
  * Both hold only rounded-up weights: they rule pairs out, and what is left is scored exactly. */
 #ifndef TFIDF_JOIN_H
@@ -15,9 +15,29 @@
 /* The least positive score. */
 #define LEAST_SCORE 1e-12
 
-/* What a bound must reach for its pair to have a chance of scoring `floor`. The margin covers
- * single-precision bounds and the rounding of scores, which adds at most half of LEAST_SCORE. */
-static inline double padded(double floor) { return floor * (1 - 1e-5) - 0.6 * LEAST_SCORE; }
+static inline double score_of(tfidf_measure measure, double dot, double left_square,
+                              double right_square) {
+    if (dot == 0) return 0;
+    switch (measure) {
+    case TFIDF_MEASURE_JACCARD: return dot / (left_square + right_square - dot);
+    case TFIDF_MEASURE_CONTAINMENT: return dot / MINIMUM(left_square, right_square);
+    case TFIDF_MEASURE_LEFT_CONTAINMENT: return dot / left_square;
+    default: return cosine_of(dot, left_square, right_square);
+    }
+}
+
+/* What a bound must reach for its pair to have a chance of scoring `floor`. Sets with a Jaccard of
+ * J have a cosine of at least 2J / (1 + J). The margin covers single-precision bounds and the
+ * rounding of scores, which adds at most half of LEAST_SCORE. */
+static inline double least_bound(const tfidf_join_plan *plan, double floor) {
+    if (plan->measure == TFIDF_MEASURE_JACCARD) floor = 2 * floor / (1 + floor);
+    return floor * (1 - 1e-5) - 0.6 * LEAST_SCORE;
+}
+
+/* What to multiply a row's values by. */
+static inline double unit_of(tfidf_divisor divisor, double square) {
+    return 1 / (divisor == TFIDF_BY_LENGTH ? sqrt(square) : divisor == TFIDF_BY_SIZE ? square : 1);
+}
 
 static inline bool is_indexed(const tfidf_join_plan *plan, int64_t row) {
     return plan->heads[row] == row && plan->right.squares[row] != 0;
@@ -26,6 +46,10 @@ static inline bool is_indexed(const tfidf_join_plan *plan, int64_t row) {
 static inline uint64_t length_of(const tfidf_rows *rows, uint64_t row) {
     return (uint64_t)(rows->starts[row + 1] - rows->starts[row]);
 }
+
+/* A row is read whole unless it is this many times as long as the other: then a binary search for
+ * each of the other's terms costs less. */
+#define SEARCH_FROM 32
 
 /* A dot product by searching the other row for each entry, so the other may be far longer. */
 double tfidf_rows_dot(const tfidf_rows *rows, uint64_t row, const tfidf_rows *others,
@@ -36,7 +60,7 @@ double tfidf_rows_dot(const tfidf_rows *rows, uint64_t row, const tfidf_rows *ot
 typedef struct {
     uint32_t rank;
     float weight;
-    float rest; /* the length of the row from this term on */
+    float rest; /* the norm from this term on: the length, sum or largest, by the divisor */
 } ranked_term;
 
 /* All zero before the first use. */
@@ -47,7 +71,7 @@ typedef struct {
 
 /* Leaves the row's terms in ranked->terms. An empty row has none. */
 tfidf_status tfidf_rank_row(ranked_row *ranked, const tfidf_rows *rows, uint64_t row,
-                            const uint32_t *ranks);
+                            const uint32_t *ranks, tfidf_divisor divisor);
 void tfidf_ranked_row_free(ranked_row *ranked);
 
 /* ---- Full lists ---- */
@@ -108,7 +132,7 @@ _Static_assert(sizeof(prefix_block) == LANES * sizeof(prefix_posting), "they sha
 
 struct tfidf_join {
     tfidf_join_plan plan;
-    /* By part, then rank: how many postings the part has, and later where its next one goes. */
+    /* By range, then rank: how many postings the range has, and later where its next one goes. */
     struct cursor {
         uint32_t full, prefix;
     } *cursors;

@@ -1,10 +1,10 @@
-/* One query's search. A kernel nominates the rows that its bounds cannot rule out, and the joiner
- * scores them exactly. The result is the same whichever kernel runs. */
+/* One query's search. joiner.c runs a kernel, which nominates the rows that its bounds cannot rule
+ * out, and nominees.c scores those exactly. The result is the same whichever kernel runs. */
 #ifndef TFIDF_JOINER_H
 #define TFIDF_JOINER_H
 
 #include "join/join.h"
-#include "join/link.h"
+#include "join/grouping.h"
 
 /* Nominees wait until there are this many, so that their rows can be fetched ahead. More hide more
  * of the wait for memory, and raise the floor later. */
@@ -19,10 +19,10 @@ typedef struct {
 } tile_term;
 
 struct tfidf_joiner {
-    const tfidf_join *join;
-    tfidf_join_rules rules;
+    const tfidf_join *first_join, *join; /* the second is the one being searched */
+    tfidf_join_scope scope;
     uint64_t work;
-    double patience; /* the share of the tiles' cost that the prefixes may spend first */
+    double prefix_budget; /* the share of the tiles' cost that the prefixes may spend first */
 
     uint32_t query, root;
     uint32_t begin, end; /* the rows in scope lie in this range */
@@ -42,6 +42,10 @@ struct tfidf_joiner {
     ARRAY(double) found_scores;
 };
 
+static inline double least_for_best(const tfidf_joiner *joiner) {
+    return least_bound(&joiner->join->plan, joiner->top.floor);
+}
+
 /* The kernels need room for the query's terms in `masses` and `tile_terms`. */
 
 /* Gives up, and returns false, once joiner->work passes `most_work`. */
@@ -50,7 +54,7 @@ void tfidf_search_tiles(tfidf_joiner *joiner);
 /* The work that tfidf_search_tiles would do. */
 uint64_t tfidf_tiles_cost(const tfidf_joiner *joiner);
 
-/* Scores the nominees and offers them, with their twins, to joiner->top. */
+/* Scores the nominees and offers them, with their chains, to joiner->top. */
 void tfidf_score_nominees(tfidf_joiner *joiner);
 
 /* There is room for one block or strip past NOMINEES. A row may be nominated twice. */

@@ -1,9 +1,9 @@
 /* The kernel that prunes. It meets each pair at the rarest term that the two rows share, where two
  * bounds hold, and keeps no sums:
  *
- *   1. The cosine is at most the product of the two rests (Cauchy-Schwarz). A list falls in order
+ *   1. The dot product is at most the product of the two rests (Hoelder). A list falls in order
  *      of rest, so only its start is read.
- *   2. Each of the row's weights is at most its peak times the term's scale. So the cosine is at
+ *   2. Each of the row's weights is at most its peak times the term's scale. So the product is at
  *      most the peak times the summed masses (weight x scale) of this term and of the query's later
  *      terms that are in the row's signature. This is tested on LANES rows at once.
  *
@@ -126,7 +126,7 @@ ALWAYS_INLINE bool search_list(tfidf_joiner *joiner, size_t at, uint64_t most_wo
     for (uint64_t next = starts[0], end = starts[1]; next < end;) {
         if (floor != joiner->top.floor) {
             floor = joiner->top.floor;
-            set_filter(&filter, joiner, at, (float)padded(floor));
+            set_filter(&filter, joiner, at, (float)least_for_best(joiner));
         }
         const prefix_block *block = join->blocks + next / LANES;
         uint32_t first = next % LANES, last = (uint32_t)MINIMUM(first + end - next, LANES) - 1;
@@ -155,7 +155,7 @@ ALWAYS_INLINE bool search(tfidf_joiner *joiner, uint64_t most_work, block_test *
         mass += terms[at].weight * join->plan.scales[terms[at].rank];
         joiner->masses.items[at] = (float)mass;
     }
-    for (size_t at = 0; at < count && terms[at].rest >= padded(joiner->top.floor); at++) {
+    for (size_t at = 0; at < count && terms[at].rest >= least_for_best(joiner); at++) {
         if (at + LISTS_AHEAD < count)
             fetch_list(join, terms[at + LISTS_AHEAD], (float)joiner->top.floor);
         if (!search_list(joiner, at, most_work, test)) return false;

@@ -7,10 +7,10 @@
 #define COUNTING_SORT_UP_TO 512
 #define AT_ONCE 8
 
-/* Rows with one theme share about this much of their length. With less, more rows have each theme,
- * and they are less alike. */
-#define THEME_REST 0.45f
-#define SUBTHEME_REST 0.6f
+/* Rows with one locality key share about this much of their length, by its high and its low half.
+ * With less, more rows have each key, and they are less alike. */
+#define HIGH_KEY_REST 0.45f
+#define LOW_KEY_REST 0.6f
 
 typedef int32_t rank_vector __attribute__((vector_size(AT_ONCE * sizeof(int32_t))));
 
@@ -62,13 +62,13 @@ static tfidf_status sort_long(const int32_t *columns, const double *values, size
 }
 
 tfidf_status tfidf_rank_row(ranked_row *ranked, const tfidf_rows *rows, uint64_t row,
-                            const uint32_t *ranks) {
+                            const uint32_t *ranks, tfidf_divisor divisor) {
     ranked->terms.count = 0;
     if (rows->squares[row] == 0) return TFIDF_OK;
     const int32_t *columns = rows->columns + rows->starts[row];
     const double *values = rows->values + rows->starts[row];
     size_t length = length_of(rows, row);
-    double unit = 1 / sqrt(rows->squares[row]);
+    double unit = unit_of(divisor, rows->squares[row]);
     TRY(RESERVE(ranked->terms, length));
     ranked_term *terms = ranked->terms.items;
     if (length > COUNTING_SORT_UP_TO) TRY(sort_long(columns, values, length, ranks, unit, ranked));
@@ -76,10 +76,11 @@ tfidf_status tfidf_rank_row(ranked_row *ranked, const tfidf_rows *rows, uint64_t
         ranked->terms.count = (tfidf_vectors ? sort_short_vector : sort_short_portable)(
             columns, values, length, ranks, unit, terms);
 
-    double square = 0;
+    double sum = 0;
     for (size_t i = ranked->terms.count; i--;) {
-        square += (double)terms[i].weight * terms[i].weight;
-        terms[i].rest = sqrtf((float)square);
+        double weight = terms[i].weight;
+        sum += divisor == TFIDF_BY_LENGTH ? weight * weight : weight;
+        terms[i].rest = divisor == TFIDF_BY_LENGTH ? sqrtf((float)sum) : (float)MINIMUM(sum, 1);
     }
     return TFIDF_OK;
 }
@@ -91,14 +92,14 @@ static uint32_t term_at_rest(const ranked_row *ranked, float rest) {
     return at ? ranked->terms.items[at - 1].rank : NONE;
 }
 
-tfidf_status tfidf_rows_themes(const tfidf_rows *rows, const uint32_t *ranks, uint64_t begin,
-                               uint64_t end, uint64_t *themes) {
+tfidf_status tfidf_rows_locality(const tfidf_rows *rows, const uint32_t *ranks, uint64_t begin,
+                                 uint64_t end, uint64_t *keys) {
     ranked_row ranked = {0};
     tfidf_status status = TFIDF_OK;
     for (uint64_t row = begin; row < end; row++) {
-        if ((status = tfidf_rank_row(&ranked, rows, row, ranks))) break;
-        themes[row] = (uint64_t)term_at_rest(&ranked, THEME_REST) << 32 |
-                      term_at_rest(&ranked, SUBTHEME_REST);
+        if ((status = tfidf_rank_row(&ranked, rows, row, ranks, TFIDF_BY_LENGTH))) break;
+        keys[row] = (uint64_t)term_at_rest(&ranked, HIGH_KEY_REST) << 32 |
+                    term_at_rest(&ranked, LOW_KEY_REST);
     }
     tfidf_ranked_row_free(&ranked);
     return status;

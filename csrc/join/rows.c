@@ -1,4 +1,4 @@
-/* Whole rows: measuring them, keeping keys apart, finding twins, and scoring two of them. */
+/* Whole rows: measuring them, keeping keys apart, chaining equivalent ones, and scoring pairs. */
 #include <string.h>
 
 #include "base/sorted.h"
@@ -7,6 +7,8 @@
 /* Between these, the product of two squared lengths is far from overflow and underflow. */
 #define LEAST_SQUARE 1e-100
 #define GREATEST_SQUARE 1e100
+/* Pairs whose rows are fetched ahead of the one being scored. */
+#define PAIRS_AHEAD 4
 
 static bool all_zero(const tfidf_rows *rows, uint64_t row) {
     for (int64_t at = rows->starts[row]; at < rows->starts[row + 1]; at++)
@@ -95,7 +97,8 @@ void tfidf_rows_hash(const tfidf_rows *rows, const uint32_t *ranks, uint64_t see
     }
 }
 
-static bool twins(const tfidf_rows *rows, const uint32_t *ranks, uint64_t one, uint64_t other) {
+static bool equivalent(const tfidf_rows *rows, const uint32_t *ranks, uint64_t one,
+                       uint64_t other) {
     if (rows->squares[one] != rows->squares[other]) return false;
     int64_t a = rows->starts[one], a_end = rows->starts[one + 1];
     int64_t b = rows->starts[other], b_end = rows->starts[other + 1];
@@ -126,7 +129,7 @@ tfidf_status tfidf_rows_chain(const tfidf_rows *rows, const uint32_t *ranks, con
         uint64_t at = hashes[row] & (size - 1);
         for (; slots[at].tail; at = (at + 1) & (size - 1)) {
             uint32_t tail = slots[at].tail - 1;
-            if (slots[at].check == check && twins(rows, ranks, row, tail)) {
+            if (slots[at].check == check && equivalent(rows, ranks, row, tail)) {
                 heads[row] = heads[tail];
                 next[tail] = row;
                 break;
@@ -153,11 +156,36 @@ double tfidf_rows_dot(const tfidf_rows *rows, uint64_t row, const tfidf_rows *ot
     return dot;
 }
 
-void tfidf_rows_score(const tfidf_rows *rows, const uint32_t *labels, uint64_t begin, uint64_t end,
+/* The same sum by one walk along both rows, which is quicker unless one is far longer. */
+static double merged_dot(const tfidf_rows *left, uint64_t row, const tfidf_rows *right,
+                         uint64_t other) {
+    int64_t a = left->starts[row], a_end = left->starts[row + 1];
+    int64_t b = right->starts[other], b_end = right->starts[other + 1];
+    double dot = 0;
+    while (a < a_end && b < b_end) {
+        int32_t one = left->columns[a], another = right->columns[b];
+        dot += left->values[a] * right->values[b] * (one == another);
+        a += one <= another;
+        b += another <= one;
+    }
+    return dot;
+}
+
+void tfidf_rows_score(const tfidf_rows *left, const tfidf_rows *right, tfidf_measure measure,
+                      const uint32_t *lefts, const uint32_t *rights, uint64_t count,
                       double *scores) {
-    for (uint64_t row = begin; row < end; row++) {
-        uint64_t other = labels[row];
-        double dot = other == row ? rows->squares[row] : tfidf_rows_dot(rows, row, rows, other);
-        scores[row] = cosine_of(dot, rows->squares[row], rows->squares[other]);
+    for (uint64_t i = 0; i < count; i++) {
+        if (i + 2 * PAIRS_AHEAD < count) {
+            __builtin_prefetch(right->starts + rights[i + 2 * PAIRS_AHEAD]);
+            __builtin_prefetch(right->squares + rights[i + PAIRS_AHEAD]);
+            __builtin_prefetch(right->columns + right->starts[rights[i + PAIRS_AHEAD]]);
+            __builtin_prefetch(right->values + right->starts[rights[i + PAIRS_AHEAD]]);
+        }
+        uint64_t row = lefts[i], other = rights[i];
+        double dot = left == right && row == other ? left->squares[row]
+                     : length_of(right, other) > SEARCH_FROM * length_of(left, row)
+                         ? tfidf_rows_dot(left, row, right, other)
+                         : merged_dot(left, row, right, other);
+        scores[i] = score_of(measure, dot, left->squares[row], right->squares[other]);
     }
 }

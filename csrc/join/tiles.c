@@ -5,8 +5,8 @@
 #include "base/sorted.h"
 #include "join/joiner.h"
 
-/* The query's commonest terms are left out while their length is under this share of the floor;
- * they cannot add more than that length. A larger share saves adding, and nominates more rows. */
+/* The query's commonest terms are left out while their norm is under this share of the floor;
+ * they cannot add more than that norm. A larger share saves adding, and nominates more rows. */
 #define SKIPPED_SHARE 0.4
 /* Any more terms are left out too, so that what is rounded up cannot overflow a sum. */
 #define MOST_TERMS 16384
@@ -20,7 +20,7 @@
 
 static size_t terms_added(const tfidf_joiner *joiner) {
     size_t count = MINIMUM(joiner->ranked.terms.count, MOST_TERMS);
-    double skipped = SKIPPED_SHARE * padded(joiner->top.floor);
+    double skipped = SKIPPED_SHARE * least_for_best(joiner);
     while (count && joiner->ranked.terms.items[count - 1].rest < skipped) count--;
     return count;
 }
@@ -79,7 +79,7 @@ ALWAYS_INLINE uint16_t largest_of(const uint16_t *strip) {
 
 /* The least sum of a row that may reach the floor, given the most that sums leave out. */
 static inline int32_t least_sum(const tfidf_joiner *joiner, double left_out) {
-    return (int32_t)ceil((padded(joiner->top.floor) - left_out) * WEIGHT_ONE);
+    return (int32_t)ceil((least_for_best(joiner) - left_out) * WEIGHT_ONE);
 }
 
 /* Nominates the tile's rows whose sums reach both the floor and the bar. */

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from tfidf_c import groups, iter_pairs, match, neighbors, pairs, reference
-from tfidf_c._join import assignment, budget, engine
+from tfidf_c._join import assignment, engine
 from tfidf_c._join.blocks import block_pairs
 from tfidf_c._native import join as native
 
@@ -17,15 +17,14 @@ def strategy(request, monkeypatch, cpu_path):
     """Take, on small inputs, each of the ways that the code chooses for large ones."""
     monkeypatch.setattr(engine, "PREFIXES_FROM", np.inf if request.param == "tiles" else -1)
     if request.param != "tiles":
-        monkeypatch.setattr(engine, "TWINS_FROM", -1)
+        monkeypatch.setattr(engine, "CHAINS_FROM", -1)
     if request.param == "prefixes":
-        monkeypatch.setattr(engine, "PATIENCE", 1e6)
+        monkeypatch.setattr(engine, "PREFIX_BUDGET", 1e6)
         monkeypatch.setattr(assignment, "EVERY_ROW_IN_ROUND", 2)
     if request.param == "small steps":
         monkeypatch.setattr(engine, "MOST_FOUND", 20)
-        monkeypatch.setattr(budget, "COUNT_AHEAD_FROM", 5)
         monkeypatch.setattr(assignment, "MOST_PROPOSALS", 1)
-        monkeypatch.setattr(native, "LEAST_PART", 10)
+        monkeypatch.setattr(native, "LEAST_RANGE", 10)
 
 
 WEIGHTS = {
@@ -65,33 +64,35 @@ def as_dicts(matrix):
 
 @st.composite
 def cases(draw, **sizes):
-    """A matrix, its rows, a threshold (often exactly a pair's score) and perhaps keys."""
+    """A matrix, its rows, a threshold (often exactly a pair's score) perhaps keys, and a measure."""
     matrix = draw(matrices(**sizes))
     rows = as_dicts(matrix)
     random = np.random.default_rng(draw(st.integers(0, 2**32)))
+    measure = draw(st.sampled_from(["cosine", "cosine", "jaccard", "containment"]))
     thresholds = [0.0, 0.3, 0.8, 1.0]
     if rows:
-        thresholds += [abs(reference.row_cosine(*random.choice(rows, 2))) for _ in range(6)]
+        thresholds += [abs(reference.row_score(*random.choice(rows, 2), measure)) for _ in range(6)]
     keys = random.choice(["a", "a", "b", None], len(rows)).tolist()
     return (
         matrix,
         rows,
         draw(st.sampled_from(thresholds)),
         draw(st.sampled_from([None, None, keys])),
+        measure,
     )
 
 
-quick = settings(max_examples=30)
+quick = settings(max_examples=40)
 ks = st.sampled_from([1, 2, 3, 10, 10**30])
 
 
 @quick
 @given(cases())
 def test_pairs_equal_brute_force(strategy, case):
-    matrix, rows, threshold, keys = case
-    expected = reference.pairs(rows, threshold, keys)
-    assert list(pairs(matrix, threshold, keys=keys)) == expected
-    batches = list(iter_pairs(matrix, threshold, keys=keys, batch_size=37))
+    matrix, rows, threshold, keys, measure = case
+    expected = reference.pairs(rows, threshold, keys, measure)
+    assert list(pairs(matrix, threshold, measure=measure, keys=keys)) == expected
+    batches = list(iter_pairs(matrix, threshold, measure=measure, keys=keys, batch_size=37))
     assert [pair for batch in batches for pair in batch] == expected
     assert all(len(batch) == 37 for batch in batches[:-1]) and all(batches)
 
@@ -99,63 +100,81 @@ def test_pairs_equal_brute_force(strategy, case):
 @quick
 @given(cases(), ks)
 def test_neighbors_equal_brute_force(strategy, case, k):
-    matrix, rows, threshold, keys = case
-    expected = reference.neighbors(rows, k, threshold, keys)
-    assert list(neighbors(matrix, k, threshold, keys=keys)) == expected
+    matrix, rows, threshold, keys, measure = case
+    expected = reference.neighbors(rows, k, threshold, keys, measure)
+    assert list(neighbors(matrix, k, threshold, measure=measure, keys=keys)) == expected
 
 
 @quick
 @given(cases())
 def test_groups_equal_brute_force(strategy, case):
-    matrix, rows, threshold, keys = case
+    matrix, rows, threshold, keys, measure = case
     for linkage in ("center", "connected"):
-        found = groups(matrix, threshold, linkage=linkage, keys=keys)
-        expected = reference.groups(rows, threshold, linkage, keys)
+        found = groups(matrix, threshold, linkage=linkage, measure=measure, keys=keys)
+        expected = reference.groups(rows, threshold, linkage, keys, measure)
         assert list(zip(found.label, found.score, strict=True)) == expected
 
 
 @quick
 @given(cases(), ks, st.sampled_from([0.5, 0.2, 0.8, 0, 1]))
 def test_match_equals_brute_force(strategy, case, k, share):
-    matrix, rows, threshold, keys = case
+    matrix, rows, threshold, keys, measure = case
     cut = int(share * len(rows))
     keys = (keys[:cut], keys[cut:]) if keys else None
     for one_to_one in (False, True):
-        found = match(matrix[:cut], matrix[cut:], k, threshold, keys=keys, one_to_one=one_to_one)
+        found = match(
+            matrix[:cut],
+            matrix[cut:],
+            k,
+            threshold,
+            measure=measure,
+            keys=keys,
+            one_to_one=one_to_one,
+        )
         assert list(found) == reference.match(
-            rows[:cut], rows[cut:], k, threshold, keys, one_to_one
+            rows[:cut], rows[cut:], k, threshold, keys, one_to_one, measure
         )
 
 
 @settings(max_examples=10)
 @given(cases())
 def test_the_pairs_of_blocks_are_the_pairs_of_the_whole(strategy, case):
-    matrix, rows, threshold, _ = case
+    matrix, rows, threshold, _, measure = case
     cut = len(rows) // 3
     first, second = matrix[:cut], matrix[cut:]
     found = [
-        *block_pairs(first, None, threshold),
-        *((i, cut + j, score) for i, j, score in block_pairs(first, second, threshold)),
-        *((cut + i, cut + j, score) for i, j, score in block_pairs(second, None, threshold)),
+        *block_pairs(first, None, threshold, measure=measure),
+        *(
+            (i, cut + j, score)
+            for i, j, score in block_pairs(first, second, threshold, measure=measure)
+        ),
+        *(
+            (cut + i, cut + j, score)
+            for i, j, score in block_pairs(second, None, threshold, measure=measure)
+        ),
     ]
-    assert sorted(found) == sorted(reference.pairs(rows, threshold))
+    assert sorted(found) == sorted(reference.pairs(rows, threshold, None, measure))
 
 
 @pytest.mark.parametrize(("height", "width"), [(12, 1500), (3, 70_000)])
-def test_very_long_rows_equal_brute_force(strategy, height, width):
+@pytest.mark.parametrize("measure", ["cosine", "containment"])
+def test_very_long_rows_equal_brute_force(strategy, height, width, measure):
     random = np.random.default_rng(0)
     present = random.random((height, width)) < np.linspace(1, 0.3, height)[:, None] ** 0.3
     matrix = sparse.csr_matrix(random.uniform(0.9, 1, present.shape) * present)
-    assert list(neighbors(matrix, 3)) == reference.neighbors(as_dicts(matrix), 3)
+    assert list(neighbors(matrix, 3, measure=measure)) == reference.neighbors(
+        as_dicts(matrix), 3, measure=measure
+    )
 
 
 @pytest.mark.parametrize("keys", [None, [0, 1] * 22])
-def test_short_rows_against_long_ones_equal_brute_force(strategy, keys):
+@pytest.mark.parametrize("measure", ["cosine", "jaccard", "containment"])
+def test_short_rows_against_long_ones_equal_brute_force(strategy, keys, measure):
     random = np.random.default_rng(0)
     present = random.random((44, 600)) < np.repeat([0.9, 0.005], [4, 40])[:, None]
     matrix = sparse.csr_matrix(random.normal(1, size=present.shape) * present)
-    assert list(neighbors(matrix, 3, keys=keys)) == reference.neighbors(
-        as_dicts(matrix), 3, keys=keys
+    assert list(neighbors(matrix, 3, keys=keys, measure=measure)) == reference.neighbors(
+        as_dicts(matrix), 3, keys=keys, measure=measure
     )
 
 
@@ -184,7 +203,7 @@ def test_many_rows_equal_the_full_product(
     many_rows, prefixes_from, threads, cpu_path, set_threads, monkeypatch
 ):
     monkeypatch.setattr(engine, "PREFIXES_FROM", prefixes_from)
-    monkeypatch.setattr(native, "LEAST_PART", 1000)
+    monkeypatch.setattr(native, "LEAST_RANGE", 1000)
     set_threads(threads)
     matrix, everything = many_rows
     left, right, score = everything

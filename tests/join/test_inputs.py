@@ -11,7 +11,7 @@ import pytest
 from scipy import sparse
 
 from tfidf_c import groups, iter_pairs, match, neighbors, pairs
-from tfidf_c._join import budget, engine
+from tfidf_c._join import engine
 from tfidf_c._native.base import lib
 
 DENSE = np.array([[1, 2, 0, 0], [0, 0, 0, 0], [2, 1, 0, 1], [1, 2, 0, 0], [0, 0, 3, 1]])
@@ -152,30 +152,15 @@ def test_too_many_equal_rows_are_refused_before_any_search():
         pairs(["tea"] * 20_000, 0.9, progress=pytest.fail)
 
 
-@pytest.mark.parametrize("count_ahead_from", [10, 10**9])
 @pytest.mark.parametrize("join", [JOINS["pairs"], neighbors, JOINS["match"]])
-def test_the_limit_on_pairs_is_exact(join, count_ahead_from, monkeypatch):
+def test_the_limit_on_pairs_is_exact(join, monkeypatch):
     matrix = sparse.vstack([random_matrix(2000)] * 2)
     expected = join(matrix)
-    monkeypatch.setattr(budget, "COUNT_AHEAD_FROM", count_ahead_from)
-    monkeypatch.setattr(budget, "MOST_PAIRS", len(expected))
+    monkeypatch.setattr(engine, "MOST_PAIRS", len(expected))
     assert join(matrix) == expected
-    monkeypatch.setattr(budget, "MOST_PAIRS", len(expected) - 1)
+    monkeypatch.setattr(engine, "MOST_PAIRS", len(expected) - 1)
     with pytest.raises(ValueError, match="would have more than"):
         join(matrix)
-
-
-def test_a_result_far_past_the_limit_is_refused_on_a_sample(monkeypatch):
-    counted, pairs_in = [], budget.Budget.pairs_in
-
-    def spy(self, found):
-        counted.append(pairs_in(self, found))
-        return counted[-1]
-
-    monkeypatch.setattr(budget.Budget, "pairs_in", spy)
-    with pytest.raises(ValueError, match="would have more than"):
-        pairs(random_matrix(50_000, width=8), 0)
-    assert sum(counted) < budget.MOST_PAIRS / 10
 
 
 def test_batches_of_five_billion_pairs_take_little_memory(set_threads):

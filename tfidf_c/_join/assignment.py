@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from tfidf_c._base.threads import Progress
 from tfidf_c._join import engine
-from tfidf_c._native.join import NONE, Chains, Join, RowNumbers, Rows, Rules, Scores, Suitors
+from tfidf_c._native.join import NONE, Chains, Join, RowNumbers, Scope, Scores, Suitors, Vectors
 
 # Matches above each of these scores are final, so their rows leave before the next is searched.
 STAGES = 0.6, 0.4, 0.27, 0.15
@@ -29,7 +29,7 @@ EVERY_ROW_IN_ROUND = 64
 
 
 def assign(
-    left: Rows, right: Rows, threshold: float, progress: Progress | None
+    left: Vectors, right: Vectors, threshold: float, measure: str, progress: Progress | None
 ) -> tuple[NDArray[np.intp], NDArray[np.int64], Scores]:
     """Return the matched left rows, in order, with their right rows and scores."""
     partners, scores = np.zeros(len(left), np.int64), np.zeros(len(left))
@@ -42,7 +42,9 @@ def assign(
     for stage in [*(stage for stage in STAGES if stage > threshold), threshold]:
         if not len(lefts) or not len(rights):
             break
-        suitors = _match(engine.plan(_take(left, lefts), _take(right, rights), stage), report)
+        suitors = _match(
+            engine.plan(_take(left, lefts), _take(right, rights), stage, measure), report
+        )
         taken = suitors.scores > 0
         matched = lefts[suitors.rows[taken]]
         partners[matched], scores[matched] = rights[taken], suitors.scores[taken]
@@ -53,16 +55,18 @@ def assign(
     return matched, partners[matched], scores[matched]
 
 
-def _take(rows: Rows, chosen: NDArray[np.intp]) -> Rows:
+def _take(rows: Vectors, chosen: NDArray[np.intp]) -> Vectors:
     if len(chosen) == len(rows):
         return rows
     lengths = np.diff(rows.starts)[chosen]
     places, starts = engine.spans(rows.starts[chosen], lengths), np.append(0, lengths.cumsum())
-    return Rows(starts, rows.columns[places], rows.values[places], rows.width, rows.squares[chosen])
+    return Vectors(
+        starts, rows.columns[places], rows.values[places], rows.width, rows.squares[chosen]
+    )
 
 
 def _match(join: Join, report: Progress) -> Suitors:
-    twins, rows = join.left.chains(join.ranks, rising=True), engine.every_row(join.left)
+    chains, rows = join.left.chains(join.ranks, rising=True), engine.every_row(join.left)
     suitors = Suitors(len(rows), len(join.right))
     hopeful, proposals = np.ones(len(rows), bool), _FIRST_PROPOSALS
     rounds, every_row_in = 0, EVERY_ROW_IN_ROUND
@@ -71,26 +75,26 @@ def _match(join: Join, report: Progress) -> Suitors:
         if rounds == every_row_in:
             every_row_in *= 2
             asking, proposals = rows[hopeful], _GROWTH
-        else:  # a free row is likely to displace its later twins
+        else:  # a free row is likely to displace the later rows of its chain
             first_free = np.full(len(rows), NONE, np.uint32)
-            np.minimum.at(first_free, twins.heads[free], free)
-            asking = rows[hopeful & (rows >= first_free[twins.heads])]
+            np.minimum.at(first_free, chains.heads[free], free)
+            asking = rows[hopeful & (rows >= first_free[chains.heads])]
         proposals = max(1, min(proposals, MOST_PROPOSALS // len(asking)))
-        hopeful[_propose(join, twins, suitors, asking, proposals, report)] = False
+        hopeful[_propose(join, chains, suitors, asking, proposals, report)] = False
         proposals *= _GROWTH
     return suitors
 
 
 def _propose(
-    join: Join, twins: Chains, suitors: Suitors, rows: RowNumbers, proposals: int, report: Progress
+    join: Join, chains: Chains, suitors: Suitors, rows: RowNumbers, proposals: int, report: Progress
 ) -> RowNumbers:
     """Let each row propose to its best few. Return the rows that have nobody left to ask."""
-    # Twins share the search of the first of them. The n-th twin can skip n of its results: the
-    # earlier twins want those too, and win ties. What the first one holds is not among them.
-    rows = rows[np.argsort(twins.heads[rows], kind="stable")]
-    _, firsts, sizes = np.unique(twins.heads[rows], return_index=True, return_counts=True)
-    rules = Rules("willing", suitors=suitors)
-    found = engine.joined(engine.stream(join, rules, rows[firsts], sizes - 1 + proposals, report))
+    # A chain shares the search of its first row. The n-th row can skip n of its results: the
+    # earlier ones want those too, and win ties. What the first one holds is not among them.
+    rows = rows[np.argsort(chains.heads[rows], kind="stable")]
+    _, firsts, sizes = np.unique(chains.heads[rows], return_index=True, return_counts=True)
+    scope = Scope("willing", suitors=suitors)
+    found = engine.joined(engine.stream(join, scope, rows[firsts], sizes - 1 + proposals, report))
 
     skipped = engine.spans(-suitors.engaged[rows[firsts]].astype(np.int64), sizes).clip(0)
     counts = np.clip(np.repeat(found.counts, sizes) - skipped, 0, proposals)

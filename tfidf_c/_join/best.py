@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,11 @@ import numpy as np
 from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks, text_input
 from tfidf_c._base.threads import Progress
-from tfidf_c._join import budget, engine, indexed, inputs
+from tfidf_c._join import engine, indexed, inputs
 from tfidf_c._join.assignment import assign
 from tfidf_c._join.keys import both_apart
 from tfidf_c._matches import Matches
-from tfidf_c._native.join import Chains, Found, Join, Rows, Rules
+from tfidf_c._native.join import Chains, Join, Nearest, Scope, Vectors
 from tfidf_c._search import Index
 from tfidf_c._weighting import TfIdf, Weighting
 
@@ -26,8 +25,10 @@ def neighbors(
     threshold: float = 0.0,
     *,
     analyzer: Analyzer = Analyzer(),
-    weighting: Weighting = TfIdf(),
-    keys: Iterable[Any] | None = None,
+    weighting: Weighting = inputs.DEFAULT_WEIGHTING,
+    measure: str = "cosine",
+    columns: Any = None,
+    keys: Any = None,
     progress: Progress | None = None,
 ) -> Matches:
     """Find each row's ``k`` most similar other rows. The other arguments are those of ``pairs``.
@@ -38,11 +39,11 @@ def neighbors(
     [(0, 1, 1.0), (1, 0, 1.0), (2, 0, 1.0)]
     """
     k = checks.whole_number("k", k, 1)
-    threshold = inputs.checked(threshold, analyzer, weighting, progress)
-    rows = inputs.one_side(items, analyzer, weighting, keys)
-    join, k = engine.plan(rows, rows, threshold), min(k, len(rows))
+    threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
+    (rows,) = inputs.Comparison(measure, analyzer, weighting, columns, keys).vectors(items=items)
+    join, k = engine.plan(rows, rows, threshold, measure), min(k, len(rows))
 
-    # Twins share one search for k + 1. Each then drops itself, or else the last.
+    # A chain shares one search for k + 1. Each row then drops itself, or else the last.
     found = _best(join, join.chains, k, progress, spare=1)
     left = found.left()
     keep = left != found.right
@@ -60,19 +61,24 @@ def match(
     *,
     analyzer: Analyzer = Analyzer.chars(3),
     weighting: Weighting = TfIdf(),
-    keys: tuple[Iterable[Any], Iterable[Any]] | None = None,
+    measure: str = "cosine",
+    columns: Any = None,
+    keys: Any = None,
     one_to_one: bool = False,
     progress: Progress | None = None,
 ) -> Matches:
     """Find each query's ``k`` most similar rows of ``reference``.
 
-    Both are texts, or both are sparse matrices with the same columns. ``reference`` may also be an
-    ``Index`` with ``norm="l2"``, which brings its own analyzer, weighting and ids. IDF comes from
-    ``reference`` alone, so a query's scores do not depend on the other queries.
+    Both are texts, or sparse matrices with the same columns, or tables with ``columns``.
+    ``reference`` may also be an ``Index`` with ``norm="l2"``, which brings its own analyzer,
+    weighting and ids. IDF comes from ``reference`` alone, so a query's scores do not depend on the
+    other queries.
 
-    ``keys`` is a list of keys for each side (for an ``Index``, in the order of its ``ids()``); only
-    rows of equal keys are compared. ``one_to_one`` goes through all pairs that reach the
-    threshold, whatever ``k``, best first, and uses each row at most once.
+    ``measure`` and ``columns`` are those of ``pairs``, but containment is the share of the query's
+    terms, and a column may be a ``(left, right)`` pair of names. ``keys`` names columns, or is a
+    list of keys for each side (for an ``Index``, in the order of its ``ids()``); only rows of equal
+    keys are compared. ``one_to_one`` goes through all pairs that reach the threshold, whatever
+    ``k``, best first, and uses each row at most once.
 
     >>> found = match(["Mapel Bakery", "harbor garage"], ["Harbor Garage", "Maple Bakery"])
     >>> found.right.tolist(), found.score.round(2).tolist()
@@ -80,52 +86,59 @@ def match(
     """
     k = checks.whole_number("k", k, 1)
     one_to_one = checks.flag("one_to_one", one_to_one)
-    threshold = inputs.checked(threshold, analyzer, weighting, progress)
+    threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
     if not isinstance(reference, Index):
-        left, right = inputs.two_sides(queries, reference, analyzer, weighting)
-        return _match_rows(left, right, k, threshold, keys, one_to_one, progress)
+        comparison = inputs.Comparison(measure, analyzer, weighting, columns, keys)
+        left, right = comparison.vectors(queries=queries, reference=reference)
+        return match_vectors(left, right, k, threshold, measure, one_to_one, progress)
 
+    if columns is not None:
+        raise ValueError("columns are for two tables, and the reference is an Index")
     settings = {"analyzer": (analyzer, Analyzer.chars(3)), "weighting": (weighting, TfIdf())}
     indexed.check_index(reference, queries, **settings)
     queries = list(text_input.rows_of(queries))
     few = len(queries) * indexed.JOIN_FROM_ONE_IN < len(reference)
-    within_limit = len(queries) * min(k, len(reference)) <= budget.MOST_PAIRS
-    if few and within_limit and keys is None and not one_to_one:
+    within_limit = len(queries) * min(k, len(reference)) <= engine.MOST_PAIRS
+    if few and within_limit and measure == "cosine" and keys is None and not one_to_one:
         least = max(threshold, math.ulp(0))
         return reference.search_many(queries, k, min_score=least, progress=progress)
-    left, right, ids = indexed.two_sides(queries, reference)
-    found = _match_rows(left, right, k, threshold, keys, one_to_one, progress)
+    left, right, ids = indexed.two_sides(queries, reference, measure)
+    if keys is not None:
+        left, right = both_apart(left, right, keys)
+    found = match_vectors(left, right, k, threshold, measure, one_to_one, progress)
     return Matches(found.left, ids[found.right], found.score, (len(left), None))
 
 
-def _match_rows(
-    left: Rows,
-    right: Rows,
+def match_vectors(
+    left: Vectors,
+    right: Vectors,
     k: int,
-    threshold: float,
-    keys: object,
-    one_to_one: bool,
-    progress: Progress | None,
+    threshold: float = 0.0,
+    measure: str = "cosine",
+    one_to_one: bool = False,
+    progress: Progress | None = None,
 ) -> Matches:
-    if keys is not None:
-        left, right = both_apart(left, right, keys)
+    measure = "left_containment" if measure == "containment" else measure
     if one_to_one:
-        return engine.as_matches(left, right, *assign(left, right, threshold, progress))
-    join = engine.plan(left, right, threshold)
-    twins = left.chains(join.ranks, rising=True)
-    found = _best(join, twins, min(k, len(right)), progress)
+        return engine.as_matches(left, right, *assign(left, right, threshold, measure, progress))
+    join = engine.plan(left, right, threshold, measure)
+    found = _best(join, left.chains(join.ranks, rising=True), min(k, len(right)), progress)
     return engine.as_matches(left, right, found.left(), found.right, found.scores)
 
 
-def _best(join: Join, twins: Chains, k: int, progress: Progress | None, spare: int = 0) -> Found:
-    """Return every left row's best ``k + spare``, searching once for each set of twins."""
-    distinct = twins.distinct()
-    distinct = distinct[np.argsort(join.left.themes(join.ranks)[distinct])]
-    allowed = budget.Budget("lower k, or raise the threshold", np.bincount(twins.heads), spare)
-    found = engine.collect(join, Rules("all"), distinct, k + spare, progress, allowed)
+def _best(join: Join, chains: Chains, k: int, progress: Progress | None, spare: int = 0) -> Nearest:
+    """Return every left row's best ``k + spare``, searching once for each chain."""
+    distinct = chains.distinct()
+    distinct = distinct[np.argsort(join.left.locality_keys(join.ranks)[distinct])]
+    sizes = np.bincount(chains.heads)
+    found = engine.collect(
+        engine.stream(join, Scope("all"), distinct, k + spare, progress),
+        "lower k, or raise the threshold",
+        lambda each: int((each.counts.clip(spare) - spare) @ sizes[each.queries]),
+    )
     searches = np.empty(len(join.left), np.intp)
     searches[distinct] = np.arange(len(distinct))
-    searches = searches[twins.heads]
+    searches = searches[chains.heads]
     counts = found.counts[searches]
     places = engine.spans(found.starts()[searches], counts)
-    return Found(engine.every_row(join.left), counts, found.right[places], found.scores[places])
+    return Nearest(engine.every_row(join.left), counts, found.right[places], found.scores[places])

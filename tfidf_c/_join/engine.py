@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._base.threads import Progress, get_threads, run
-from tfidf_c._join.budget import Budget
 from tfidf_c._matches import Matches
-from tfidf_c._native.join import NONE, Chains, Found, Join, Joiner, RowNumbers, Rows, Rules, Scores
+from tfidf_c._native.join import (
+    NONE,
+    Chains,
+    Join,
+    Joiner,
+    Nearest,
+    Plan,
+    RowNumbers,
+    Scope,
+    Scores,
+    Vectors,
+)
 
 # Each of these repays its cost where adding up the full lists would take more than so many
-# additions for each right entry: finding the twins, and building the prefix lists.
-TWINS_FROM, PREFIXES_FROM = 50, 300
+# additions for each right entry: chaining equivalent rows, and building the prefix lists.
+CHAINS_FROM, PREFIXES_FROM = 50, 300
 _DENSE_ROWS_PER_ADDITION = 25  # what a dense column, or a scan of the sums, gets through instead
 # A query gives up on its prefix lists once they cost this many times what its full lists would.
 # It is above 1 because the cost of the full lists leaves out the rows that they nominate.
-PATIENCE = 3.0
+PREFIX_BUDGET = 3.0
 
 # A task stops early at either cap, which bounds its memory and the wait for Ctrl-C. Tasks are sized
 # for a small share of the caps, as the work after one that stops early is done again.
@@ -33,12 +42,32 @@ _FASTEST_GROWTH = 8
 _TASKS_PER_THREAD, _MOST_TASKS = 12, 256
 
 
+MOST_PAIRS = 100_000_000  # in one result: 2.4 GB
+
+# What the left and right rows are divided by, so that their dot product bounds each measure. The
+# share of the smaller row is the larger of two shares, so it takes an index for each.
+_DIVISORS = {
+    "cosine": [("length", "length")],
+    "jaccard": [("length", "length")],
+    "left_containment": [("size", "one")],
+    "containment": [("size", "one"), ("one", "size")],
+}
+_SET_SCALE = 4  # times a usual row's weight: this makes full use of the prefix lists' bytes
+
+
 def plan(
-    left: Rows, right: Rows, threshold: float, *, rising: bool = True, equal_only: bool = False
+    left: Vectors,
+    right: Vectors,
+    threshold: float,
+    measure: str = "cosine",
+    *,
+    rising: bool = True,
+    equal_only: bool = False,
 ) -> Join:
     """Index ``right`` for the queries of ``left``, which may be the same object.
 
-    Twins are indexed once. They may differ in terms that no pair shares, unless ``equal_only``.
+    Equivalent rows are indexed once. They may differ in terms that no pair shares, unless
+    ``equal_only``.
     """
     right_df = right.frequencies()
     left_df = right_df if left is right else left.frequencies()
@@ -48,17 +77,32 @@ def plan(
     ranks[shared] = np.arange(len(shared))
 
     df = right_df[shared].astype(np.float64)
-    if (df * left_df[shared]).sum() > TWINS_FROM * right.entries:
+    if (df * left_df[shared]).sum() > CHAINS_FROM * right.entries:
         chains = right.chains(None if equal_only else ranks, rising)
     else:
         chains = Chains.unlinked(len(right))
     column = len(right) / _DENSE_ROWS_PER_ADDITION
     additions = (np.minimum(df, column) * left_df[shared]).sum() + 2 * column * len(left)
-    patience = PATIENCE if additions > PREFIXES_FROM * right.entries else 0
-    return Join(left, right, ranks, _scales(df, len(right)), chains, threshold, patience)
+    prefix_budget = PREFIX_BUDGET if additions > PREFIXES_FROM * right.entries else 0
+    planned, join = Plan(left, right, measure, threshold, ranks, chains, prefix_budget), None
+    for divisors in _DIVISORS[measure]:
+        scales = (
+            _idf_scales(df, len(right))
+            if measure == "cosine"
+            else _set_scales(df, right, divisors[1])
+        )
+        join = Join(planned, divisors, scales, also=join)
+    assert join
+    return join
 
 
-def _scales(df: NDArray[np.float64], rows: int) -> NDArray[np.float32]:
+def _set_scales(df: NDArray[np.float64], rows: Vectors, divisor: str) -> NDArray[np.float32]:
+    size = max(rows.squares.sum() / max(len(rows), 1), 1)
+    weight = 1 / {"length": size**0.5, "size": size, "one": 1}[divisor]
+    return np.full(len(df), _SET_SCALE * weight, np.float32)
+
+
+def _idf_scales(df: NDArray[np.float64], rows: int) -> NDArray[np.float32]:
     """Guess that weights follow IDF. A wrong guess only loosens a bound."""
     idf = np.log(rows / df) + 1
     scales: NDArray[np.float64] = idf / np.average(idf, weights=df) if len(df) else idf
@@ -67,25 +111,25 @@ def _scales(df: NDArray[np.float64], rows: int) -> NDArray[np.float32]:
 
 def stream(
     join: Join,
-    rules: Rules,
+    scope: Scope,
     queries: RowNumbers,
     limits: int | NDArray[Any] | None = None,
     progress: Progress | None = None,
-) -> Iterator[Found]:
+) -> Iterator[Nearest]:
     """Yield the best ``limits`` right rows of each query (None: all of them), in order.
 
-    No search is running while the caller holds a piece, so it may change what ``rules`` refers to.
+    No search is running while the caller holds a piece, so it may change what ``scope`` refers to.
     """
     most = max(len(join.right), 1)
     each = np.empty(len(queries), np.uint32)
     each[:] = most if limits is None else np.clip(limits, 1, most)
     idle: list[Joiner] = []  # not one for each thread: every wave may get other threads
 
-    def search(task: slice) -> tuple[Found, float]:
+    def search(task: slice) -> tuple[Nearest, float]:
         try:
             joiner = idle.pop()
         except IndexError:
-            joiner = Joiner(join, rules, MOST_WORK, MOST_FOUND)
+            joiner = Joiner(join, scope, MOST_WORK, MOST_FOUND)
         result = joiner.search(queries[task], each[task])
         idle.append(joiner)
         return result
@@ -106,35 +150,32 @@ def stream(
         size = max(1, int(min(_USUAL_LOAD * (done - first) / load, _FASTEST_GROWTH * size)))
 
 
+def check_size(pairs: int, remedy: str) -> None:
+    if pairs > MOST_PAIRS:
+        raise ValueError(f"the result would have more than {MOST_PAIRS:,} pairs; {remedy}")
+
+
 def collect(
-    join: Join,
-    rules: Rules,
-    queries: RowNumbers,
-    limit: int | None,
-    progress: Progress | None,
-    budget: Budget,
-) -> Found:
-    """Return all that ``stream`` yields, unless it is more than the budget allows."""
-    pieces, pairs, done, counted = [], 0, 0, False
-    for found in stream(join, rules, queries, limit, progress):
-        pieces.append(found)
-        pairs += budget.pairs_in(found)
-        done += len(found.queries)
-        budget.check(pairs)
-        if not counted and budget.looks_short(pairs, done / len(queries)):
-            counted, rest = True, np.random.default_rng(0).permutation(queries[done:])
-            counts = stream(join, replace(rules, count_only=True), rest, limit)
-            budget.check_ahead(pairs, counts, len(rest), limit or len(join.right))
-    return joined(pieces)
+    pieces: Iterable[Nearest],
+    remedy: str,
+    pairs_in: Callable[[Nearest], int] = lambda found: len(found.right),
+) -> Nearest:
+    """Return the pieces end to end, unless they come to more pairs than a result may have."""
+    held, pairs = [], 0
+    for found in pieces:
+        held.append(found)
+        pairs += pairs_in(found)
+        check_size(pairs, remedy)
+    return joined(held)
 
 
-def joined(pieces: Iterable[Found]) -> Found:
+def joined(pieces: Iterable[Nearest]) -> Nearest:
     """Return the pieces end to end."""
     none = np.empty(0, np.uint32)
-    return Found(*map(np.concatenate, zip((none, none, none, np.empty(0)), *pieces, strict=True)))
+    return Nearest(*map(np.concatenate, zip((none, none, none, np.empty(0)), *pieces, strict=True)))
 
 
-def every_row(rows: Rows) -> RowNumbers:
+def every_row(rows: Vectors) -> RowNumbers:
     return np.arange(len(rows), dtype=np.uint32)
 
 
@@ -147,7 +188,7 @@ def spans(starts: NDArray[np.int64], lengths: NDArray[Any]) -> NDArray[np.int64]
 
 
 def as_matches(
-    left: Rows, right: Rows, lefts: NDArray[Any], rights: NDArray[Any], scores: Scores
+    left: Vectors, right: Vectors, lefts: NDArray[Any], rights: NDArray[Any], scores: Scores
 ) -> Matches:
     numbers = lefts.astype(np.int64, copy=False), rights.astype(np.int64, copy=False)
     return Matches(*numbers, scores, (len(left), len(right)), same_rows=left is right)

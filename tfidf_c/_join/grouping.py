@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,12 +15,12 @@ from tfidf_c._join import engine, inputs
 from tfidf_c._native.join import (
     Join,
     RowNumbers,
-    Rules,
+    Scope,
+    choose_centers,
     flatten_components,
-    link_centers,
-    link_components,
+    merge_components,
 )
-from tfidf_c._weighting import TfIdf, Weighting
+from tfidf_c._weighting import Weighting
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +53,10 @@ def groups(
     *,
     linkage: str = "center",
     analyzer: Analyzer = Analyzer(),
-    weighting: Weighting = TfIdf(),
-    keys: Iterable[Any] | None = None,
+    weighting: Weighting = inputs.DEFAULT_WEIGHTING,
+    measure: str = "cosine",
+    columns: Any = None,
+    keys: Any = None,
     progress: Progress | None = None,
 ) -> Groups:
     """Put each row in a group with the rows like it. The other arguments are those of ``pairs``.
@@ -67,11 +68,13 @@ def groups(
     >>> groups(["green tea", "black coffee", "Tea, green"], 0.8).label.tolist()
     [0, 1, 0]
     """
-    link = _LINKAGES[checks.one_of("linkage", linkage, _LINKAGES)]
-    threshold = inputs.checked(threshold, analyzer, weighting, progress)
-    rows = inputs.one_side(items, analyzer, weighting, keys)
-    labels = link(engine.plan(rows, rows, threshold, equal_only=True), progress)
-    return Groups(labels.astype(np.int64), rows.scores_against(labels))
+    label = _LINKAGES[checks.one_of("linkage", linkage, _LINKAGES)]
+    threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
+    (rows,) = inputs.Comparison(measure, analyzer, weighting, columns, keys).vectors(items=items)
+    labels = label(engine.plan(rows, rows, threshold, measure, equal_only=True), progress)
+    return Groups(
+        labels.astype(np.int64), rows.scores(rows, engine.every_row(rows), labels, measure)
+    )
 
 
 def _around_centers(join: Join, progress: Progress | None) -> RowNumbers:
@@ -79,18 +82,18 @@ def _around_centers(join: Join, progress: Progress | None) -> RowNumbers:
     # the first of equal rows can represent a group: the others reach it, or whatever it reached.
     labels = engine.every_row(join.left)
     for found in engine.stream(
-        join, Rules("representatives", labels), labels.copy(), None, progress
+        join, Scope("representatives", labels), labels.copy(), None, progress
     ):
-        link_centers(labels, found)
+        choose_centers(labels, found)
     return labels
 
 
-def _connected(join: Join, progress: Progress | None) -> RowNumbers:
+def connected_labels(join: Join, progress: Progress | None) -> RowNumbers:
     labels, distinct = join.chains.heads.copy(), join.chains.distinct()
-    for found in engine.stream(join, Rules("unlinked", labels), distinct, None, progress):
-        link_components(labels, found)
+    for found in engine.stream(join, Scope("unlinked", labels), distinct, None, progress):
+        merge_components(labels, found.left(), found.right)
     flatten_components(labels)
     return labels
 
 
-_LINKAGES = {"center": _around_centers, "connected": _connected}
+_LINKAGES = {"center": _around_centers, "connected": connected_labels}

@@ -10,7 +10,7 @@ from tfidf_c._base.text_input import Texts
 from tfidf_c._counts.counting import count
 from tfidf_c._join import inputs
 from tfidf_c._join.matrices import measured
-from tfidf_c._native.join import Rows
+from tfidf_c._native.join import Vectors
 from tfidf_c._search import Index
 from tfidf_c._weighting import formula
 
@@ -32,11 +32,14 @@ def check_index(index: Index, queries: Any, **chosen: tuple[Any, Any]) -> None:
             raise ValueError(f"an Index brings its own {name}, so pass no other")
 
 
-def two_sides(queries: Texts, index: Index) -> tuple[Rows, Rows, NDArray[Any]]:
+def two_sides(queries: Texts, index: Index, measure: str) -> tuple[Vectors, Vectors, NDArray[Any]]:
     """Return the rows of the queries and of the documents, and the documents' ids."""
     documents, tally = index._counts(), count(queries, index.analyzer.pipeline)
     corpus, own_columns, query_columns = inputs.widened(documents.vocabulary, tally.vocabulary)
-    weighting, matrix = index.weighting.replace(norm=None), documents.matrix
+    weighting, matrix = (
+        inputs.weighting_for(measure, index.weighting).replace(norm=None),
+        documents.matrix,
+    )
     weights, columns = formula(weighting), own_columns.take(matrix.indices)
     idf = weights.idf(corpus.documents, corpus.df)
     weights.weigh(matrix.data, columns, matrix.indptr, idf, documents.sizes, corpus.mean_length)

@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 
 from tfidf_c._base import text_input
-from tfidf_c._native.join import Rows
+from tfidf_c._native.join import Vectors
 
 
-def apart(rows: Rows, keys: Iterable[Any]) -> Rows:
+def apart(rows: Vectors, keys: Iterable[Any]) -> Vectors:
     """Return rows that score 0 wherever their keys differ."""
     return _separated(rows, _listed("keys", keys, len(rows)))
 
 
-def both_apart(left: Rows, right: Rows, keys: Any) -> tuple[Rows, Rows]:
+def both_apart(left: Vectors, right: Vectors, keys: Any) -> list[Vectors]:
     """Do as ``apart`` for two sets of rows, with a list of keys for each."""
     if not isinstance(keys, tuple | list) or len(keys) != 2:
-        raise TypeError("keys must be two lists: (the queries' keys, the reference's keys)")
+        raise TypeError("keys must be two lists: (the left rows' keys, the right rows' keys)")
     listed = _listed("keys[0]", keys[0], len(left)) + _listed("keys[1]", keys[1], len(right))
     sides = left, right
-    stacked = Rows(
+    stacked = Vectors(
         np.concatenate([[0], *(np.diff(side.starts) for side in sides)]).cumsum(),
         np.concatenate([side.columns[side.starts[0] : side.starts[-1]] for side in sides]),
         np.concatenate([side.values[side.starts[0] : side.starts[-1]] for side in sides]),
@@ -31,7 +31,7 @@ def both_apart(left: Rows, right: Rows, keys: Any) -> tuple[Rows, Rows]:
         np.concatenate([side.squares for side in sides]),
     )
     rows = _separated(stacked, listed)
-    return rows.slice(0, len(left)), rows.slice(len(left), len(rows))
+    return [rows.slice(0, len(left)), rows.slice(len(left), len(rows))]
 
 
 def _listed(name: str, keys: Any, rows: int) -> list[Hashable]:
@@ -55,7 +55,7 @@ def _dates(keys: Any) -> list[Hashable]:
     return [date if exact else key for exact, date, key in choices]
 
 
-def _separated(rows: Rows, keys: list[Hashable]) -> Rows:
+def _separated(rows: Vectors, keys: list[Hashable]) -> Vectors:
     first_rows: dict[Hashable, int] = {}
     try:
         numbers = np.fromiter(map(first_rows.setdefault, keys, count()), np.int64, len(keys))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._native.join import Rows
+from tfidf_c._native.join import Vectors
 
 # A join keeps tables by column. Past this many columns per entry, the unused ones are dropped.
 _COLUMNS_PER_ENTRY, _COLUMNS_ALWAYS_KEPT = 4, 1 << 16
@@ -19,7 +19,7 @@ class _Arrays(NamedTuple):
     values: NDArray[np.float64]
 
 
-def rows_of(**matrices: Any) -> list[Rows]:
+def rows_of(measure: str, **matrices: Any) -> list[Vectors]:
     """Return the rows of each named matrix, over one numbering of the columns."""
     arrays = [_arrays(name, matrix) for name, matrix in matrices.items()]
     width, *others = (matrix.shape[1] for matrix in matrices.values())
@@ -28,12 +28,20 @@ def rows_of(**matrices: Any) -> list[Rows]:
             f"{' and '.join(matrices)} must have the same columns, but have {width:,} and "
             f"{others[0]:,}; make both with one fitted Vectorizer"
         )
-    entries = sum(len(part.columns) for part in arrays)
+    entries = sum(len(each.columns) for each in arrays)
     if width > min(_COLUMNS_ALWAYS_KEPT + _COLUMNS_PER_ENTRY * entries, 2**31 - 1):
-        used = np.unique(np.concatenate([part.columns for part in arrays]))
-        arrays = [part._replace(columns=np.searchsorted(used, part.columns)) for part in arrays]
+        used = np.unique(np.concatenate([each.columns for each in arrays]))
+        arrays = [each._replace(columns=np.searchsorted(used, each.columns)) for each in arrays]
         width = len(used)
-    return [measured(name, *part, width) for name, part in zip(matrices, arrays, strict=True)]
+    found = [measured(name, *each, width) for name, each in zip(matrices, arrays, strict=True)]
+    return found if measure == "cosine" else list(map(as_sets, found))
+
+
+def as_sets(rows: Vectors) -> Vectors:
+    """Return rows with a 1 for each entry that is not 0, and no other entry."""
+    kept = rows.values != 0
+    starts = np.append(0, kept.cumsum())[rows.starts]
+    return Vectors(starts, rows.columns[kept], np.ones(starts[-1]), rows.width)
 
 
 def _arrays(name: str, matrix: Any) -> _Arrays:
@@ -99,15 +107,15 @@ def _require(name: str, holds: object, rule: str) -> None:
 
 def measured(
     name: str, starts: NDArray[Any], columns: NDArray[Any], values: NDArray[Any], width: int
-) -> Rows:
+) -> Vectors:
     """Return the rows of a well-formed CSR matrix, mended in a copy if they have faults."""
-    rows = Rows(starts, columns, values, width)
+    rows = Vectors(starts, columns, values, width)
     if rows.unsorted:
         from scipy.sparse import csr_matrix
 
         copy = csr_matrix((values, columns, starts), shape=(len(rows), width), copy=True)
         copy.sum_duplicates()
-        rows = Rows(copy.indptr, copy.indices, copy.data, width)
+        rows = Vectors(copy.indptr, copy.indices, copy.data, width)
     if rows.extreme:
         finite = np.isfinite(rows.values)
         if not finite.all():
@@ -117,10 +125,10 @@ def measured(
     return rows
 
 
-def _rescaled(rows: Rows) -> Rows:
+def _rescaled(rows: Vectors) -> Vectors:
     """Bring each row's largest value near 1. A power of two changes no bit of a cosine."""
     lengths = np.diff(rows.starts)
     largest = np.maximum.reduceat(np.abs(rows.values), rows.starts[:-1][lengths > 0])
     shifts = np.repeat(-np.frexp(largest)[1], lengths[lengths > 0])
     with np.errstate(under="ignore"):
-        return Rows(rows.starts, rows.columns, np.ldexp(rows.values, shifts), rows.width)
+        return Vectors(rows.starts, rows.columns, np.ldexp(rows.values, shifts), rows.width)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,11 @@ from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks
 from tfidf_c._base.threads import Progress
 from tfidf_c._join import engine, inputs
-from tfidf_c._join.budget import Budget
 from tfidf_c._matches import Matches
-from tfidf_c._native.join import Join, Rows, Rules
-from tfidf_c._weighting import TfIdf, Weighting
+from tfidf_c._native.join import Join, Scope, Vectors
+from tfidf_c._weighting import Weighting
 
-_BUDGET = Budget("raise the threshold, take them in batches from iter_pairs, or use groups")
+_REMEDY = "raise the threshold, take them in batches from iter_pairs, or use groups"
 
 
 def pairs(
@@ -24,25 +23,38 @@ def pairs(
     threshold: float,
     *,
     analyzer: Analyzer = Analyzer(),
-    weighting: Weighting = TfIdf(),
-    keys: Iterable[Any] | None = None,
+    weighting: Weighting = inputs.DEFAULT_WEIGHTING,
+    measure: str = "cosine",
+    columns: Any = None,
+    keys: Any = None,
     progress: Progress | None = None,
 ) -> Matches:
-    """Find every pair of rows whose cosine is positive and at least ``threshold``.
+    """Find every pair of rows whose score is positive and at least ``threshold``.
 
-    ``items`` are texts, or a SciPy sparse matrix, which is used as it is. Each pair comes once,
-    with ``left < right``. With ``keys``, one value per row, only rows of equal keys are compared.
-    More than 100 million pairs are a ValueError; ``iter_pairs`` and ``groups`` have no such limit.
+    Each pair comes once, with ``left < right``. More than 100 million pairs are a ValueError;
+    ``iter_pairs`` and ``groups`` have no such limit.
+
+    Args:
+        items: texts; a SciPy sparse matrix, which is used as it is; or a table, with ``columns``.
+        measure: "cosine" of the weights; "jaccard", shared distinct terms over all distinct terms;
+            or "containment", shared over the smaller row's. The last two use no ``weighting``.
+        columns: the table's columns to compare, each on its own: a list of names, or their
+            weights, as in ``{"name": 3, "address": 1}``.
+        keys: one value per row, or the names of the table's columns that hold them. Only rows of
+            equal keys are compared.
 
     >>> list(pairs(["green tea", "black coffee", "Tea, green"], 0.8))
     [(0, 2, 1.0)]
+    >>> list(pairs(["hot green tea", "green tea, not hot"], 0.7, measure="jaccard"))
+    [(0, 1, 0.75)]
     """
-    threshold = inputs.checked(threshold, analyzer, weighting, progress)
-    rows = inputs.one_side(items, analyzer, weighting, keys)
-    join = _plan(rows, threshold)
+    threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
+    (rows,) = inputs.Comparison(measure, analyzer, weighting, columns, keys).vectors(items=items)
+    join = _plan(rows, threshold, measure)
     equal = np.bincount(join.chains.heads)
-    _BUDGET.check(int((equal * (equal - 1) // 2).sum()))
-    found = engine.collect(join, Rules("later"), engine.every_row(rows), None, progress, _BUDGET)
+    engine.check_size(int((equal * (equal - 1) // 2).sum()), _REMEDY)
+    pieces = engine.stream(join, Scope("later"), engine.every_row(rows), None, progress)
+    found = engine.collect(pieces, _REMEDY)
     return engine.as_matches(rows, rows, found.left(), found.right, found.scores)
 
 
@@ -51,8 +63,10 @@ def iter_pairs(
     threshold: float,
     *,
     analyzer: Analyzer = Analyzer(),
-    weighting: Weighting = TfIdf(),
-    keys: Iterable[Any] | None = None,
+    weighting: Weighting = inputs.DEFAULT_WEIGHTING,
+    measure: str = "cosine",
+    columns: Any = None,
+    keys: Any = None,
     batch_size: int = 250_000,
     progress: Progress | None = None,
 ) -> Iterator[Matches]:
@@ -64,20 +78,20 @@ def iter_pairs(
     [4, 4, 2]
     """
     batch_size = checks.whole_number("batch_size", batch_size, 1)
-    threshold = inputs.checked(threshold, analyzer, weighting, progress)
-    rows = inputs.one_side(items, analyzer, weighting, keys)
+    threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
+    (rows,) = inputs.Comparison(measure, analyzer, weighting, columns, keys).vectors(items=items)
     if inputs.is_matrix(items):
         rows = rows.copy()  # the caller may change the matrix between batches
-    return _batches(_plan(rows, threshold), batch_size, progress)
+    return _batches(_plan(rows, threshold, measure), batch_size, progress)
 
 
-def _plan(rows: Rows, threshold: float) -> Join:
-    return engine.plan(rows, rows, threshold, rising=False, equal_only=True)
+def _plan(rows: Vectors, threshold: float, measure: str) -> Join:
+    return engine.plan(rows, rows, threshold, measure, rising=False, equal_only=True)
 
 
 def _batches(join: Join, size: int, progress: Progress | None) -> Iterator[Matches]:
     rows, held, count = join.left, [], 0
-    for found in engine.stream(join, Rules("later"), engine.every_row(rows), None, progress):
+    for found in engine.stream(join, Scope("later"), engine.every_row(rows), None, progress):
         held.append((found.left(), found.right, found.scores))
         count += len(found.right)
         if count >= size:

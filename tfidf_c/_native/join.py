@@ -1,4 +1,4 @@
-"""Similarity joins: rows, their index, one thread's searches, and the linking of pairs."""
+"""Similarity joins: rows, their index, one thread's searches, and the grouping of pairs."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ Scores = NDArray[np.float64]
 
 NONE = 2**32 - 1
 
-# A pass over a matrix is cut into parts of this many entries: enough to be worth a thread, and few
+# A pass over a matrix is cut into ranges of this many entries: enough to be worth a thread, and few
 # enough that Ctrl-C is noticed.
-LEAST_PART, _LARGEST_PART = 50_000, 4_000_000
+LEAST_RANGE, _LARGEST_RANGE = 50_000, 4_000_000
 
 
-class Rows:
+class Vectors:
     """A CSR matrix and its rows' squared lengths. ``starts`` and ``columns`` must be in range.
 
     Unless ``squares`` is given, the rows are measured, and two flags say what is wrong with
@@ -50,7 +50,7 @@ class Rows:
         self.c: CData = ffi.new("tfidf_rows *", [*map(pointer, arrays), len(self)])
         if squares is None:
             out = pointer(self.squares)
-            faults = run(lambda part: lib.tfidf_rows_measure(self.c, *part, out), self.parts())
+            faults = run(lambda rows: lib.tfidf_rows_measure(self.c, *rows, out), self.ranges())
             self.unsorted = any(found & lib.TFIDF_ROWS_UNSORTED for found in faults)
             self.extreme = any(found & lib.TFIDF_ROWS_EXTREME for found in faults)
 
@@ -61,73 +61,86 @@ class Rows:
     def entries(self) -> int:
         return int(self.starts[-1] - self.starts[0])
 
-    def copy(self) -> Rows:
+    def copy(self) -> Vectors:
         arrays = self.starts.copy(), self.columns.copy(), self.values.copy()
-        return Rows(*arrays, self.width, self.squares)
+        return Vectors(*arrays, self.width, self.squares)
 
-    def slice(self, begin: int, end: int) -> Rows:
+    def slice(self, begin: int, end: int) -> Vectors:
         """Return some of the rows, without copying them."""
         starts = self.starts[begin : end + 1]
-        return Rows(starts, self.columns, self.values, self.width, self.squares[begin:end])
+        return Vectors(starts, self.columns, self.values, self.width, self.squares[begin:end])
 
     def bounds(self, scratch: int = 0) -> NDArray[np.int64]:
-        """Cut the rows into even parts, each of which will need a table of ``scratch`` items."""
-        wanted = max(get_threads(), self.entries // _LARGEST_PART)
-        parts = min(wanted, self.entries // max(LEAST_PART, scratch))
-        if parts <= 1:
+        """Cut the rows into even ranges, each of which will need a table of ``scratch`` items."""
+        wanted = max(get_threads(), self.entries // _LARGEST_RANGE)
+        ranges = min(wanted, self.entries // max(LEAST_RANGE, scratch))
+        if ranges <= 1:
             return np.array([0, len(self)], np.int64)
-        cuts = self.starts[0] + self.entries * np.arange(1, parts) // parts
+        cuts = self.starts[0] + self.entries * np.arange(1, ranges) // ranges
         return np.concatenate([[0], np.searchsorted(self.starts, cuts), [len(self)]])
 
-    def parts(self, scratch: int = 0) -> list[tuple[int, int]]:
+    def ranges(self, scratch: int = 0) -> list[tuple[int, int]]:
         return list(pairwise(self.bounds(scratch).tolist()))
 
     def frequencies(self) -> NDArray[np.uint32]:
         """Return how many rows have each column."""
 
-        def count(part: tuple[int, int]) -> NDArray[np.uint32]:
+        def count(rows: tuple[int, int]) -> NDArray[np.uint32]:
             df = np.zeros(self.width, np.uint32)
-            lib.tfidf_rows_frequencies(self.c, *part, pointer(df))
+            lib.tfidf_rows_frequencies(self.c, *rows, pointer(df))
             return df
 
-        total, *others = run(count, self.parts(self.width))
+        total, *others = run(count, self.ranges(self.width))
         for other in others:
             total += other
         return total
 
-    def separated(self, keys: NDArray[np.int64]) -> Rows:
+    def separated(self, keys: NDArray[np.int64]) -> Vectors:
         """Return rows that score as these do where their keys are equal, and else 0."""
         order = np.argsort(keys).astype(np.int64, copy=False)
         columns, width = np.empty_like(self.columns), ffi.new("uint64_t *", self.width)
         check(lib.tfidf_rows_separate(self.c, *map(pointer, (keys, order, columns)), width))
-        return Rows(self.starts, columns, self.values, width[0], self.squares)
+        return Vectors(self.starts, columns, self.values, width[0], self.squares)
 
     def chains(self, ranks: RowNumbers | None, rising: bool) -> Chains:
-        """Find the twins: rows alike in length and in every column that has a rank."""
+        """Chain equivalent rows: those alike in length and in every column that has a rank."""
         hashes = np.empty(len(self), np.uint64)
         ranked, out = pointer(ranks), pointer(hashes)
-        run(lambda part: lib.tfidf_rows_hash(self.c, ranked, SEED, *part, out), self.parts())
+        run(lambda rows: lib.tfidf_rows_hash(self.c, ranked, SEED, *rows, out), self.ranges())
         chains = Chains(np.empty(len(self), np.uint32), np.empty(len(self), np.uint32))
         check(lib.tfidf_rows_chain(self.c, ranked, out, rising, *map(pointer, chains)))
         return chains
 
-    def themes(self, ranks: RowNumbers) -> NDArray[np.uint64]:
+    def locality_keys(self, ranks: RowNumbers) -> NDArray[np.uint64]:
         """Return keys that sort together the rows whose best matches are likely to be the same."""
-        themes = np.empty(len(self), np.uint64)
-        ranked, out = pointer(ranks), pointer(themes)
-        run(lambda part: check(lib.tfidf_rows_themes(self.c, ranked, *part, out)), self.parts())
-        return themes
+        keys = np.empty(len(self), np.uint64)
+        ranked, out = pointer(ranks), pointer(keys)
+        run(lambda rows: check(lib.tfidf_rows_locality(self.c, ranked, *rows, out)), self.ranges())
+        return keys
 
-    def scores_against(self, labels: RowNumbers) -> Scores:
-        """Return each row's cosine with the row that its label names."""
-        scores = np.empty(len(self))
-        others, out = pointer(labels), pointer(scores)
-        run(lambda part: lib.tfidf_rows_score(self.c, others, *part, out), self.parts())
+    def scores(
+        self, others: Vectors, lefts: RowNumbers, rights: RowNumbers, measure: str = "cosine"
+    ) -> Scores:
+        """Return the score of each of the rows ``lefts`` with its row of ``others``."""
+        scores, kind = np.empty(len(lefts)), _measure(measure)
+        pair_size = self.entries // max(len(self), 1) + others.entries // max(len(others), 1) + 1
+        step = _LARGEST_RANGE // 4 // pair_size + 1
+
+        def score(at: int) -> None:
+            one, other, out = (each[at : at + step] for each in (lefts, rights, scores))
+            pairs = pointer(one), pointer(other), len(out)
+            lib.tfidf_rows_score(self.c, others.c, kind, *pairs, pointer(out))
+
+        run(score, range(0, len(lefts), step))
         return scores
 
 
+def _measure(name: str) -> int:
+    return int(getattr(lib, f"TFIDF_MEASURE_{name.upper()}"))
+
+
 class Chains(NamedTuple):
-    """For each row, the first of its twins and the next (or NONE)."""
+    """For each row, the first of the rows equivalent to it, and the next (or NONE)."""
 
     heads: RowNumbers
     next: RowNumbers
@@ -137,51 +150,64 @@ class Chains(NamedTuple):
         return cls(np.arange(rows, dtype=np.uint32), np.full(rows, NONE, np.uint32))
 
     def distinct(self) -> RowNumbers:
-        """Return one row for each set of twins, in order."""
+        """Return one row for each chain, in order."""
         return np.flatnonzero(self.heads == np.arange(len(self.heads))).astype(np.uint32)
 
 
+@dataclass(frozen=True)
+class Plan:
+    """How to join two sides. ``tfidf_join_plan`` explains the fields."""
+
+    left: Vectors
+    right: Vectors
+    measure: str
+    threshold: float
+    ranks: RowNumbers
+    chains: Chains
+    prefix_budget: float
+
+
 class Join:
-    """The right rows, indexed for the left ones. ``tfidf_join_plan`` explains the arguments."""
+    """The right rows, indexed for the left ones."""
 
     def __init__(
-        self,
-        left: Rows,
-        right: Rows,
-        ranks: RowNumbers,
-        scales: NDArray[np.float32],
-        chains: Chains,
-        threshold: float,
-        patience: float,
+        self, plan: Plan, divisors: tuple[str, str], scales: NDArray[np.float32], also: Join | None
     ) -> None:
-        self.left, self.right, self.ranks, self.chains = left, right, ranks, chains
-        self._scales, self._bounds = scales, right.bounds(len(scales))
-        parts = range(len(self._bounds) - 1)
-        plan = {
-            "left": left.c[0],
-            "right": right.c[0],
-            "width": right.width,
-            "ranks": pointer(ranks),
+        self.left, self.right = plan.left, plan.right
+        self.ranks, self.chains = plan.ranks, plan.chains
+        bounds = plan.right.bounds(len(scales))
+        self._borrowed = scales, bounds, also
+        ranges = range(len(bounds) - 1)
+        fields = {
+            "left": plan.left.c[0],
+            "right": plan.right.c[0],
+            "measure": _measure(plan.measure),
+            "left_divisor": getattr(lib, f"TFIDF_BY_{divisors[0].upper()}"),
+            "right_divisor": getattr(lib, f"TFIDF_BY_{divisors[1].upper()}"),
+            "also": also.c if also else ffi.NULL,
+            "width": plan.right.width,
+            "ranks": pointer(plan.ranks),
             "terms": len(scales),
             "scales": pointer(scales),
-            "heads": pointer(chains.heads),
-            "next": pointer(chains.next),
-            "threshold": threshold,
-            "patience": patience,
-            "bounds": pointer(self._bounds),
-            "parts": len(parts),
+            "heads": pointer(plan.chains.heads),
+            "next": pointer(plan.chains.next),
+            "threshold": plan.threshold,
+            "prefix_budget": plan.prefix_budget,
+            "bounds": pointer(bounds),
+            "ranges": len(ranges),
         }
-        self.c = owned(lib.tfidf_join_new(ffi.new("tfidf_join_plan *", plan)), lib.tfidf_join_free)
+        made = lib.tfidf_join_new(ffi.new("tfidf_join_plan *", fields))
+        self.c: CData = owned(made, lib.tfidf_join_free)
 
-        def on_each_part(step: CData) -> None:
-            run(lambda part: check(step(self.c, part)), parts)
+        def on_each_range(step: CData) -> None:
+            run(lambda number: check(step(self.c, number)), ranges)
 
-        on_each_part(lib.tfidf_join_count)
+        on_each_range(lib.tfidf_join_count)
         check(lib.tfidf_join_allocate(self.c))
-        on_each_part(lib.tfidf_join_fill)
-        if patience:
-            on_each_part(lib.tfidf_join_sort)
-            on_each_part(lib.tfidf_join_pack)
+        on_each_range(lib.tfidf_join_fill)
+        if plan.prefix_budget:
+            on_each_range(lib.tfidf_join_sort)
+            on_each_range(lib.tfidf_join_pack)
 
 
 class Suitors:
@@ -195,20 +221,19 @@ class Suitors:
     def propose(self, left: RowNumbers, right: RowNumbers, scores: Scores) -> None:
         """Take proposals, which come best first."""
         arrays = self.engaged, left, right, scores
-        lib.tfidf_link_propose(self.c, *map(pointer, arrays), len(left))
+        lib.tfidf_suitors_propose(self.c, *map(pointer, arrays), len(left))
 
 
 @dataclass(frozen=True)
-class Rules:
-    """What a search looks for. ``scope`` names a ``tfidf_scope``."""
+class Scope:
+    """What a search looks for. ``kind`` names a ``tfidf_scope_kind``."""
 
-    scope: str
+    kind: str
     labels: RowNumbers | None = None
     suitors: Suitors | None = None
-    count_only: bool = False
 
 
-class Found(NamedTuple):
+class Nearest(NamedTuple):
     """For each query, ``counts`` right rows and their scores, best first."""
 
     queries: RowNumbers
@@ -227,44 +252,41 @@ class Found(NamedTuple):
 class Joiner:
     """One thread's searches of a join."""
 
-    def __init__(self, join: Join, rules: Rules, most_work: int, most_found: int) -> None:
-        self._borrowed = join, rules
-        self._count_only = rules.count_only
+    def __init__(self, join: Join, scope: Scope, most_work: int, most_found: int) -> None:
+        self._borrowed = join, scope
         self._c = owned(lib.tfidf_joiner_new(join.c), lib.tfidf_joiner_free)
-        self._rules = ffi.new("tfidf_join_rules *")
-        self._rules.scope = getattr(lib, f"TFIDF_SCOPE_{rules.scope.upper()}")
-        self._rules.labels = pointer(rules.labels)
-        if rules.suitors:
-            self._rules.suitors = rules.suitors.c[0]
-        self._rules.count_only = rules.count_only
-        self._rules.most_work, self._rules.most_found = most_work, most_found
+        self._scope = ffi.new("tfidf_join_scope *")
+        self._scope.kind = getattr(lib, f"TFIDF_SCOPE_{scope.kind.upper()}")
+        self._scope.labels = pointer(scope.labels)
+        if scope.suitors:
+            self._scope.suitors = scope.suitors.c[0]
+        self._scope.most_work, self._scope.most_found = most_work, most_found
 
-    def search(self, queries: RowNumbers, limits: NDArray[np.uint32]) -> tuple[Found, float]:
+    def search(self, queries: RowNumbers, limits: NDArray[np.uint32]) -> tuple[Nearest, float]:
         """Search until the queries end or a cap is met. Also return the share of the caps used."""
         counts, result = np.empty(len(queries), np.uint32), ffi.new("tfidf_join_result *")
         asked = pointer(queries), pointer(limits), len(queries)
-        check(lib.tfidf_joiner_search(self._c, self._rules, *asked, pointer(counts), result))
-        kept = 0 if self._count_only else result.found
-        found = Found(
+        check(lib.tfidf_joiner_search(self._c, self._scope, *asked, pointer(counts), result))
+        found = Nearest(
             queries[: result.queries_done],
             counts[: result.queries_done],
-            copied(result.rows, kept, np.uint32),
-            copied(result.scores, kept, np.float64),
+            copied(result.rows, result.found, np.uint32),
+            copied(result.scores, result.found, np.float64),
         )
-        load = max(result.work / self._rules.most_work, result.found / self._rules.most_found)
+        load = max(result.work / self._scope.most_work, result.found / self._scope.most_found)
         return found, load
 
 
-def link_components(labels: RowNumbers, found: Found) -> None:
+def merge_components(labels: RowNumbers, left: RowNumbers, right: RowNumbers) -> None:
     """Merge the components of each pair."""
-    lib.tfidf_link_components(*map(pointer, (labels, found.left(), found.right)), len(found.right))
+    lib.tfidf_group_components(*map(pointer, (labels, left, right)), len(right))
 
 
 def flatten_components(labels: RowNumbers) -> None:
     """Label each row with the first row of its component."""
-    lib.tfidf_link_flatten(pointer(labels), len(labels))
+    lib.tfidf_group_flatten(pointer(labels), len(labels))
 
 
-def link_centers(labels: RowNumbers, found: Found) -> None:
+def choose_centers(labels: RowNumbers, found: Nearest) -> None:
     """Label each query with the best of its rows that is still its own label."""
-    lib.tfidf_link_centers(*map(pointer, (labels, found.left(), found.right)), len(found.right))
+    lib.tfidf_group_centers(*map(pointer, (labels, found.left(), found.right)), len(found.right))

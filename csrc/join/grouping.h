@@ -1,6 +1,6 @@
-/* What searching and linking must agree on. */
-#ifndef TFIDF_LINK_H
-#define TFIDF_LINK_H
+/* What searching and grouping must agree on. */
+#ifndef TFIDF_GROUPING_H
+#define TFIDF_GROUPING_H
 
 #include "base/memory.h"
 
