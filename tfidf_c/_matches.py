@@ -63,7 +63,7 @@ class Matches:
 
         Ids serve as columns if they are whole numbers from 0.
         """
-        from scipy.sparse import csr_matrix
+        from scipy import sparse
 
         rows, columns = self.shape
         if len(self) and (self.right.dtype.kind not in "iu" or self.right.min() < 0):
@@ -71,7 +71,8 @@ class Matches:
         right = self.right.astype(np.int64, copy=False)
         if columns is None:
             columns = int(right.max(initial=-1)) + 1
-        return csr_matrix((self.score, (self.left, right)), shape=(rows, columns))
+        matrix = getattr(sparse, "csr_matrix", sparse.csr_array)  # SciPy is to drop the first
+        return matrix((self.score, (self.left, right)), shape=(rows, columns))
 
     def to_pandas(self, left: Any = None, right: Any = None, unmatched: bool = False) -> Any:
         """Return a ``pandas.DataFrame`` of ``left``, ``right`` and ``score``.

@@ -1,34 +1,27 @@
 /* Puts a row's terms in order of rank. */
 #include <string.h>
 
+#include "base/ranks.h"
 #include "join/join.h"
 
 /* Counting the smaller ranks is quadratic, but has no branches and fills vectors. */
 #define COUNTING_SORT_UP_TO 512
-#define AT_ONCE 8
 
 /* Rows with one locality key share about this much of their length, by its high and its low half.
  * With less, more rows have each key, and they are less alike. */
 #define HIGH_KEY_REST 0.45f
 #define LOW_KEY_REST 0.6f
 
-typedef int32_t rank_vector __attribute__((vector_size(AT_ONCE * sizeof(int32_t))));
-
 ALWAYS_INLINE size_t sort_short(const int32_t *columns, const double *values, size_t length,
                                 const uint32_t *ranks, double unit, ranked_term *terms) {
-    int32_t found[COUNTING_SORT_UP_TO + AT_ONCE], places[COUNTING_SORT_UP_TO + AT_ONCE];
+    int32_t found[COUNTING_SORT_UP_TO + RANK_PADDING], places[COUNTING_SORT_UP_TO + RANK_PADDING];
     size_t count = 0;
     for (size_t i = 0; i < length; i++) {
         found[i] = (int32_t)MINIMUM(ranks[columns[i]], INT32_MAX); /* the unranked go last */
         count += found[i] != INT32_MAX;
     }
-    memset(found + length, 0, sizeof(rank_vector));
-    for (size_t first = 0; first < length; first += AT_ONCE) {
-        rank_vector these, smaller = {0};
-        memcpy(&these, found + first, sizeof these);
-        for (size_t i = 0; i < length; i++) smaller -= these > found[i];
-        memcpy(places + first, &smaller, sizeof smaller);
-    }
+    memset(found + length, 0, RANK_PADDING * sizeof *found);
+    rank_keys(found, length, places);
     for (size_t i = 0; i < length; i++)
         terms[places[i]] = (ranked_term){(uint32_t)found[i], (float)(fabs(values[i]) * unit), 0};
     return count;

@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from tfidf_c import groups, iter_pairs, match, neighbors, pairs, reference
+from tfidf_c import groups, iter_pairs, match, neighbors, pairs
 from tfidf_c._join import assignment, engine
 from tfidf_c._join.blocks import block_pairs
 from tfidf_c._native import join as native
+from tfidf_c.reference import joins as reference
 
 
 @pytest.fixture(params=["prefixes", "tiles", "small steps"])
@@ -64,7 +65,7 @@ def as_dicts(matrix):
 
 @st.composite
 def cases(draw, **sizes):
-    """A matrix, its rows, a threshold (often exactly a pair's score) perhaps keys, and a measure."""
+    """A matrix, its rows, a threshold (often a pair's score), perhaps keys, and a measure."""
     matrix = draw(matrices(**sizes))
     rows = as_dicts(matrix)
     random = np.random.default_rng(draw(st.integers(0, 2**32)))

@@ -21,6 +21,7 @@ JOINS = {
     "pairs": lambda items, **options: pairs(items, 0.3, **options),
     "iter_pairs": lambda items, **options: list(iter_pairs(items, 0.3, **options)),
     "neighbors": neighbors,
+    "containment": lambda items, **options: pairs(items, 0.6, measure="containment", **options),
     "center": lambda items, **options: groups(items, 0.3, **options),
     "connected": lambda items, **options: groups(items, 0.3, linkage="connected", **options),
     "match": lambda items, **options: match(items, items, **options),
@@ -198,7 +199,7 @@ def test_any_failed_allocation_is_a_memory_error_and_leaks_nothing(
     fail_each_allocation, join, monkeypatch
 ):
     monkeypatch.setattr(engine, "PREFIXES_FROM", -1)
-    monkeypatch.setattr(engine, "TWINS_FROM", -1)
+    monkeypatch.setattr(engine, "CHAINS_FROM", -1)
     matrix = sparse.vstack([random_matrix(60, 600), np.ones((2, 600)), np.eye(1, 600)[[0] * 20]])
     matrix += sparse.eye(*matrix.shape, 500)
     options = {} if join in (JOINS["match"], JOINS["one to one"]) else {"keys": [1] * 82}

@@ -18,8 +18,8 @@ from tfidf_c import (
     match,
     neighbors,
     pairs,
-    reference,
 )
+from tfidf_c.reference import joins as reference
 
 PARCELS = ["Parcel arrived damaged", "My parcel arrived damaged and wet", "Parcel arrived early"]
 SHOPS = [

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._counts.sparse import csr_class
 from tfidf_c._native.join import Vectors
 
 # A join keeps tables by column. Past this many columns per entry, the unused ones are dropped.
@@ -46,8 +47,6 @@ def as_sets(rows: Vectors) -> Vectors:
 
 def _arrays(name: str, matrix: Any) -> _Arrays:
     """Return the matrix as CSR. SciPy's conversions trust its structure, so that comes first."""
-    from scipy.sparse import csr_matrix
-
     if len(matrix.shape) != 2:
         raise ValueError(f"{name} must have a row for each item, not the shape {matrix.shape}")
     if matrix.dtype.kind not in "biuf":
@@ -73,7 +72,7 @@ def _arrays(name: str, matrix: Any) -> _Arrays:
     _check_indices(name, entries.row, entries.data, height)
     _check_indices(name, entries.col, entries.data, width)
     values = _floats(name, entries.data)
-    converted = csr_matrix((values, (entries.row, entries.col)), shape=matrix.shape)
+    converted = csr_class()((values, (entries.row, entries.col)), shape=matrix.shape)
     return _Arrays(converted.indptr, converted.indices, converted.data)
 
 
@@ -111,9 +110,7 @@ def measured(
     """Return the rows of a well-formed CSR matrix, mended in a copy if they have faults."""
     rows = Vectors(starts, columns, values, width)
     if rows.unsorted:
-        from scipy.sparse import csr_matrix
-
-        copy = csr_matrix((values, columns, starts), shape=(len(rows), width), copy=True)
+        copy = csr_class()((values, columns, starts), shape=(len(rows), width), copy=True)
         copy.sum_duplicates()
         rows = Vectors(copy.indptr, copy.indices, copy.data, width)
     if rows.extreme:

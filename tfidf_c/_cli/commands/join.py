@@ -57,7 +57,7 @@ def dedupe(
             documents.texts,
             threshold,
             analyzer=analyzer,
-            weighting=weighting or tfidf_c.TfIdf(),
+            weighting=weighting or tfidf_c.TfIdf(tf="log"),
             progress=progress,
         )
 
@@ -95,7 +95,7 @@ def dedupe(
     "--right-encoding",
     metavar="NAME",
     callback=options.check_encoding,
-    help="RIGHT's --encoding, if it differs.",
+    help="RIGHT's encoding, if it is not UTF-8.",
 )
 @options.reading_options
 @options.analysis_options
@@ -159,6 +159,7 @@ def _settings_of_right(left: Settings, given: dict[str, Any]) -> Settings:
     """RIGHT is read like LEFT unless told otherwise, but it need not have LEFT's column of ids."""
     inherited = left._replace(
         option_prefix="--right-",
+        encoding="utf-8",
         id_column="" if left.id_column == "" else None,
         usual_id_column=left.id_column or left.usual_id_column,
     )
