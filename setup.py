@@ -10,7 +10,7 @@ modules = [
         py_limited_api=True,
         extra_compile_args=["-std=c11", "-Wall", "-Wextra"],
     )
-    for name in ("hit", "untracked")
+    for name in ("hit", "objects")
 ]
 
 setup(

@@ -13,6 +13,7 @@
 #include "base/api.h"
 #include "weight/api.h"
 #include "dense/api.h"
+#include "input/api.h"
 #include "text/api.h"
 #include "count/api.h"
 #include "compare/api.h"

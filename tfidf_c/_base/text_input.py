@@ -15,14 +15,14 @@ MOST_TEXTS = 2**31 - 1  # in one call: C numbers rows, and counts them for each 
 SMALLEST_CHUNK = 32_000
 LARGEST_CHUNK = 500_000
 _CHUNKS_WANTED = 16  # of a small input, so that threads end together
-_ROW_COST = 16  # what a row costs beyond its text, in characters
+ROW_COST = 16  # what a row costs beyond its text, in characters
 _SAMPLE = 24  # rows that stand for a chunk's
 _BLOCK_ROWS = 4096  # turned from a column into Python strings at a time
 
 
 class Chunk(NamedTuple):
     first_row: int
-    rows: list[Any]
+    rows: Any  # a list, or the ``Sources`` of an Arrow column
     size: int  # an estimate, in characters
 
 
@@ -81,7 +81,7 @@ def check_collection(texts: Any) -> None:
         raise TypeError(f"texts has {texts.ndim} dimensions: pass one column of texts")
 
 
-def _check_number(texts: int) -> None:
+def check_number(texts: int) -> None:
     if texts > MOST_TEXTS:
         raise ValueError(
             f"one call takes at most {MOST_TEXTS:,} texts: pass them in batches, as to partial_fit"
@@ -92,7 +92,7 @@ def chunks(texts: Texts) -> Iterator[Chunk]:
     """Read the texts once, a chunk at a time. The rows are not checked."""
     check_collection(texts)
     if isinstance(texts, list | tuple):
-        return _sliced([texts], len(texts))
+        return _sliced([texts if type(texts) is list else list(texts)], len(texts))
     if _is_column(texts):
         return _sliced(_blocks(texts), known_length(texts) or 0)
     return _streamed(texts)
@@ -107,7 +107,7 @@ _TO_LIST = "to_pylist", "tolist", "to_list"  # Arrow; NumPy and pandas; Polars
 
 def _blocks(column: Any) -> Iterator[list[Any]]:
     to_list = next(name for name in _TO_LIST if hasattr(column, name))
-    _check_number(len(column))
+    check_number(len(column))
     by_position = getattr(column, "iloc", column)
     for start in range(0, len(column), _BLOCK_ROWS):
         yield getattr(by_position[start : start + _BLOCK_ROWS], to_list)()
@@ -115,22 +115,26 @@ def _blocks(column: Any) -> Iterator[list[Any]]:
 
 def _row_size(rows: Any, start: int, end: int) -> int:
     sample = rows[start : end : (end - start) // _SAMPLE + 1]
-    return sum(map(length_hint, sample)) // len(sample) + _ROW_COST
+    return sum(map(length_hint, sample)) // len(sample) + ROW_COST
+
+
+def chunk_size(total_size: int) -> int:
+    return min(max(total_size // _CHUNKS_WANTED, SMALLEST_CHUNK), LARGEST_CHUNK)
 
 
 def _sliced(blocks: Iterable[Any], total_rows: int) -> Iterator[Chunk]:
     """Cut by a sample of the lengths: reading them all would take a twentieth of the job."""
-    _check_number(total_rows)
+    check_number(total_rows)
     first_row = 0
     for block in filter(None, blocks):
         row_size = _row_size(block, 0, len(block))
-        wanted = min(max(row_size * total_rows // _CHUNKS_WANTED, SMALLEST_CHUNK), LARGEST_CHUNK)
+        wanted = chunk_size(row_size * total_rows)
         start = 0
         while start < len(block):
             end = min(start + wanted // row_size + 1, len(block))
             row_size = _row_size(block, start, end)
             if end - start == 1 or (end - start - 1) * row_size <= 2 * wanted:
-                yield Chunk(first_row + start, list(block[start:end]), (end - start) * row_size)
+                yield Chunk(first_row + start, block[start:end], (end - start) * row_size)
                 start = end
         first_row += len(block)
 
@@ -140,12 +144,12 @@ def _streamed(texts: Texts) -> Iterator[Chunk]:
     rows: list[Any] = []
     for text in texts:
         rows.append(text)
-        size += length_hint(text) + _ROW_COST
+        size += length_hint(text) + ROW_COST
         if size >= wanted:
-            _check_number(first_row + len(rows))
+            check_number(first_row + len(rows))
             yield Chunk(first_row, rows, size)
             first_row, rows, size = first_row + len(rows), [], 0
             wanted = min(wanted * 5 // 4, LARGEST_CHUNK)
     if rows:
-        _check_number(first_row + len(rows))
+        check_number(first_row + len(rows))
         yield Chunk(first_row, rows, size)

@@ -14,7 +14,7 @@ from tfidf_c._base import checks, text_input, threads
 from tfidf_c._extract.idf import FORMULA, Idf, Model, ModelIdf, idf_of_texts
 from tfidf_c._extract.reader import reader_for
 from tfidf_c._extract.sentences import line_breaks, sentence_spans
-from tfidf_c._native._untracked import untracked_list
+from tfidf_c._native._objects import untracked_list
 from tfidf_c._native.extract import Passages
 
 Result = TypeVar("Result", bound=Sized)

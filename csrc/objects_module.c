@@ -1,0 +1,100 @@
+/* The module tfidf_c._native._objects, which is no part of the core: the few things that only
+ * Python's C API can do with its objects. _objects.pyi says what each function does. */
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "tfidf.h"
+
+#define MOST_WIDE (1 << 21) /* characters: UTF-32 is quick only while it stays in cache */
+
+/* Python's cycle collector goes through every named tuple again and again as a result grows, so
+ * that a large result takes twice as long for each item as a small one. */
+static PyObject *untracked_list(PyObject *Py_UNUSED(module), PyObject *records) {
+    PyObject *iterator = PyObject_GetIter(records), *list = iterator ? PyList_New(0) : NULL;
+    for (PyObject *record; list && (record = PyIter_Next(iterator)); Py_DECREF(record)) {
+        if (PyTuple_Check(record)) PyObject_GC_UnTrack(record);
+        if (PyList_Append(list, record) < 0) Py_CLEAR(list);
+    }
+    Py_XDECREF(iterator);
+    if (PyErr_Occurred()) Py_CLEAR(list);
+    return list;
+}
+
+/* Fills in a row's source, all but where its UTF-32 will lie. An ASCII string is its own UTF-8. Any
+ * other would keep its UTF-8 for life if asked for it, so it is copied. */
+static bool find_source(PyObject *rows, Py_ssize_t row, PyObject *is_ascii, Py_ssize_t *wide,
+                        tfidf_source *source) {
+    PyObject *text = PyList_GetItem(rows, row);
+    PyObject *answer = PyObject_CallFunctionObjArgs(is_ascii, text, NULL);
+    if (!answer) return false;
+    bool ascii = answer == Py_True;
+    Py_DECREF(answer);
+    Py_ssize_t length = PyUnicode_GetLength(text);
+    const char *start = NULL;
+    if (ascii) {
+        if (!(start = PyUnicode_AsUTF8AndSize(text, &length))) return false;
+    } else if (*wide + length <= MOST_WIDE) {
+        *wide += length;
+    } else {
+        PyObject *encoded = PyUnicode_AsEncodedString(text, "utf-8", "surrogatepass");
+        if (!encoded || PyList_SetItem(rows, row, encoded) < 0) return false;
+        start = PyBytes_AsString(encoded), length = PyBytes_Size(encoded);
+    }
+    *source = (tfidf_source){start, (uint32_t)Py_MIN(length, UINT32_MAX),
+                             start ? TFIDF_UTF8 : TFIDF_UTF32};
+    return true;
+}
+
+static PyObject *string_sources(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *given, *text_of, *result = NULL, *codes = NULL;
+    Py_ssize_t first_row, wide = 0;
+    if (!PyArg_ParseTuple(arguments, "OnO", &given, &first_row, &text_of)) return NULL;
+    PyObject *rows = PySequence_List(given); /* a copy, which no other thread can change */
+    if (!rows) return NULL;
+    Py_ssize_t count = PyList_Size(rows);
+    PyObject *is_ascii = PyObject_GetAttrString((PyObject *)&PyUnicode_Type, "isascii");
+    PyObject *found = PyByteArray_FromStringAndSize(NULL, count * (Py_ssize_t)sizeof(tfidf_source));
+    if (!is_ascii || !found) goto end;
+    tfidf_source *sources = (tfidf_source *)PyByteArray_AsString(found);
+    for (Py_ssize_t row = 0; row < count; row++) {
+        PyObject *value = PyList_GetItem(rows, row);
+        if (!PyUnicode_CheckExact(value) && !PyUnicode_Check(value)) {
+            PyObject *text = PyObject_CallFunction(text_of, "On", value, first_row + row);
+            if (!text || PyList_SetItem(rows, row, text) < 0) goto end;
+        }
+        if (!find_source(rows, row, is_ascii, &wide, sources + row)) goto end;
+    }
+    if (!(codes = PyByteArray_FromStringAndSize(NULL, wide * (Py_ssize_t)sizeof(Py_UCS4)))) goto end;
+    Py_UCS4 *next = (Py_UCS4 *)PyByteArray_AsString(codes);
+    for (Py_ssize_t row = 0; wide && row < count; row++) {
+        if (sources[row].encoding != TFIDF_UTF32) continue;
+        sources[row].start = next;
+        if (!PyUnicode_AsUCS4(PyList_GetItem(rows, row), next, sources[row].length, 0)) goto end;
+        next += sources[row].length;
+    }
+    result = Py_BuildValue("O(OO)", found, rows, codes);
+end:
+    Py_XDECREF(codes);
+    Py_XDECREF(found);
+    Py_XDECREF(is_ascii);
+    Py_DECREF(rows);
+    return result;
+}
+
+static PyObject *capsule_address(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *capsule;
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "Os", &capsule, &name)) return NULL;
+    void *address = PyCapsule_GetPointer(capsule, name);
+    return address ? PyLong_FromVoidPtr(address) : NULL;
+}
+
+PyMODINIT_FUNC PyInit__objects(void) {
+    static PyMethodDef methods[] = {{"untracked_list", untracked_list, METH_O, NULL},
+                                    {"string_sources", string_sources, METH_VARARGS, NULL},
+                                    {"capsule_address", capsule_address, METH_VARARGS, NULL},
+                                    {0}};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_objects",
+                                     .m_methods = methods};
+    return PyModule_Create(&definition);
+}

@@ -1,0 +1,17 @@
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+_Record = TypeVar("_Record", bound=tuple[str | float, ...])
+
+def untracked_list(records: Iterable[_Record], /) -> list[_Record]:
+    """List tuples of strings and numbers, which can make no cycle, hidden from the collector."""
+
+def string_sources(
+    rows: Iterable[Any], first_row: int, text_of: Callable[[Any, int], str], /
+) -> tuple[bytearray, object]:
+    """Return a ``tfidf_source`` for each row, and what keeps their texts alive.
+
+    ``text_of`` is asked about any row that is not a str.
+    """
+
+def capsule_address(capsule: object, name: str, /) -> int: ...

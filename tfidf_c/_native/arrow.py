@@ -1,0 +1,95 @@
+"""Reading a column of texts in place, through Arrow's C interface."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sized
+from typing import Any
+
+import numpy as np
+
+from tfidf_c._base import text_input
+from tfidf_c._base.text_input import Chunk
+from tfidf_c._native._objects import capsule_address
+from tfidf_c._native.base import CData, ffi, lib
+from tfidf_c._native.sources import SOURCE, Sources
+
+_BLOCK_ROWS = 2**14  # found at a time: enough to fill several chunks
+
+
+def arrow_chunks(column: Any) -> Iterator[Chunk] | None:
+    """Return a column's rows as ``Sources``, or None unless it holds text in Arrow's layout."""
+    if not isinstance(column, Sized):
+        return None
+    text_input.check_collection(column)
+    text_input.check_number(len(column))
+    if type(column).__module__.startswith("pandas"):  # which would convert any other column
+        if not str(getattr(getattr(column, "dtype", None), "storage", "")).startswith("pyarrow"):
+            return None
+        column = getattr(column, "array", column).__arrow_array__()
+    if hasattr(column, "__arrow_c_array__"):
+        capsules = column.__arrow_c_array__()
+        schema = _opened(capsules[0], "schema", "arrow_schema")
+        arrays = iter([_opened(capsules[1], "array", "arrow_array")])
+    elif hasattr(column, "__arrow_c_stream__"):
+        stream = _opened(column.__arrow_c_stream__(), "stream", "arrow_array_stream")
+        schema, arrays = _taken(stream, stream.get_schema, "schema"), _arrays(stream)
+    else:
+        return None
+    if not lib.tfidf_arrow_holds_text(schema):
+        return None
+    return _chunks(_blocks(schema, arrays), len(column))
+
+
+def _chunks(blocks: Iterator[Sources], total_rows: int) -> Iterator[Chunk]:
+    first_row = 0
+    for block in blocks:
+        ends = (block.items["length"].astype(np.int64) + text_input.ROW_COST).cumsum()
+        wanted = text_input.chunk_size(int(ends[-1]) * total_rows // len(block))
+        start = before = 0
+        while start < len(block):
+            end = min(int(ends.searchsorted(before + wanted)) + 1, len(block))
+            yield Chunk(first_row + start, block[start:end], int(ends[end - 1]) - before)
+            start, before = end, int(ends[end - 1])
+        first_row += len(block)
+
+
+def _opened(capsule: object, kind: str, name: str) -> CData:
+    """Point into a capsule, and keep it alive: it releases what it holds."""
+    inside = ffi.cast(f"tfidf_arrow_{kind} *", capsule_address(capsule, name))
+    if not inside.release:
+        raise ValueError("the Arrow column has been read already")
+    return ffi.gc(inside, lambda _, kept=capsule: None)
+
+
+def _taken(stream: CData, get: CData, kind: str) -> CData:
+    """Take over a stream's schema or next array."""
+    taken = ffi.gc(ffi.new(f"tfidf_arrow_{kind} *"), lambda it: it.release and it.release(it))
+    if get(stream, taken):
+        cause = stream.get_last_error(stream)
+        said = ffi.string(cause).decode(errors="replace") if cause else "no cause is given"
+        raise ValueError(f"the Arrow column cannot be read: {said}")
+    return taken
+
+
+def _arrays(stream: CData) -> Iterator[CData]:
+    while (array := _taken(stream, stream.get_next, "array")).release:
+        yield array
+
+
+def _blocks(schema: CData, arrays: Iterator[CData]) -> Iterator[Sources]:
+    """Small arrays share a block, and a large one fills many."""
+    items, owners, filled, row = np.empty(_BLOCK_ROWS, SOURCE), [], 0, 0
+    for array in arrays:
+        first = 0
+        while count := max(min(array.length - first, _BLOCK_ROWS - filled), 0):
+            room = ffi.from_buffer("tfidf_source[]", items) + filled
+            found = lib.tfidf_arrow_sources(schema, array, first, count, room)
+            if found < count:
+                raise ValueError(f"the Arrow column is damaged: row {row + found} lies outside it")
+            owners.append(array)
+            first, filled, row = first + count, filled + count, row + count
+            if filled == _BLOCK_ROWS:
+                yield Sources(items, owners)
+                items, owners, filled = np.empty(_BLOCK_ROWS, SOURCE), [], 0
+    if filled:
+        yield Sources(items[:filled], owners)
