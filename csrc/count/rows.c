@@ -8,6 +8,7 @@
 /* Up to here, comparing every pair of columns in vectors beats a radix sort's fixed cost. */
 #define RANK_SORT_UP_TO 160
 #define RADIX_BITS 9
+#define MAPPED_AT_ONCE 512 /* entries, in whole rows: their idf stays in the nearest cache */
 #define GROUP 4 /* items loaded before the first is stored: see cpu.h */
 
 typedef struct {
@@ -66,23 +67,27 @@ ALWAYS_INLINE void radix_sort(row_view row, row_view spare, size_t size, int32_t
     for (size_t i = 0; i < size; i++) values[i] = (int32_t)row.counts[i];
 }
 
-ALWAYS_INLINE size_t map_row(const tfidf_entry *entries, size_t count, const int32_t *column_of,
-                             row_view row) {
+/* Looks up the columns of many rows' entries in one loop, so that the loads overlap, and fetches
+ * their idf. Returns whether any column is negative. */
+ALWAYS_INLINE bool map_entries(const tfidf_entry *entries, size_t count, const int32_t *column_of,
+                               const double *idf, row_view out) {
+    int32_t all = 0;
+    for (size_t i = 0; i < count; i++) {
+        all |= out.columns[i] = column_of ? column_of[entries[i].term] : (int32_t)entries[i].term;
+        out.counts[i] = entries[i].count;
+    }
+    for (size_t i = 0; idf && i < count; i++) __builtin_prefetch(idf + MAXIMUM(out.columns[i], 0));
+    return all < 0;
+}
+
+/* Leaves out or negates the entries whose column is negative, and returns how many are left. */
+ALWAYS_INLINE size_t settle_negatives(row_view row, size_t count) {
     size_t size = 0;
-    for (const tfidf_entry *group = entries; group < entries + count; group += 64) {
-        size_t some = MINIMUM((size_t)(entries + count - group), 64);
-        row_view rest = {row.columns + size, row.counts + size};
-        int32_t all = 0;
-        for (size_t i = 0; i < some; i++) {
-            all |= rest.columns[i] = column_of ? column_of[group[i].term] : (int32_t)group[i].term;
-            rest.counts[i] = group[i].count;
-        }
-        if (all >= 0) {
-            size += some;
-            continue;
-        }
+    for (size_t group = 0; group < count; group += 64) {
+        row_view rest = {row.columns + group, row.counts + group};
         uint64_t kept = 0;
-        for (size_t i = 0; i < some; i++) kept |= (uint64_t)(rest.columns[i] != -1) << i;
+        for (size_t i = 0; i < MINIMUM(count - group, 64); i++)
+            kept |= (uint64_t)(rest.columns[i] != -1) << i;
         FOR_EACH_BIT(i, kept, {
             bool negated = rest.columns[i] < 0;
             row.counts[size] = negated ? -rest.counts[i] : rest.counts[i];
@@ -110,7 +115,7 @@ typedef struct {
     int64_t *row_ends;
     int32_t *columns;
     void *values;
-    row_view row, spare;
+    row_view mapped, spare;
     double *spare_values;
 } job;
 
@@ -119,14 +124,24 @@ ALWAYS_INLINE void write_rows(job work) {
     tfidf_weigher weigher = {.idf = format->idf, .mean_length = format->mean_length};
     if (format->weighting) weigher.weighting = *format->weighting;
     const uint64_t *starts = work.counter->row_starts.items + work.first;
+    size_t first_mapped = 0, end_mapped = 0;
+    bool has_negatives = false;
     for (size_t r = 0, at = work.at; r < work.rows; r++) {
-        size_t size = map_row(work.counter->entries.items + starts[r], starts[r + 1] - starts[r],
-                              work.column_of, work.row);
+        if (r == end_mapped) {
+            first_mapped = r;
+            while (++end_mapped < work.rows && starts[end_mapped] - starts[r] < MAPPED_AT_ONCE) {}
+            has_negatives = map_entries(work.counter->entries.items + starts[r],
+                                        starts[end_mapped] - starts[r], work.column_of,
+                                        format->idf, work.mapped);
+        }
+        size_t offset = starts[r] - starts[first_mapped], size = starts[r + 1] - starts[r];
+        row_view row = {work.mapped.columns + offset, work.mapped.counts + offset};
+        if (has_negatives) size = settle_negatives(row, size);
         int32_t *columns = work.columns + at;
         double *values =
             format->type == TFIDF_FLOAT64 ? (double *)work.values + at : work.spare_values;
-        if (size > RANK_SORT_UP_TO || !rank_sort(work.row, size, columns, values))
-            radix_sort(work.row, work.spare, size, columns, values);
+        if (size > RANK_SORT_UP_TO || !rank_sort(row, size, columns, values))
+            radix_sort(row, work.spare, size, columns, values);
         if (format->weighting)
             weigh_row(&weigher, work.counter->documents.items[work.first + r], columns, values,
                       size);
@@ -144,12 +159,12 @@ tfidf_status tfidf_counter_write_rows(const tfidf_counter *counter, uint64_t fir
     const uint64_t *starts = counter->row_starts.items + first;
     size_t room = 0;
     for (size_t r = 0; r < rows; r++) room = MAXIMUM(room, starts[r + 1] - starts[r]);
-    room += RANK_PADDING;
+    room += MINIMUM(starts[rows] - starts[0], MAPPED_AT_ONCE) + RANK_PADDING;
     double *scratch = tfidf_alloc_zeroed(room, sizeof(double) + 4 * sizeof(uint32_t));
     if (!scratch) return TFIDF_NO_MEMORY;
     uint32_t *words = (uint32_t *)(scratch + room);
     job work = {counter, first, rows, out_entry, column_of, format, row_starts + out_row + 1,
-                columns, values, .row = {(int32_t *)words, words + room},
+                columns, values, .mapped = {(int32_t *)words, words + room},
                 .spare = {(int32_t *)words + 2 * room, words + 3 * room}, .spare_values = scratch};
     if (tfidf_vectors) write_rows_vector(work);
     else write_rows(work);

@@ -1,10 +1,12 @@
 /* Sorting, picking and merging lists of strings. UTF-8 sorts bytewise into code-point order. */
 #include <string.h>
 
-#include "base/memory.h"
+#include "base/cpu.h"
+#include "base/ranks.h"
 
 #define KEY_BYTES 7
-#define INSERTION_SORT_UP_TO 24
+#define INDEX_BITS 7
+#define SMALL_BUCKET (1 << INDEX_BITS) /* up to here, ranking beats another radix step */
 #define FETCH_AHEAD 16
 
 typedef struct {
@@ -54,11 +56,26 @@ static void insertion_sort(const tfidf_strings *strings, item *items, size_t cou
     }
 }
 
+/* Ranks a few items by the first bits in which keys differ. That leaves little to the insertion
+ * sort, whose every step is a branch that cannot be predicted. */
+ALWAYS_INLINE void sort_small(const tfidf_strings *strings, const item *from, item *to,
+                              size_t count, size_t depth) {
+    uint64_t differences = 1;
+    for (size_t i = 1; i < count; i++) differences |= from[i].key ^ from[0].key;
+    int32_t keys[SMALL_BUCKET + RANK_PADDING], ranks[SMALL_BUCKET + RANK_PADDING];
+    for (size_t i = 0, shared = (size_t)__builtin_clzll(differences); i < count; i++)
+        keys[i] = (int32_t)(from[i].key << shared >> (33 + INDEX_BITS) << INDEX_BITS | i);
+    memset(keys + count, 0, RANK_PADDING * sizeof *keys);
+    rank_keys(keys, count, ranks);
+    for (size_t i = 0; i < count; i++) to[ranks[i]] = from[i];
+    insertion_sort(strings, to, count, depth);
+}
+
 typedef ARRAY(bucket) buckets;
 
 /* One step of a most-significant-digit radix sort: splits on the first byte where keys differ. */
-static tfidf_status split(const tfidf_strings *strings, item *all, item *spare, bucket whole,
-                          buckets *pending) {
+ALWAYS_INLINE tfidf_status split(const tfidf_strings *strings, item *all, item *spare, bucket whole,
+                                 buckets *pending) {
     item *items = all + whole.start;
     uint64_t differences = 0;
     for (;; whole.depth += KEY_BYTES) {
@@ -88,15 +105,33 @@ static tfidf_status split(const tfidf_strings *strings, item *all, item *spare, 
     }
     for (size_t i = 0; i < whole.count; i++)
         spare[ends[(uint8_t)(items[i].key >> shift)]++] = items[i];
-    memcpy(items, spare, whole.count * sizeof *items);
 
     TRY(RESERVE(*pending, pending->count + used));
     for (size_t i = 0, start = 0; i < used; start = ends[digits[i++]]) {
         size_t count = ends[digits[i]] - start;
-        if (count <= INSERTION_SORT_UP_TO) insertion_sort(strings, items + start, count, whole.depth);
-        else pending->items[pending->count++] = (bucket){whole.start + start, count, whole.depth};
+        if (count <= SMALL_BUCKET) {
+            sort_small(strings, spare + start, items + start, count, whole.depth);
+        } else {
+            memcpy(items + start, spare + start, count * sizeof *items);
+            pending->items[pending->count++] = (bucket){whole.start + start, count, whole.depth};
+        }
     }
     return TFIDF_OK;
+}
+
+ALWAYS_INLINE tfidf_status sort(const tfidf_strings *strings, item *items, size_t count) {
+    buckets pending = {0};
+    tfidf_status status = RESERVE(pending, 1);
+    if (status == TFIDF_OK && count) pending.items[pending.count++] = (bucket){0, count, 0};
+    while (status == TFIDF_OK && pending.count)
+        status = split(strings, items, items + count, pending.items[--pending.count], &pending);
+    tfidf_free(pending.items);
+    return status;
+}
+
+VECTOR_TARGET static tfidf_status sort_vector(const tfidf_strings *strings, item *items,
+                                              size_t count) {
+    return sort(strings, items, count);
 }
 
 tfidf_status tfidf_strings_sort(const tfidf_strings *strings, uint32_t *order) {
@@ -104,13 +139,9 @@ tfidf_status tfidf_strings_sort(const tfidf_strings *strings, uint32_t *order) {
     item *items = tfidf_alloc(2 * count + 1, sizeof *items);
     if (!items) return TFIDF_NO_MEMORY;
     for (size_t id = 0; id < count; id++) items[id] = (item){key_at(strings, id, 0), (uint32_t)id};
-    buckets pending = {0};
-    tfidf_status status = TFIDF_OK;
-    if (count) status = split(strings, items, items + count, (bucket){0, count, 0}, &pending);
-    while (status == TFIDF_OK && pending.count)
-        status = split(strings, items, items + count, pending.items[--pending.count], &pending);
+    tfidf_status status =
+        tfidf_vectors ? sort_vector(strings, items, count) : sort(strings, items, count);
     for (size_t i = 0; i < count; i++) order[i] = items[i].id;
-    tfidf_free(pending.items);
     tfidf_free(items);
     return status;
 }
