@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._base import threads
+from tfidf_c._counts.stems import Stems
 from tfidf_c._native import vocabulary as native
 from tfidf_c._native.strings import Strings
 
@@ -26,6 +27,7 @@ class Vocabulary:
     totals: NDArray[np.uint64] | None  # each term's count over all documents, if it was kept
     documents: int
     total_length: int
+    stems: Stems = Stems()  # noqa: RUF009 (it is frozen)
 
     @property
     def mean_length(self) -> float:
@@ -34,7 +36,7 @@ class Vocabulary:
     def take(self, positions: NDArray[np.intp]) -> Vocabulary:
         totals = None if self.totals is None else self.totals[positions]
         terms, df = self.terms.take(positions), self.df[positions]
-        return Vocabulary(terms, df, totals, self.documents, self.total_length)
+        return replace(self, terms=terms, df=df, totals=totals)
 
     def merged(self, other: Vocabulary) -> tuple[Vocabulary, Places, Places]:
         """Return the vocabulary of both sets of documents, and the place of each term in it."""
@@ -54,22 +56,23 @@ class Vocabulary:
         if self.totals is not None and other.totals is not None:
             totals = added(self.totals, other.totals)
         documents, length = self.documents + other.documents, self.total_length + other.total_length
-        return Vocabulary(terms, added(self.df, other.df), totals, documents, length), mine, theirs
+        df, stems = added(self.df, other.df), self.stems.merged(other.stems)
+        return Vocabulary(terms, df, totals, documents, length, stems), mine, theirs
 
 
-def merge_all(parts: Sequence[Vocabulary]) -> tuple[Vocabulary, list[Places | None]]:
-    """Merge in a tree. Also give the place of each part's terms: None where they have not moved."""
-    if len(parts) == 1:
-        return parts[0], [None]
+def merge_all(vocabularies: Sequence[Vocabulary]) -> tuple[Vocabulary, list[Places | None]]:
+    """Merge in a tree. Also give the place of each one's terms: None if they have not moved."""
+    if len(vocabularies) == 1:
+        return vocabularies[0], [None]
 
     def merge_pair(first: int) -> tuple[Vocabulary, Sequence[Places | None]]:
-        if first + 1 == len(parts):
-            return parts[first], [None]
-        merged, *places = parts[first].merged(parts[first + 1])
+        if first + 1 == len(vocabularies):
+            return vocabularies[first], [None]
+        merged, *places = vocabularies[first].merged(vocabularies[first + 1])
         return merged, places
 
-    firsts = range(0, len(parts), 2)
-    large = len(parts[0].terms) >= _THREADS_FROM
+    firsts = range(0, len(vocabularies), 2)
+    large = len(vocabularies[0].terms) >= _THREADS_FROM
     pairs = threads.run(merge_pair, firsts) if large else list(map(merge_pair, firsts))
     whole, later = merge_all([merged for merged, _ in pairs])
     return whole, [

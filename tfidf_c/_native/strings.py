@@ -45,6 +45,13 @@ class Strings:
         return cls(np.frombuffer(data + PADDING, np.uint8), offsets)
 
     @classmethod
+    def joined(cls, lists: Sequence[Strings]) -> Strings:
+        """Return the strings of several lists, in turn."""
+        lengths = [np.zeros(1, np.uint64), *(np.diff(strings.offsets) for strings in lists)]
+        data = [*(strings.data for strings in lists), np.frombuffer(PADDING, np.uint8)]
+        return cls(np.concatenate(data), np.concatenate(lengths).cumsum())
+
+    @classmethod
     def copy_of(cls, strings: CData) -> Strings:
         """Copy a ``tfidf_strings`` out of C."""
         count = strings.count
@@ -109,6 +116,12 @@ class Strings:
 
     def positions(self) -> dict[str, int]:
         return dict(zip(self.tolist(), range(len(self)), strict=True))
+
+    def order(self) -> NDArray[np.uint32]:
+        """Return the positions in code-point order. Equal strings keep theirs."""
+        order = np.empty(len(self), np.uint32)
+        check(lib.tfidf_strings_sort(self.c, pointer(order)))
+        return order
 
     def are_ascending(self) -> bool:
         """Whether the strings are distinct and in code-point order."""
