@@ -56,3 +56,23 @@ def rows(run):
 def records(run):
     """The results of a command, from its JSON."""
     return lambda *arguments: json.loads(run(*arguments, "--format", "json").stdout)
+
+
+@pytest.fixture
+def pdf(write):
+    """Write a PDF with a line of text on each page. Readers rebuild its table of objects."""
+
+    def pdf(name, *pages):
+        font = "/Resources <</Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica>> >> >>"
+        kids = " ".join(f"{3 + 2 * number} 0 R" for number in range(len(pages)))
+        objects = ["<</Type /Catalog /Pages 2 0 R>>", f"<</Kids [{kids}] /Count {len(pages)}>>"]
+        for text in pages:
+            drawn = f"BT /F 9 Tf 9 700 Td ({text}) Tj ET"
+            objects += [
+                f"<</Type /Page /Parent 2 0 R {font} /Contents {len(objects) + 2} 0 R>>",
+                f"<</Length {len(drawn)}>> stream\n{drawn}\nendstream",
+            ]
+        body = "".join(f"{n} 0 obj {it} endobj\n" for n, it in enumerate(objects, 1))
+        return write(name, f"%PDF-1.4\n{body}trailer <</Root 1 0 R>>\n%%EOF\n")
+
+    return pdf

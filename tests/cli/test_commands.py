@@ -244,7 +244,7 @@ def test_a_mistake_gets_a_message_and_its_exit_status(run, command, status, mess
     [
         ("matplotlib", "report pets.txt --plot a.png", "plot"),
         ("pyarrow.parquet", "dedupe a.parquet", "tables"),
-        ("python_calamine", "dedupe a.xlsx", "tables"),
+        ("openpyxl", "dedupe a.xlsx", "tables"),
         ("xlsxwriter", "dedupe pets.txt -o b.xlsx", "tables"),
     ],
 )

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tfidf_c._cli.reading import Reader, Settings
+from tfidf_c._cli.reading import InputOptions, Inputs
 
 TABLE = [
     ["id", "name", "price"],
@@ -24,7 +24,7 @@ EXPECTED = {row[0]: row[1] for row in TABLE[1:]}
 
 
 def read(*inputs, **settings):
-    documents = Reader(inputs, Settings(**settings)).all()
+    documents = Inputs(inputs, InputOptions(**settings)).all()
     return dict(zip(documents.ids, documents.texts, strict=True))
 
 
@@ -114,7 +114,8 @@ def test_what_is_skipped_or_has_no_text_is_counted(write, capsys):
     assert read("a.csv") == {"1": "oak", "2": "", "3": "elm"}
     assert capsys.readouterr().err.splitlines() == [
         "a.csv: skipped 1 row above the header: 'Stock list'",
-        "a.csv: read the column 'name'; --column chooses another",
+        "a.csv: read the column 'name'; --column chooses another, and --no-header reads the "
+        "first row too",
         "a.csv: skipped 1 empty row",
         "a.csv: found no text in 1 row",
     ]
@@ -122,7 +123,7 @@ def test_what_is_skipped_or_has_no_text_is_counted(write, capsys):
 
 def test_unnamed_and_repeated_columns_are_kept_unless_empty(write):
     write("a.csv", ",text,text,\n0,oak,elm,\n")
-    columns = Reader(["a.csv"], Settings(column=("text",))).all().columns
+    columns = Inputs(["a.csv"], InputOptions(column=("text",))).all().columns
     assert columns == {"id": ["1"], "column_1": ["0"], "text": ["oak"], "text_2": ["elm"]}
 
 
@@ -147,7 +148,6 @@ def test_an_unclear_or_unknown_column_gets_the_list_of_columns(write, settings):
         ("a.csv", 'id,text\n1,"oak\n2,elm\n', "line 3.*quotation"),
         ("a.csv", "id,text\n1,oak\n2,elm,fir\n", "'2', 'elm', 'fir' has more cells"),
         ("a.csv", "id,text\n1,绿茶\n".encode("gbk"), "--encoding"),
-        ("a.txt", "oak".encode("utf-16"), "--encoding"),
         ("a.txt", "oak".encode("utf-16-be"), "--encoding"),
         ("a.csv", "id,text\n1,oak\n".encode("utf-16-le"), "--encoding"),
         ("a.jsonl", '{"text": "oak"}\n{"text": \n', "line 2"),
@@ -236,22 +236,21 @@ def test_a_folder_is_walked_in_order_and_what_is_left_out_is_counted(write, caps
     assert list(read("./n/", "n/a.md")) == ["n/a.md", "n/b.md", "n/子/c.csv"]
     assert capsys.readouterr().err.splitlines() == [
         "Skipped 2 hidden items: 'n/.e', 'n/.git'",
-        "Skipped 2 binary files: 'n/f.png', 'n/pipe'",
         "Skipped 1 link: 'n/loop'",
+        "Skipped 1 special file: 'n/pipe'",
+        "Skipped 1 binary file: 'n/f.png'",
     ]
 
 
 def test_utf_16_in_a_folder_is_text_and_not_binary(write):
     write("n/a.txt", "oak".encode("utf-16"))
-    assert read("n", encoding="utf-16") == {"n/a.txt": "oak"}
-    with pytest.raises(ValueError, match="--encoding"):
-        read("n")
+    assert read("n") == {"n/a.txt": "oak"}
 
 
 def test_with_a_column_the_tables_in_a_folder_are_merged(write):
     write("n/a.csv", "text,size\noak,1\n")
     write("n/b.csv", "age,text\n2,elm\n")
-    assert Reader(["n"], Settings(column=("text",))).all().columns == {
+    assert Inputs(["n"], InputOptions(column=("text",))).all().columns == {
         "id": ["n/a.csv:1", "n/b.csv:1"],
         "text": ["oak", "elm"],
         "size": ["1", None],
@@ -282,12 +281,15 @@ def test_a_column_that_no_input_has_a_use_for_gets_a_note(write, capsys):
 
 def test_columns_that_differ_in_letter_case_between_tables_are_one(write):
     inputs = write("a.csv", "id,Text\n1,oak\n"), write("b.csv", "TEXT,ID\nelm,2\n")
-    assert Reader(inputs, Settings()).all().columns == {"id": ["1", "2"], "Text": ["oak", "elm"]}
+    assert Inputs(inputs, InputOptions()).all().columns == {
+        "id": ["1", "2"],
+        "Text": ["oak", "elm"],
+    }
 
 
 def test_row_numbers_take_the_place_of_no_column(write):
     write("a.csv", "id,row_id,text\n7,8,oak\n")
-    columns = Reader(["a.csv"], Settings(id_column="")).all().columns
+    columns = Inputs(["a.csv"], InputOptions(id_column="")).all().columns
     assert columns == {"row_id_2": ["1"], "id": ["7"], "row_id": ["8"], "text": ["oak"]}
 
 

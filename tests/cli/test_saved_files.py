@@ -89,3 +89,38 @@ def test_another_group_s_file_is_not_shown_to_ours(write):
     os.chmod(write("a", ""), 0o640)
     os.chown("a", 0, 5678)
     assert widest_mode("out", ["a"]) == 0o700
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "dedupe hr.csv -o new.csv",
+        "dedupe hr.csv -o old.csv",
+        "keywords . -o new.xlsx",
+        "match old.csv hr.csv -o new.json",
+        "vectorize hr.csv -o new.npz",
+        "report hr.csv --plot new.svg",
+    ],
+)
+def test_an_output_is_no_more_readable_than_its_inputs(run, write, command):
+    os.chmod(write("hr.csv", "name,salary\nAda,9\n"), 0o600)
+    os.chmod(write("old.csv", "name\nAda\n"), 0o644)
+    run(*command.split())
+    assert mode(command.split()[-1]) == 0o600
+
+
+def test_output_to_dev_stdout_is_appended_to_a_log(write):
+    write("a.txt", "oak")
+    with open(write("log.csv", "old\n"), "a") as log:
+        command = [sys.executable, "-m", "tfidf_c", "dedupe", "a.txt", "-o", "/dev/stdout"]
+        subprocess.run(command, stdout=log, check=True)
+    assert Path("log.csv").read_text().startswith("old\nid,text,group")
+
+
+def test_sigterm_leaves_no_draft(write):
+    program = (
+        "import os, tfidf_c._cli as c; os.fsync = lambda _: os.kill(os.getpid(), 15); c.main()"
+    )
+    command = [sys.executable, "-c", program, "dedupe", write("a.txt", "oak"), "-o", "b.csv"]
+    assert subprocess.run(command).returncode == 128 + signal.SIGTERM
+    assert os.listdir() == ["a.txt"]

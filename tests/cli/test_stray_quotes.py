@@ -50,3 +50,21 @@ def test_real_line_breaks_from_pandas_and_from_our_output_are_read_quietly(run, 
     assert "quotation" not in run("dedupe", f"a.{format}", "-o", f"b.{format}").stderr
     assert "quotation" not in run("dedupe", f"b.{format}").stderr
     assert [record["text"] for record in records("dedupe", f"b.{format}")] == texts
+
+
+def after_ordinary_line_breaks(first, last, ids):
+    rows = [f'"Dear Bo,\nthanks, Al",town {"ab"[n % 2]}' for n in range(100)] + ["oak,Hull"] * 900
+    rows[first], rows[last] = '"oak,Hull', 'nail 5",Hull'
+    lines = [f"{n},{row}" for n, row in enumerate(rows)] if ids else rows
+    return "\n".join(["id,text,town" if ids else "text,town", *lines])
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_many_merged_rows_are_an_error_whatever_came_before(run, write, ids):
+    write("a.csv", after_ordinary_line_breaks(200, 900, ids))
+    assert "lines 302 to 1002" in run("dedupe", "a.csv", "--column=text", status=1).stderr
+
+
+def test_a_few_merged_rows_without_ids_are_named_whatever_came_before(run, write):
+    write("a.csv", after_ordinary_line_breaks(500, 502, ids=False))
+    assert "lines 602 to 604" in run("dedupe", "a.csv", "--column=text").stderr

@@ -12,8 +12,20 @@ import pytest
 
 from tfidf_c._cli.writing import Highlighted, Output
 
-FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1"]
-AWKWARD = ["007", "NA", "-5", 'a,"b"\nc', "lone\rreturn", "青松"]
+FORMULAS = ["=1+1", "+A1", "-2+3", "+1-555-0100", "@SUM(A1)", "\t=1", " =1"]
+AWKWARD = [
+    "007",
+    "NA",
+    "-5",
+    "+44 113 496",
+    "-5%",
+    "-£5",
+    "-",
+    "-1e-5",
+    'a,"b"\nc',
+    "lone\rreturn",
+    "青松",
+]
 
 
 def parsed(text, **dialect):
@@ -25,6 +37,11 @@ def test_formulas_become_text_and_nothing_else_changes(capsys, format, separator
     Output(None, format).write({"=name": FORMULAS + AWKWARD})
     cells = [cell for [cell] in parsed(capsys.readouterr().out, delimiter=separator)]
     assert cells == ["'=name", *(f"'{cell}" for cell in FORMULAS), *AWKWARD]
+
+
+def test_raw_output_guards_nothing(capsys):
+    Output(None, "csv", raw=True).write({"name": FORMULAS})
+    assert parsed(capsys.readouterr().out)[1:] == [[cell] for cell in FORMULAS]
 
 
 def test_a_csv_file_is_one_that_excel_opens():

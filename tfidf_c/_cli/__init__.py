@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import gc
 import os
+import signal
 import sys
 from typing import Any
 
@@ -66,8 +67,8 @@ class _Commands(click.Group):
 def cli() -> None:
     """Vectorise, search, de-duplicate, match and summarise text in any script.
 
-    An INPUT is a text file, a folder, - for standard input, or a table: CSV, TSV, JSON, JSON Lines,
-    Parquet or xlsx. Every command has its own --help.
+    An INPUT is a text, PDF, docx or HTML file, a folder, - for standard input, or a table: CSV,
+    TSV, JSON, JSON Lines, Parquet or xlsx. Any may be gzipped. Every command has its own --help.
 
     \b
     Example:
@@ -81,6 +82,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused here, and they spin as they start
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) == signal.SIG_DFL:  # and not ignored, as by nohup
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))  # clearing any draft
     try:
         cli(prog_name="tfidf-c")
     finally:

@@ -11,6 +11,21 @@ from typing import Any
 Column = Sequence[Any]
 
 
+class RareFields(dict[str, Any]):
+    """A cell that holds those fields of a record that have no column of their own."""
+
+
+def as_record(names: Iterable[str], cells: Iterable[Any]) -> dict[str, Any]:
+    """Return a row by name, with its rare fields beside the others."""
+    record = dict(zip(names, cells, strict=True))
+    if RareFields in map(type, record.values()):
+        for name, cell in list(record.items()):
+            if type(cell) is RareFields and all(record.get(field) is None for field in cell):
+                del record[name]
+                record |= cell
+    return record
+
+
 def as_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell

@@ -33,11 +33,27 @@ def listed(names: Sequence[str], most: int = 3) -> str:
     return ", ".join(f"'{shortened(name, LONGEST_NAME)}'" for name in names[:most]) + more
 
 
+def note_skipped(paths_by_kind: dict[str, list[str]]) -> None:
+    for kind, paths in paths_by_kind.items():
+        note(f"Skipped {counted(len(paths), kind)}: {listed(paths)}")
+
+
+@contextmanager
+def read_by_library(format: str) -> Iterator[None]:
+    """Blame the file for whatever a parser raises: on damage, they raise every kind of error."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise ValueError(f"it cannot be read as {format}: {error}") from None
+
+
 def import_extra(module: str, extra: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise click.ClickException(
+        raise ValueError(
             f"{purpose} needs the extra '{extra}': pip install 'tfidf-c[{extra}]'"
         ) from None
 

@@ -143,7 +143,7 @@ inputs = click.argument(
 
 reading_options = _gathered(
     "settings",
-    reading.Settings,
+    reading.InputOptions,
     lines={"is_flag": True, "help": "Take each non-empty line of a text file as a document."},
     column={
         "metavar": "NAME",
@@ -153,6 +153,10 @@ reading_options = _gathered(
     id_column={
         "metavar": "NAME",
         "help": "The column of ids. By default the one named id, or else the rows are numbered.",
+    },
+    no_header={
+        "is_flag": True,
+        "help": "A table's first row is data. Choose columns by number: --column 1.",
     },
     sheet={"metavar": "NAME", "help": "The sheet of a workbook. By default the first."},
     encoding={
@@ -175,6 +179,17 @@ reading_options = _gathered(
         "flags": ["--quoting/--no-quoting"],
         "default": None,
         "help": "Trust the quotation marks in CSV and TSV, or read them as ordinary text.",
+    },
+    backslash_escapes={"is_flag": True, "help": 'In CSV and TSV, read \\" as a quotation mark.'},
+    include={
+        "metavar": "GLOB",
+        "multiple": True,
+        "help": "Read only a folder's files that match, such as '*.pdf'. Repeat it for more.",
+    },
+    exclude={
+        "metavar": "GLOB",
+        "multiple": True,
+        "help": "Leave out a folder's files and folders that match. Repeat it for more.",
     },
 )
 
@@ -226,6 +241,10 @@ output_options = _gathered(
         "type": click.Choice(writing.FORMATS),
         "metavar": "FORMAT",
         "help": f"{', '.join(writing.FORMATS)}. By default a table on a terminal, and else csv.",
+    },
+    raw={
+        "is_flag": True,
+        "help": "In CSV and TSV, put no apostrophe before text that a spreadsheet would run.",
     },
 )
 

@@ -10,7 +10,7 @@ import click
 import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.feedback import progress_bar
-from tfidf_c._cli.reading import Reader, Settings
+from tfidf_c._cli.reading import InputOptions, Inputs
 from tfidf_c._cli.writing import Output, scores
 
 model_option = click.option(
@@ -42,7 +42,7 @@ def keywords(
     k: int,
     max_words: int,
     model: str | None,
-    settings: Settings,
+    settings: InputOptions,
     analysis: options.Analysis,
     output: Output,
 ) -> None:
@@ -54,7 +54,7 @@ def keywords(
     Example:
       tfidf-c keywords notes/ -k 5
     """
-    reader = Reader(inputs, settings)
+    reader = Inputs(inputs, settings)
     shared = _arguments(reader, model, analysis, output)
     documents = reader.all()
     with progress_bar("Finding keywords") as progress:
@@ -85,7 +85,7 @@ def summarize(
     sentences: int,
     words: int | None,
     model: str | None,
-    settings: Settings,
+    settings: InputOptions,
     analysis: options.Analysis,
     output: Output,
 ) -> None:
@@ -97,7 +97,7 @@ def summarize(
     Example:
       tfidf-c summarize article.txt --sentences 2
     """
-    reader = Reader(inputs, settings)
+    reader = Inputs(inputs, settings)
     shared = _arguments(reader, model, analysis, output)
     documents = reader.all()
     scored = []
@@ -110,7 +110,7 @@ def summarize(
 
 
 def _arguments(
-    reader: Reader, model: str | None, analysis: options.Analysis, output: Output
+    reader: Inputs, model: str | None, analysis: options.Analysis, output: Output
 ) -> dict[str, Any]:
     from tfidf_c._extract.reader import default_analyzer
 

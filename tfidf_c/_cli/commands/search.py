@@ -14,7 +14,7 @@ from tfidf_c._base.display import shortened
 from tfidf_c._cli import options
 from tfidf_c._cli.cells import as_texts, repeated
 from tfidf_c._cli.feedback import counted, listed, note, progress_bar
-from tfidf_c._cli.reading import ID_ADVICE, Documents, Reader, Settings
+from tfidf_c._cli.reading import ID_ADVICE, Documents, InputOptions, Inputs
 from tfidf_c._cli.reading.layout import LISTED_COLUMNS, find_name
 from tfidf_c._cli.writing import Highlighted, Output, check_target, scores
 
@@ -54,7 +54,7 @@ def index(
     path: str,
     inputs: tuple[str, ...],
     sync: bool,
-    settings: Settings,
+    settings: InputOptions,
     analysis: options.Analysis,
     weighting: tfidf_c.TfIdf | tfidf_c.BM25 | None,
 ) -> None:
@@ -69,7 +69,7 @@ def index(
     """
     if os.path.exists(path):
         _check_is_index(path)
-    reader = Reader(inputs, settings, lasting_ids=True)
+    reader = Inputs(inputs, settings, lasting_ids=True)
     check_target(path, reader.paths)
     documents = reader.all()
     _check_ids(documents.ids)

@@ -9,7 +9,7 @@ import click
 import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.feedback import import_extra, note
-from tfidf_c._cli.reading import Reader, Settings
+from tfidf_c._cli.reading import InputOptions, Inputs
 from tfidf_c._cli.writing import Output, check_target, write_standard_output
 
 PICTURE_FORMATS = ("png", "svg", "pdf", "jpg")
@@ -25,7 +25,7 @@ PICTURE_FORMATS = ("png", "svg", "pdf", "jpg")
 @options.reading_options
 @options.analysis_options
 def report(
-    inputs: tuple[str, ...], plot: str | None, settings: Settings, analysis: options.Analysis
+    inputs: tuple[str, ...], plot: str | None, settings: InputOptions, analysis: options.Analysis
 ) -> None:
     """Walk through TF-IDF on a few texts: counts, IDF, weights and cosines.
 
@@ -38,12 +38,12 @@ def report(
     """
     from tfidf_c._textbook.report import describe, take_steps
 
-    reader = Reader(inputs, settings)
+    reader = Inputs(inputs, settings)
     if plot:
         format = os.path.splitext(plot)[1][1:].lower()
         if format not in PICTURE_FORMATS:
             raise click.UsageError(f"The name of a plot ends in {', '.join(PICTURE_FORMATS)}.")
-        check_target(plot, reader.paths + analysis.paths)
+        widest = check_target(plot, reader.paths + analysis.paths)
         import_extra("matplotlib", "plot", "--plot")
 
     analyzer = analysis.applied_to(tfidf_c.Analyzer()) if any(analysis) else None
@@ -51,7 +51,7 @@ def report(
     if plot:
         from tfidf_c._cli.writing.plot import save_plot
 
-        save_plot(steps, plot, format)
+        save_plot(steps, plot, format, widest)
     write_standard_output(describe(steps))
 
 
@@ -63,7 +63,7 @@ def report(
 @options.output_options
 def verify(
     inputs: tuple[str, ...],
-    settings: Settings,
+    settings: InputOptions,
     analysis: options.Analysis,
     weighting: tfidf_c.TfIdf | tfidf_c.BM25 | None,
     output: Output,
@@ -76,7 +76,7 @@ def verify(
     Example:
       tfidf-c verify notes/ --stemmer english
     """
-    reader = Reader(inputs, settings)
+    reader = Inputs(inputs, settings)
     output.spare(reader.paths + analysis.paths)
     analyzer = analysis.applied_to(tfidf_c.Analyzer())
     result = tfidf_c.verify(

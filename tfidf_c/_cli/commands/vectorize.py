@@ -11,7 +11,7 @@ import click
 import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.feedback import counted, note, progress_bar
-from tfidf_c._cli.reading import Reader, Settings
+from tfidf_c._cli.reading import InputOptions, Inputs
 from tfidf_c._cli.writing import check_target
 
 
@@ -57,7 +57,7 @@ def count_or_share(given: str) -> int | float:
 def vectorize(
     inputs: tuple[str, ...],
     path: str,
-    settings: Settings,
+    settings: InputOptions,
     analysis: options.Analysis,
     weighting: tfidf_c.TfIdf | tfidf_c.BM25 | None,
     **pruning: Any,
@@ -73,8 +73,8 @@ def vectorize(
     """
     analyzer = analysis.applied_to(tfidf_c.Analyzer())
     vectorizer = tfidf_c.Vectorizer(analyzer, weighting or tfidf_c.TfIdf(), **pruning)
-    reader = Reader(inputs, settings)
-    check_target(path, reader.paths + analysis.paths)
+    reader = Inputs(inputs, settings)
+    widest = check_target(path, reader.paths + analysis.paths)
     if not path.lower().endswith(".npz"):
         raise click.UsageError("The name of the matrix's file must end in .npz.")
     ids: list[str] = []
@@ -89,11 +89,11 @@ def vectorize(
     with progress_bar("Vectorising") as progress:
         matrix = vectorizer.fit_transform(texts(), progress=progress)
     terms = vectorizer.get_feature_names_out().tolist()
-    _save(path, matrix, terms=terms, ids=ids)
+    _save(path, widest, matrix, terms=terms, ids=ids)
     note(f"{path}: {counted(len(ids), 'document')} × {counted(len(terms), 'term')}")
 
 
-def _save(path: str, matrix: Any, **lists: list[str]) -> None:
+def _save(path: str, widest: int, matrix: Any, **lists: list[str]) -> None:
     """Write SciPy's format, with lists as JSON: NumPy would pad each string to the longest."""
     import zipfile
 
@@ -101,7 +101,7 @@ def _save(path: str, matrix: Any, **lists: list[str]) -> None:
 
     from tfidf_c._base.files import replacing
 
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with replacing(path, widest) as file, zipfile.ZipFile(file, "w") as archive:
         for name in ("format", "shape", "data", "indices", "indptr"):
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, getattr(matrix, name))

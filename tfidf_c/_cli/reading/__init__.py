@@ -1,8 +1,12 @@
-"""The one reader: ``files`` finds the inputs, ``formats`` parses tables (CSV through ``separated``
-and ``quotes``), ``grid`` and ``layout`` find their headers and columns, and ``documents`` makes
-documents of it all."""
+"""The one reader. ``files`` finds the inputs and ``opening`` unpacks and decodes them.
+``extraction`` gives a whole file's text. ``separated``, ``records``, ``parquet`` and ``workbook``
+parse tables, whose headers and columns ``grid`` and ``layout`` find. ``documents`` makes documents
+of it all."""
 
-from tfidf_c._cli.reading.documents import ID_ADVICE, Documents, Reader
-from tfidf_c._cli.reading.settings import FORMATS, Settings
+from tfidf_c._cli.reading.documents import ID_ADVICE, Documents, Inputs
+from tfidf_c._cli.reading.settings import FORMATS, InputOptions
 
-__all__ = ["FORMATS", "ID_ADVICE", "Documents", "Reader", "Settings"]
+Reader = Inputs
+Settings = InputOptions
+
+__all__ = ["FORMATS", "ID_ADVICE", "Documents", "InputOptions", "Inputs", "Reader", "Settings"]

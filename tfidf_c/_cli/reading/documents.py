@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from itertools import compress
 from typing import Any, NamedTuple
 
 from tfidf_c._cli.cells import Column, as_prose, as_text, as_texts, distinct_names
-from tfidf_c._cli.feedback import counted, note, progress_bar
-from tfidf_c._cli.reading.files import File, find_files, open_lines, read_text
-from tfidf_c._cli.reading.formats import read_table
+from tfidf_c._cli.feedback import counted, listed, note, note_skipped, progress_bar
+from tfidf_c._cli.reading.extraction import extracted
+from tfidf_c._cli.reading.files import File, find_files
 from tfidf_c._cli.reading.grid import Piece, in_pieces
 from tfidf_c._cli.reading.layout import choose_columns, filled, folded
-from tfidf_c._cli.reading.settings import Settings
+from tfidf_c._cli.reading.opening import is_binary, open_lines
+from tfidf_c._cli.reading.parquet import read_parquet
+from tfidf_c._cli.reading.records import read_records
+from tfidf_c._cli.reading.separated import SEPARATORS, read_separated
+from tfidf_c._cli.reading.settings import InputOptions
+from tfidf_c._cli.reading.workbook import read_workbook
 
 ID_ADVICE = "choose another --id-column, or number the rows with --id-column ''"
+NAMED_FAILURES = 50  # of one cause
 
 
 class Documents(NamedTuple):
@@ -22,36 +29,72 @@ class Documents(NamedTuple):
     texts: Sequence[str]
     columns: dict[str, Column]  # the input's own, after one of ids if it had none
     roles: set[str]  # the columns that the ids and texts came from
+    own_ids: bool = False  # whether the ids are a table's, and not made of the file's name
 
 
-class Reader:
+class Inputs:
     """The documents of some inputs, to be read once.
 
-    A line or row without an id gets its number, from 1. With several files, or ``lasting_ids``, it
-    is ``path:number``.
+    A line or row without an id gets its number, from 1. With several files it is ``path:number``.
     """
 
     def __init__(
-        self, inputs: Iterable[str], settings: Settings, lasting_ids: bool = False
+        self, inputs: Iterable[str], settings: InputOptions, lasting_ids: bool = False
     ) -> None:
-        self._settings = settings
-        self._files = find_files(inputs, settings)
-        self._plain_numbers = len(self._files) == 1 and not lasting_ids
-        self.paths = [file.path for file in self._files]
+        self._lasting_ids = lasting_ids
+        self.settings = settings
+        self.found = find_files(inputs, settings)
+        distinct: dict[str, File] = {}
+        for files in self.found.values():
+            for file in files:
+                if file.place not in distinct or not file.folder:  # one that is named is not a note
+                    distinct[file.place] = file
+        self.files = list(distinct.values())
         self._names: dict[str, str] = {}  # each column's first spelling, by its folded one
+        self._fields: set[str] = set()  # those of JSON records that have a column
+        self._binary: dict[File, bool] = {}
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that will be read."""
+        return [file.path for file in self.files if not self._is_binary(file)]
 
     def __iter__(self) -> Iterator[Documents]:
         """Yield some documents at a time."""
-        for file in self._files:
-            try:
-                if file.format != "text":
-                    yield from self._rows(file)
-                elif self._settings.lines:
-                    yield from self._lines(file)
+        alone = len(self.paths) == 1 and not self._lasting_ids
+        for _, pieces in self.by_file({file: file.path for file in self.files}, alone):
+            yield from pieces
+
+    def by_file(
+        self, names: dict[File, str], alone: bool = False
+    ) -> Iterator[tuple[File, Iterator[Documents]]]:
+        """Read some of the files, making ids of these names. Of a folder's files, skip the binary
+        ones, and name those whose text cannot be had."""
+        binary = [file.path for file in names if self._is_binary(file)]
+        note_skipped({"binary file": binary} if binary else {})
+        files = [file for file in names if not self._is_binary(file)]
+        whole = [file for file in files if self._is_whole(file)]
+        failures: dict[str, list[str]] = {}
+        with closing(extracted(whole, self.settings)) as texts:
+            for file in files:
+                prefix = "" if alone else f"{names[file]}:"
+                if file.is_table:
+                    yield file, _blamed(file, self._rows(file, prefix))
+                elif not self._is_whole(file):
+                    yield file, _blamed(file, self._lines(file, prefix))
+                elif isinstance(text := next(texts), Exception):
+                    cause = getattr(text, "strerror", None) or str(text)
+                    if not file.folder:
+                        raise ValueError(f"{file.path}: {cause}")
+                    failures.setdefault(cause, []).append(file.path)
+                elif self.settings.lines:
+                    yield file, _numbered_lines(text.splitlines(), prefix)
                 else:
-                    yield _plain([file.path], [read_text(file.path, self._settings)])
-            except ValueError as error:
-                raise ValueError(f"{file.path}: {error}") from None
+                    yield file, iter([_plain([names[file]], [text])])
+        for cause, paths in failures.items():
+            note(f"Skipped {listed(paths, NAMED_FAILURES)}: {cause}")
+        if failures and sum(map(len, failures.values())) + len(binary) == len(self.files):
+            raise ValueError("none of the files could be read")
 
     def texts(self) -> Iterator[str]:
         return (text for some in self for text in some.texts)
@@ -78,17 +121,29 @@ class Reader:
             column += [None] * (len(ids) - len(column))
         return Documents(ids, texts, dict(columns), roles)
 
-    def _numbered(self, file: File, numbers: Iterable[int]) -> list[str]:
-        prefix = "" if self._plain_numbers else f"{file.path}:"
-        return [f"{prefix}{number}" for number in numbers]
+    def _is_whole(self, file: File) -> bool:
+        return not (file.is_table or (self.settings.lines and file.format == "text"))
 
-    def _lines(self, file: File) -> Iterator[Documents]:
-        with open_lines(file.path, self._settings) as lines:
-            first = 1
-            for piece in in_pieces(map(str.strip, lines)):
-                numbers = compress(range(first, first + len(piece)), piece)
-                yield _plain(self._numbered(file, numbers), list(filter(None, piece)))
-                first += len(piece)
+    def _is_binary(self, file: File) -> bool:
+        if file not in self._binary:
+            self._binary[file] = False
+            if file.folder and file.format == "text":
+                with suppress(OSError, ValueError):  # reading it will say what is wrong
+                    self._binary[file] = is_binary(file.path, self.settings)
+        return self._binary[file]
+
+    def _lines(self, file: File, prefix: str) -> Iterator[Documents]:
+        with open_lines(file.path, self.settings) as lines:
+            yield from _numbered_lines(lines, prefix)
+
+    def _pieces(self, file: File) -> Iterator[Piece]:
+        if file.format in SEPARATORS:
+            return read_separated(file.path, file.format, self.settings)
+        if file.format == "xlsx":
+            return read_workbook(file.path, self.settings)
+        if file.format == "parquet":
+            return read_parquet(file)
+        return read_records(file.path, file.format, self.settings, self._fields)
 
     def _named_alike(self, piece: Piece) -> Piece:
         """Spell columns as earlier tables did, so that ``Name`` goes on from ``name``."""
@@ -99,14 +154,12 @@ class Reader:
             else piece
         )
 
-    def _rows(self, file: File) -> Iterator[Documents]:
+    def _rows(self, file: File, prefix: str) -> Iterator[Documents]:
         chosen = None
         rows = empty = without_text = 0
-        for piece in filter(None, read_table(file.path, file.format, self._settings)):
+        for piece in filter(None, self._pieces(file)):
             piece = self._named_alike(piece)
-            text_names, id_name = chosen = chosen or choose_columns(
-                file.path, piece, self._settings
-            )
+            text_names, id_name = chosen = chosen or choose_columns(file.path, piece, self.settings)
             texts = _joined(piece, text_names, as_prose)
             if not all(map(str.strip, texts)):
                 kept = [
@@ -117,18 +170,34 @@ class Reader:
                 texts = list(compress(texts, kept))
                 empty += kept.count(False)
                 without_text += sum(not text.strip() for text in texts)
+            own_ids = id_name is not None
             if id_name is None:
-                ids = self._numbered(file, range(rows + 1, rows + 1 + len(texts)))
+                ids = [f"{prefix}{number}" for number in range(rows + 1, rows + 1 + len(texts))]
                 id_name = distinct_names([*piece, "row_id" if "id" in piece else "id"])[-1]
                 piece = {id_name: ids, **piece}
             else:
                 ids = list(map(str.strip, _joined(piece, [id_name], as_text)))
             rows += len(texts)
-            yield Documents(ids, texts, piece, {id_name, *text_names})
+            yield Documents(ids, texts, piece, {id_name, *text_names}, own_ids)
         if empty:
             note(f"{file.path}: skipped {counted(empty, 'empty row')}")
         if without_text:
             note(f"{file.path}: found no text in {counted(without_text, 'row')}")
+
+
+def _blamed(file: File, pieces: Iterator[Documents]) -> Iterator[Documents]:
+    try:
+        yield from pieces
+    except ValueError as error:
+        raise ValueError(f"{file.path}: {error}") from None
+
+
+def _numbered_lines(lines: Iterable[str], prefix: str) -> Iterator[Documents]:
+    first = 1
+    for piece in in_pieces(map(str.strip, lines)):
+        numbers = compress(range(first, first + len(piece)), piece)
+        yield _plain([f"{prefix}{number}" for number in numbers], list(filter(None, piece)))
+        first += len(piece)
 
 
 def _plain(ids: list[str], texts: list[str]) -> Documents:

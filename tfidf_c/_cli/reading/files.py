@@ -1,142 +1,122 @@
-"""Finding the files that the inputs name, and opening them."""
+"""Finding the files that the inputs name."""
 
 from __future__ import annotations
 
-import codecs
-import io
 import os
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
-from typing import BinaryIO, NamedTuple, TextIO
+from fnmatch import fnmatchcase
+from typing import NamedTuple
 
-from tfidf_c._cli.feedback import counted, listed, note
-from tfidf_c._cli.reading.settings import FORMAT_OF_SUFFIX, Settings
-
-STANDARD_INPUT = "-"
-PROBED_BYTES = 8192  # a binary file nearly always has a NUL this early
+from tfidf_c._cli.feedback import listed, note, note_skipped
+from tfidf_c._cli.reading.opening import STANDARD_INPUT
+from tfidf_c._cli.reading.settings import DOCUMENT_FORMATS, TABLE_FORMATS, InputOptions
 
 
 class File(NamedTuple):
-    path: str
+    path: str  # as it was typed, or reached from the folder that was
     format: str
+    place: str  # the one path that every spelling leads to
+    folder: str | None = None  # the input that it was found in
+
+    @property
+    def is_table(self) -> bool:
+        return self.format in TABLE_FORMATS.values()
 
 
-def find_files(inputs: Iterable[str], settings: Settings) -> list[File]:
-    """List each file once, and say what the folders hold that is left out."""
-    files: dict[str, File] = {}
+def find_files(inputs: Iterable[str], settings: InputOptions) -> dict[str, list[File]]:
+    """List each input's files, and say what the folders hold that is left out."""
+    found: dict[str, list[File]] = {}
     skipped: dict[str, list[str]] = {}
-    walked = False
-    for given in inputs:
-        path = given if given == STANDARD_INPUT else _tidy(given)
-        if path != STANDARD_INPUT and os.path.isdir(path):
-            walked = True
-            for file in _walk(path, settings, skipped):
-                files.setdefault(file.path, file)
+    for path in map(_tidy, inputs):
+        if path == STANDARD_INPUT:
+            found[path] = [File(path, _format_of(path, settings), path)]
+        elif os.path.isdir(path):
+            found[path] = _as_dataset(list(_walk(path, settings, skipped)))
         else:
-            files[path] = File(path, _format_of(path, settings))
-    for kind, paths in skipped.items():
-        note(f"Skipped {counted(len(paths), kind)}: {listed(paths)}")
-    if (settings.column or settings.separator) and {it.format for it in files.values()} == {"text"}:
-        if not (walked or settings.lines or settings.input_format):
+            found[path] = [File(path, _format_of(path, settings), os.path.realpath(path))]
+    note_skipped(skipped)
+    files = [file for some in found.values() for file in some]
+    if (settings.column or settings.separator) and {it.format for it in files} == {"text"}:
+        if not (any(file.folder for file in files) or settings.lines or settings.input_format):
             # Spreadsheets also export tables as .txt, and a pipe has no name to go by.
-            return [File(path, "csv") for path in files]
-        note(f"Read {listed(list(files))} as text; --input-format csv reads a table")
-    return list(files.values())
+            return {path: [it._replace(format="csv") for it in found[path]] for path in found}
+        names = listed([file.path for file in files])
+        note(f"Read {names} as text; --input-format csv reads a table")
+    return found
 
 
-@contextmanager
-def open_bytes(path: str) -> Iterator[BinaryIO]:
-    if path == STANDARD_INPUT:
-        yield sys.stdin.buffer
-    else:
-        with open(path, "rb") as file:
-            yield file
-
-
-def read_text(path: str, settings: Settings) -> str:
-    with _open_text(path, settings, None) as text:
-        return _start_of_file(text.read())
-
-
-@contextmanager
-def open_lines(
-    path: str, settings: Settings, newline: str | None = None
-) -> Iterator[Iterator[str]]:
-    with _open_text(path, settings, newline) as text:
-        first = _start_of_file(text.readline())
-        yield chain([first] if first else [], text)
-
-
-@contextmanager
-def _open_text(path: str, settings: Settings, newline: str | None) -> Iterator[TextIO]:
-    with open_bytes(path) as file:
-        text = io.TextIOWrapper(file, settings.encoding, newline=newline)
-        try:
-            yield text
-        except UnicodeError:
-            raise ValueError(
-                f"it is not {settings.encoding.upper()} text; if it is text, name its encoding "
-                f"with {settings.option_prefix}encoding, such as gbk, cp1252, utf-16 or utf-16-le"
-            ) from None
-        finally:
-            text.detach()
-
-
-def _start_of_file(text: str) -> str:
-    if "\0" in text[:2]:  # UTF-16 without a BOM decodes as UTF-8, with a NUL beside each letter
-        raise UnicodeError
-    return text.removeprefix("\ufeff")
+def suffix_of(path: str) -> str:
+    return os.path.splitext(path.lower().removesuffix(".gz"))[1]
 
 
 def _tidy(path: str) -> str:
-    """Spell a path one way, since it is an id. Unlike normpath, this leaves ``link/..`` alone."""
+    """Spell a path plainly, since it is an id. Unlike normpath, this leaves ``link/..`` alone."""
     from pathlib import PurePath
 
+    if path == STANDARD_INPUT:
+        return path
     os.stat(path)  # a mistyped name stops the command before any work is done
     tidied = str(PurePath(path))
     return path if tidied == STANDARD_INPUT else tidied
 
 
-def _format_of(path: str, settings: Settings) -> str:
+def _format_of(path: str, settings: InputOptions, tables: bool = True) -> str:
     if settings.input_format:
         return settings.input_format
     if path == STANDARD_INPUT:
         return "csv" if settings.column else "text"
-    found = FORMAT_OF_SUFFIX.get(os.path.splitext(path)[1].lower(), "text")
+    suffix = suffix_of(path)
+    found = DOCUMENT_FORMATS.get(suffix) or (tables and TABLE_FORMATS.get(suffix)) or "text"
     return "text" if found in ("csv", "tsv") and settings.lines and not settings.column else found
 
 
-def _walk(top: str, settings: Settings, skipped: dict[str, list[str]]) -> Iterator[File]:
-    folders = [top]
+def _walk(top: str, settings: InputOptions, skipped: dict[str, list[str]]) -> Iterator[File]:
+    place = os.path.join(os.path.realpath(top), "")
+    start = "" if top == "." else os.path.join(top, "")
+    folders = [("", not settings.include)]
     while folders:
-        with os.scandir(folders.pop()) as listing:
+        folder, all_included = folders.pop()
+        with os.scandir(os.path.join(top, folder)) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
         inner = []
         for entry in entries:
-            path = entry.path.removeprefix("./") if top == "." else entry.path
-            # Without --column, a folder is notes, and a table among them is one more text.
-            as_table = settings.column or settings.input_format
-            file = File(path, _format_of(path, settings) if as_table else "text")
+            below = folder + entry.name
+            path = start + below if start + below != STANDARD_INPUT else entry.path
+            included = all_included or _matches(settings.include, entry.name, below, path)
+            if _matches(settings.exclude, entry.name, below, path):
+                continue
+            if not (included or entry.is_dir()):
+                continue
             if entry.name.startswith((".", "~$")):  # the second marks a workbook as open
                 skipped.setdefault("hidden item", []).append(path)
             elif entry.is_symlink():
                 skipped.setdefault("link", []).append(path)
             elif entry.is_dir():
-                inner.append(path)
-            elif not entry.is_file() or (file.format == "text" and _is_binary(path, settings)):
-                skipped.setdefault("binary file", []).append(path)
+                inner.append((below + "/", included))
+            elif not entry.is_file():
+                skipped.setdefault("special file", []).append(path)
             else:
-                yield file
+                # Without --column, a folder is notes, and a table among them is one more text.
+                format = _format_of(path, settings, tables=bool(settings.column))
+                yield File(path, format, place + below, top)
         folders += reversed(inner)
 
 
-def _is_binary(path: str, settings: Settings) -> bool:
-    with open(path, "rb", buffering=0) as file:
-        start = file.read(PROBED_BYTES)
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return False  # text, which is read or gets the error about its encoding
-    if settings.encoding.startswith(("utf-16", "utf-32")):
-        return "\0" in start.decode(settings.encoding, "replace")
-    return b"\0" in start or start.startswith(b"%PDF-")
+def _matches(globs: tuple[str, ...], *spellings: str) -> bool:
+    return bool(globs) and any(
+        fnmatchcase(spelling.lower(), pattern.lower().removeprefix("./").rstrip("/"))
+        for glob in globs
+        for pattern in (glob, glob.replace("**/", ""))  # which may stand for no folder
+        for spelling in spellings
+    )
+
+
+def _as_dataset(files: list[File]) -> list[File]:
+    """Take a folder of Parquet files for one table, without such markers as Spark's _SUCCESS."""
+    parts = []
+    for file in files:
+        if "/_" not in "/" + file.path.removeprefix(f"{file.folder}/"):
+            if suffix_of(file.path) != ".parquet":
+                return files
+            parts.append(file._replace(format="parquet"))
+    return parts or files

@@ -9,7 +9,7 @@ from typing import Any
 from tfidf_c._cli.cells import Column, as_text, distinct_names
 from tfidf_c._cli.feedback import counted, listed, note
 from tfidf_c._cli.reading.layout import Row, filled, find_header
-from tfidf_c._cli.reading.settings import Settings
+from tfidf_c._cli.reading.settings import InputOptions
 
 Piece = dict[str, Column]
 
@@ -26,11 +26,13 @@ def first_rows(rows: Iterator[Row]) -> list[Row]:
     return list(islice(dropwhile(lambda row: not filled(row), rows), SAMPLED_ROWS))
 
 
-def under_header(path: str, rows: Iterator[Row], settings: Settings) -> Iterator[Piece]:
+def under_header(path: str, rows: Iterator[Row], settings: InputOptions) -> Iterator[Piece]:
     """Read a grid whose header may lie under a title."""
-    start = first_rows(rows)
-    if (position := find_header(start, settings.column)) is None:
+    if not (start := first_rows(rows)):
         return
+    if settings.no_header:
+        start.insert(0, [f"column_{place + 1}" for place in range(max(map(len, start)))])
+    position = 0 if settings.no_header else find_header(start, settings.column)
     if titles := [as_text(row[cells[0]]) for row in start[:position] if (cells := filled(row))]:
         note(f"{path}: skipped {counted(len(titles), 'row')} above the header: {listed(titles)}")
 
@@ -52,6 +54,7 @@ def _fitted(row: Row, width: int) -> Row:
     if filled(row[width:]):
         raise ValueError(
             f"the row {listed(list(map(as_text, row)), width + 1)} has more cells than the "
-            f"header's {width}; quote any cell that holds the separator, or pass --separator"
+            f"header's {width}; quote any cell that holds the separator, or pass --separator or "
+            "--backslash-escapes"
         )
     return [*row[:width], *[""] * (width - len(row))]

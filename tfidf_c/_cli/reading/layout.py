@@ -12,7 +12,7 @@ import click
 
 from tfidf_c._cli.cells import Column, as_text
 from tfidf_c._cli.feedback import listed, note
-from tfidf_c._cli.reading.settings import Settings
+from tfidf_c._cli.reading.settings import InputOptions
 
 Row = Sequence[Any]
 
@@ -33,19 +33,18 @@ def filled(row: Row) -> list[int]:
 
 
 def holds(row: Row, names: Sequence[str]) -> bool:
-    return set(map(folded, names)) <= set(map(folded, row))
+    """Whether a row has these names. A number may be a column's position, so it is not sought."""
+    return {folded(name) for name in names if not name.isdecimal()} <= set(map(folded, row))
 
 
-def find_header(rows: Sequence[Row], names: Sequence[str]) -> int | None:
-    """Return the header's position among a table's first rows, or None if they are all empty.
+def find_header(rows: Sequence[Row], names: Sequence[str]) -> int:
+    """Return the header's position among a table's first rows, which are not all empty.
 
     A row above it is a title: one that stops short of the usual row, and either fills at most half
     of it or has an empty row below. The ``names`` that the user asked for overrule that, unless
     they are cells of a table that has plainly begun.
     """
     used = {position: cells for position, cells in enumerate(map(filled, rows)) if cells}
-    if not used:
-        return None
     widths = Counter(cells[-1] + 1 for cells in used.values())
     width = max(widths, key=lambda width: (widths[width], width))
     first = next(
@@ -69,14 +68,15 @@ def _is_all_words(row: Row) -> bool:
 
 
 def choose_columns(
-    path: str, table: dict[str, Column], settings: Settings
+    path: str, table: dict[str, Column], settings: InputOptions
 ) -> tuple[list[str], str | None]:
     """Name the columns of text, and that of the ids if there is one, given the first rows."""
     option = settings.option_prefix
     columns = f"Its columns are {listed(list(table), LISTED_COLUMNS)}."
 
     def named(wanted: str, by: str) -> str:
-        if (name := find_name(table, wanted)) is None:
+        by_position = {str(position): name for position, name in enumerate(table, 1)}
+        if (name := find_name(table, wanted) or by_position.get(wanted)) is None:
             raise ColumnError(f"{path} has no column '{wanted}' for {option}{by}. {columns}")
         return name
 
@@ -85,16 +85,34 @@ def choose_columns(
     else:
         ids = named(settings.id_column, "id-column") if settings.id_column else None
     if settings.column:
-        return [named(wanted, "column") for wanted in settings.column], ids
+        texts = [named(wanted, "column") for wanted in settings.column]
+        if find_name(table, settings.column[0]) is None:
+            _doubt_header(path, texts[0], table, settings)
+        return texts, ids
 
     others = [name for name in table if name != ids] or list(table)
     texts = [name for name in others if _is_mostly_words(table[name])] or others
     if len(texts) != 1 and any(table.values()):
         raise ColumnError(f"Say with {option}column where the text of {path} is. {columns}")
     if len(texts) == 1 and folded(texts[0]) != "text":
-        # Naming it also shows when a title, or the first row of a list, has passed for the header.
-        note(f"{path}: read the column {listed(texts)}; {option}column chooses another")
+        _doubt_header(path, texts[0], table, settings)
     return texts, ids
+
+
+def _doubt_header(path: str, name: str, table: dict[str, Column], settings: InputOptions) -> None:
+    """Name a column that the user did not, since a list's first row may pass for a header."""
+    option = settings.option_prefix
+    if settings.no_header:
+        return
+    if folded(name) in map(folded, table[name]):
+        raise ColumnError(
+            f"{path}: the first row would be the header, but {listed([name])} is also a cell below "
+            f"it. Pass --no-header if there is no header, or name it with {option}column."
+        )
+    note(
+        f"{path}: read the column {listed([name])}; {option}column chooses another, "
+        "and --no-header reads the first row too"
+    )
 
 
 def find_name(names: Collection[str], wanted: str) -> str | None:

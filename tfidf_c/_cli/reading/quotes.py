@@ -12,51 +12,46 @@ from typing import Any, NamedTuple
 from tfidf_c._cli.feedback import note
 from tfidf_c._cli.reading.grid import in_pieces
 
-JUDGED_ROWS = 100  # of several lines: a file that has more was written with quoted line breaks
+# So many lines of a cell do not look like rows by chance: with an id of their own each, or without.
+SURE_NUMBERED_ROWS = 3
+SURE_ROWS = 20
+NAMED_SUSPECTS = 5
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _DIGITS = re.compile(r"\d+")
 
 
-class _Long(NamedTuple):
-    """A row of several lines, each cut into cells as if no line break were quoted."""
+class _Suspect(NamedTuple):
+    """A row of several lines, most of which are as wide as the table."""
 
-    first_line: int
-    lines: list[list[str]]
-
-    def like_rows(self, width: int) -> list[list[str]]:
-        """Return the lines that are as wide as the table, if most are."""
-        fitting = [cells for cells in self.lines if len(cells) == width]
-        # One line may fit merely because it holds the row's other cells.
-        return fitting if 2 * (len(fitting) - 1) > sum(map(any, self.lines)) - 1 else []
-
-    def has_numbered_rows(self, width: int) -> bool:
-        """Whether those lines each have their own id, date or amount in some column."""
-        return width > 1 and any(
-            len({_DIGITS.sub("0", cell) for cell in column}) == 1 < len(set(column))
-            for column in zip(*self.like_rows(width), strict=True)
-        )
+    numbered: bool  # each of those has its own id, date or amount in some column
+    rows: int
+    lines: str
 
 
 def watched(path: str, reader: Any, width: int) -> Iterator[list[list[str]]]:
     """Yield a ``csv.reader``'s rows, some at a time, and then judge those of several lines."""
-    long: list[_Long] = []
-    line = 1
+    separator = reader.dialect.delimiter
+    suspects: list[_Suspect] = []
+    line, long_rows = 1, 0
     for rows in in_pieces(reader):
         if line + len(rows) <= reader.line_num:  # more lines than rows
             for row in rows:
-                if len(long) == JUDGED_ROWS:
-                    break
-                if "\n" in (text := "".join(row)) or "\r" in text:
-                    long.append(_Long(line, _lines_of(row, reader.dialect.delimiter)))
-                    line += len(long[-1].lines) - 1
+                text = separator.join(row)
+                if "\n" in text or "\r" in text:
+                    long_rows += 1
+                    if text.count(separator) >= 2 * (width - 1):  # enough for two rows
+                        suspects += _suspected(_lines_of(row, separator), line, width)
+                    line += len(_LINE_BREAK.findall(text))
                 line += 1
         line = reader.line_num + 1
         yield rows
-    _judge(path, long, width)
+    if suspects:
+        _judge(path, sorted(suspects, key=lambda it: it[:2], reverse=True), long_rows, width)
 
 
 def _lines_of(row: list[str], separator: str) -> list[list[str]]:
+    """Cut a row into lines of cells, as if no line break were quoted."""
     lines: list[list[str]] = [[]]
     for cell in row:
         first, *rest = _LINE_BREAK.split(cell)
@@ -65,17 +60,36 @@ def _lines_of(row: list[str], separator: str) -> list[list[str]]:
     return lines
 
 
-def _judge(path: str, long: list[_Long], width: int) -> None:
-    """Stop at two signs of stray marks, and give a note at one, which prose can show by chance."""
-    numbered = [row for row in long if row.has_numbered_rows(width)]
-    none_is_prose = all(row.like_rows(width) for row in long)
-    if suspects := numbered or (long if none_is_prose else []):
-        first, lines = suspects[0]
-        message = (
-            f"quotation marks make one row of lines {first} to {first + len(lines) - 1}, which "
-            "look like rows of their own; pass --no-quoting if the marks are ordinary text, or "
-            "--quoting if this is one row"
-        )
-        if numbered and none_is_prose:
-            raise ValueError(message)
-        note(f"{path}: {message}")
+def _suspected(lines: list[list[str]], first: int, width: int) -> list[_Suspect]:
+    fitting = [cells for cells in lines if len(cells) == width]
+    # One line may fit merely because it holds the row's other cells.
+    if len(fitting) < 2 or 2 * (len(fitting) - 1) <= sum(map(any, lines)) - 1:
+        return []
+    if len(fitting) == 2 and len({tuple(map(str.isdecimal, cells)) for cells in fitting}) == 2:
+        return []  # the numbers are in other columns
+    numbered = width > 1 and any(
+        len({_DIGITS.sub("0", cell) for cell in column}) == 1 < len(set(column))
+        for column in zip(*fitting, strict=True)
+    )
+    return [_Suspect(numbered, len(fitting), f"{first} to {first + len(lines) - 1}")]
+
+
+def _judge(path: str, suspects: list[_Suspect], long_rows: int, width: int) -> None:
+    """Stop at strong signs of stray marks, and give a note at those that prose shows by chance."""
+
+    def is_sure(suspect: _Suspect) -> bool:
+        if suspect.numbered:
+            return suspect.rows >= SURE_NUMBERED_ROWS or len(suspects) == long_rows
+        # In a table of one column, any line looks like a row.
+        return suspect.rows >= SURE_ROWS and (width > 1 or long_rows == 1)
+
+    sure = list(filter(is_sure, suspects))
+    first, *others = (suspect.lines for suspect in (sure or suspects)[:NAMED_SUSPECTS])
+    also = f" (so too lines {', '.join(others)})" if others else ""
+    message = (
+        f"quotation marks make one row of lines {first}, which look like rows of their own{also}; "
+        "pass --no-quoting if the marks are ordinary text, or --quoting if this is one row"
+    )
+    if sure:
+        raise ValueError(message)
+    note(f"{path}: {message}")

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from tfidf_c._cli.reading.files import open_lines
 from tfidf_c._cli.reading.grid import Piece, first_rows, under_header
 from tfidf_c._cli.reading.layout import find_header, holds
+from tfidf_c._cli.reading.opening import open_lines
 from tfidf_c._cli.reading.quotes import watched
-from tfidf_c._cli.reading.settings import Settings
+from tfidf_c._cli.reading.settings import InputOptions
 
 SAMPLED_CHARACTERS = 1 << 15  # and the rest of that line, to find the separator in
 SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}  # likeliest first
@@ -27,7 +27,7 @@ class _Trial(NamedTuple):
     width: int
 
 
-def read_separated(path: str, format: str, settings: Settings) -> Iterator[Piece]:
+def read_separated(path: str, format: str, settings: InputOptions) -> Iterator[Piece]:
     csv.field_size_limit(sys.maxsize)
     with open_lines(path, settings, newline="") as lines:
         start, separators = _first_lines(lines), SEPARATORS[format]
@@ -43,7 +43,8 @@ def read_separated(path: str, format: str, settings: Settings) -> Iterator[Piece
         except csv.Error as error:
             raise ValueError(
                 f"line {reader.line_num if reader else 1}: {error}; look for a stray quotation "
-                "mark there or above, or pass --no-quoting if cells are never quoted"
+                "mark there or above, or pass --no-quoting if cells are never quoted, or "
+                '--backslash-escapes if a mark in a cell is written \\"'
             ) from None
 
 
@@ -55,15 +56,16 @@ def _first_lines(lines: Iterator[str]) -> list[str]:
     return first
 
 
-def _try(separator: str, lines: list[str], settings: Settings) -> _Trial:
+def _try(separator: str, lines: list[str], settings: InputOptions) -> _Trial:
     """Return how well a separator explains a file's first lines, and what it implies.
 
     ``csv.Sniffer`` counts characters, quoted ones too, so prose in the cells misleads it.
     """
     quoting = csv.QUOTE_NONE if settings.quoting is False else csv.QUOTE_MINIMAL
     dialect: dict[str, Any] = {"delimiter": separator, "quoting": quoting}
+    dialect["escapechar"] = "\\" if settings.backslash_escapes else None
     rows = first_rows(csv.reader(lines, **dialect))
-    header = rows[find_header(rows, settings.column) or 0] if rows else []
+    header = rows[find_header(rows, settings.column)] if rows else []
     alike = sum(len(row) == len(header) for row in rows) / max(sum(map(bool, rows)), 1)
     dialect["skipinitialspace"] = {name[:1] for name in header[1:]} == {" "}
     return _Trial((holds(header, settings.column), len(header) > 1, alike), dialect, len(header))

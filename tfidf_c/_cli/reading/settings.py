@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-FORMAT_OF_SUFFIX = {
+DOCUMENT_FORMATS = {
+    ".pdf": "pdf",
+    ".docx": "docx",
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+}
+TABLE_FORMATS = {
     ".csv": "csv",
     ".tsv": "tsv",
     ".json": "json",
@@ -13,17 +18,21 @@ FORMAT_OF_SUFFIX = {
     ".parquet": "parquet",
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "xlsx"),
 }
-FORMATS = ["text", *dict.fromkeys(FORMAT_OF_SUFFIX.values())]
+FORMATS = ["text", *dict.fromkeys((DOCUMENT_FORMATS | TABLE_FORMATS).values())]
 
 
-class Settings(NamedTuple):
+class InputOptions(NamedTuple):
     lines: bool = False
     column: tuple[str, ...] = ()
     id_column: str | None = None  # None: the usual one, if it is there; "": none
+    no_header: bool = False
     sheet: str | None = None
     encoding: str = "utf-8"
     input_format: str | None = None
     separator: str | None = None
     quoting: bool | None = None  # None: quoted, with a watch for stray marks
+    backslash_escapes: bool = False
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
     usual_id_column: str = "id"
     option_prefix: str = "--"  # of the options that messages should name

@@ -24,12 +24,16 @@ class Highlighted(str):
 class Output:
     """Where the results go. It is checked when it is made, before any work is done."""
 
-    def __init__(self, file: str | None, format: str | None) -> None:
+    def __init__(self, file: str | None, format: str | None, raw: bool = False) -> None:
+        from tfidf_c._base.files import descriptor_of
+
         self._path = None if file == "-" else file
-        if self._path is None:
-            self._format = format or ("table" if sys.stdout.isatty() else "csv")
+        self._is_stream = self._path is None or descriptor_of(self._path) is not None
+        self._raw, self._widest = raw, 0o777
+        if self._is_stream:
+            self._format = format or ("table" if not self._path and sys.stdout.isatty() else "csv")
         else:
-            self._format = format or os.path.splitext(self._path)[1][1:].lower()
+            self._format = format or os.path.splitext(self._path or "")[1][1:].lower()
             if self._format not in FORMATS[1:]:
                 endings = ", ".join(FORMATS[1:])
                 raise click.UsageError(f"-o writes {endings}: end its name so, or pass --format.")
@@ -41,8 +45,9 @@ class Output:
             library()
 
     def spare(self, inputs: Iterable[str]) -> None:
+        """Make sure that the file will neither replace an input nor be more readable than one."""
         if self._path is not None:
-            check_target(self._path, inputs)
+            self._widest = check_target(self._path, inputs)
 
     def write(self, *groups: Mapping[str, Column]) -> None:
         """Write groups of columns side by side. A repeated name gets a number."""
@@ -55,7 +60,8 @@ class Output:
         elif self._path is None:
             from tfidf_c._cli.writing.text import lines_of
 
-            for lines in lines_of(self._format, names, columns, on_terminal=sys.stdout.isatty()):
+            shown = sys.stdout.isatty()
+            for lines in lines_of(self._format, names, columns, on_terminal=shown, raw=self._raw):
                 write_standard_output(lines)
         else:
             self._write_file(self._path, names, columns)
@@ -65,25 +71,31 @@ class Output:
         from tfidf_c._cli.writing.text import lines_of
         from tfidf_c._cli.writing.workbook import write_workbook
 
-        with replacing(path) as file:
+        with replacing(path, self._widest) as file:
             if self._format == "xlsx":
                 write_workbook(file, names, columns)
             else:
-                file.writelines(
-                    map(encoded, lines_of(self._format, names, columns, for_excel=True))
+                lines = lines_of(
+                    self._format, names, columns, not self._is_stream, file.isatty(), self._raw
                 )
+                file.writelines(map(encoded, lines))
 
 
-def check_target(path: str, inputs: Iterable[str]) -> None:
-    """Refuse a file to write that is one of the inputs, or has no folder to go in."""
+def check_target(path: str, inputs: Iterable[str]) -> int:
+    """Refuse a file to write that is an input, is read-only or has no folder to go in.
+
+    Return the widest mode that it may have.
+    """
+    from tfidf_c._base.files import check_writable, widest_mode
+
     if not os.path.isdir(folder := os.path.dirname(path) or "."):
         raise ValueError(f"{path}: there is no folder {folder}")
-    if not os.path.isfile(path):
-        return
-    for source in inputs:
-        source = "/dev/stdin" if source == "-" else source
-        if os.path.exists(source) and os.path.samefile(path, source):
+    sources = ["/dev/stdin" if source == "-" else source for source in inputs]
+    if os.path.isfile(path):
+        if any(os.path.exists(source) and os.path.samefile(path, source) for source in sources):
             raise click.UsageError(f"{path} is one of the inputs. Write to another file.")
+        check_writable(path)
+    return widest_mode(path, sources)
 
 
 def scores(values: Any) -> list[float | None]:

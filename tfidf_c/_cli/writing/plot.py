@@ -28,7 +28,7 @@ DOTS_PER_INCH = 120
 BASE_FONT = "DejaVu Sans"  # comes with Matplotlib
 
 
-def save_plot(steps: Steps, path: str, format: str) -> None:
+def save_plot(steps: Steps, path: str, format: str, widest: int) -> None:
     shown = _leading_terms(steps.weights)
     terms = [_label(steps.terms[term]) for term in shown]
     documents = [
@@ -56,7 +56,7 @@ def save_plot(steps: Steps, path: str, format: str) -> None:
         _heat_map(
             right, "Cosine similarity", steps.cosines, steps.labels, steps.labels, "Oranges", 1
         )
-        with replacing(path) as file:
+        with replacing(path, widest) as file:
             figure.savefig(file, format=format)
 
 

@@ -11,14 +11,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tfidf_c._base.display import harmless
-from tfidf_c._cli.cells import Column, as_text
+from tfidf_c._cli.cells import Column, as_record, as_text, as_texts
 
 PIECE_ROWS = 4096  # written at a time
 
 # A spreadsheet runs a cell that starts so, unless an apostrophe comes first.
 _FORMULA = re.compile(r" *[=+\-@\t\r]")
 _ANY_FORMULA = re.compile("\0" + _FORMULA.pattern)  # one search of many cells beats a match on each
-_NUMBER = re.compile(r" *[+-][\d.,]+(?:[eE][+-]?\d+)? *")
+# A sign before an amount or a telephone number computes nothing, and nor do dashes alone.
+_SIGNED = re.compile(r" *(?:[+-][\d.,()%\s$¢-¥\u20a0-\u20c0]*(?:(?<=\d)[eE][+-]?\d+ *)?|-+ *)")
 _PLAIN_TYPES = {int, float, type(None)}
 
 
@@ -28,6 +29,7 @@ def lines_of(
     columns: list[Column],
     for_excel: bool = False,
     on_terminal: bool = False,
+    raw: bool = False,
 ) -> Iterator[str]:
     """Yield the text of the results, some lines at a time."""
     size = len(columns[0]) if columns else 0
@@ -40,8 +42,8 @@ def lines_of(
         ending = "\r\n" if for_excel else "\n"
         if for_excel:
             yield "\ufeff"  # without it, Excel takes UTF-8 for a local code page
-        yield _separated([[name] for name in names], separator, ending, on_terminal)
-        yield from (_separated(piece, separator, ending, on_terminal) for piece in pieces)
+        yield _separated([[name] for name in names], separator, ending, on_terminal, raw)
+        yield from (_separated(piece, separator, ending, on_terminal, raw) for piece in pieces)
     elif format == "jsonl":
         yield from ("\n".join(_records(names, piece, on_terminal)) + "\n" for piece in pieces)
     else:
@@ -51,10 +53,12 @@ def lines_of(
         yield "\n]\n"
 
 
-def _separated(columns: Sequence[Column], separator: str, ending: str, on_terminal: bool) -> str:
+def _separated(
+    columns: Sequence[Column], separator: str, ending: str, on_terminal: bool, raw: bool
+) -> str:
     if on_terminal:
         columns = [[harmless(as_text(cell)) for cell in column] for column in columns]
-    cells = [_inert(column) for column in columns]
+    cells = [as_texts(column) if raw else _inert(column) for column in columns]
 
     def written(quoting: Any) -> str:
         text = io.StringIO()
@@ -77,7 +81,7 @@ def _inert(column: Column) -> Column:
     if not _ANY_FORMULA.search(joined):
         return column
     return [
-        f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+        f"'{text}" if _FORMULA.match(text) and not _SIGNED.fullmatch(text) else text
         for text in column
     ]
 
@@ -85,7 +89,7 @@ def _inert(column: Column) -> Column:
 def _records(names: list[str], columns: list[Column], on_terminal: bool) -> Iterator[str]:
     encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
     for row in zip(*columns, strict=True):
-        record = dict(zip(names, row, strict=True))
+        record = as_record(names, row)
         try:
             line = encoder.encode(record)
         except ValueError:

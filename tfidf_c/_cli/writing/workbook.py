@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import datetime
 import io
+import math
+from decimal import Decimal
 from typing import Any, BinaryIO
 
 from tfidf_c._cli.cells import Column, as_text, as_texts, encoded
@@ -13,12 +15,25 @@ from tfidf_c._cli.feedback import import_extra, progress_bar
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 16_384
 LONGEST_CELL = 32_767  # in UTF-16, where an emoji counts twice
-EXACT_BELOW = 10**15  # it keeps 15 digits of a number
-FIRST_YEAR = 1900
+DIGITS = 15  # that it keeps of a number
+DAY_ZERO = datetime.datetime(1899, 12, 31)
+FALSE_LEAP_DAY = 60  # it counts 29 February 1900
 
 MEASURED_ROWS = 100  # decide a column's width
 WIDEST_COLUMN = 60
-_DATE_STYLES = {datetime.date: "yyyy-mm-dd", datetime.datetime: "yyyy-mm-dd hh:mm:ss"}
+_DATE_STYLES = {
+    datetime.date: "yyyy-mm-dd",
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+
+
+class _Exact(float):
+    """A number that is written with all its digits, where XlsxWriter would round it to 16."""
+
+    def __format__(self, style: str) -> str:
+        return repr(self).removesuffix(".0")
 
 
 def library() -> Any:
@@ -51,17 +66,33 @@ def write_workbook(file: BinaryIO, names: list[str], columns: list[Column]) -> N
                 kind = type(cell)
                 if kind is bool:
                     sheet.write_boolean(row, place, cell)
-                elif kind in (int, float) and abs(cell) < EXACT_BELOW:
-                    sheet.write_number(row, place, cell)
-                elif (
-                    kind in dates and cell.year >= FIRST_YEAR and not getattr(cell, "tzinfo", None)
-                ):
-                    sheet.write_datetime(row, place, cell, dates[kind])
+                elif kind is not str and (number := _as_number(cell)) is not None:
+                    sheet.write_number(row, place, _Exact(number), dates.get(kind))
                 elif text := as_text(cell):
                     _write_text(sheet, row, place, text)
             progress(place + 1, len(names))
         book.close()
     file.write(packed.getbuffer())
+
+
+def _as_number(cell: Any) -> float | None:
+    """Return the number that a workbook keeps for a cell, if one holds it without loss."""
+    if isinstance(cell, float):
+        return cell if math.isfinite(cell) else None
+    if isinstance(cell, int | Decimal):
+        number = float(Decimal(cell))
+        return number if Decimal(f"{number:.{DIGITS}g}") == cell else None
+    if type(cell) not in _DATE_STYLES or getattr(cell, "tzinfo", None):
+        return None
+    day = datetime.timedelta(days=1)
+    if isinstance(cell, datetime.timedelta):
+        return cell / day
+    if isinstance(cell, datetime.time):
+        return (datetime.datetime.combine(DAY_ZERO, cell) - DAY_ZERO) / day
+    if not isinstance(cell, datetime.datetime):
+        cell = datetime.datetime.combine(cell, datetime.time())
+    days: float = (cell - DAY_ZERO) / day
+    return days + (days >= FALSE_LEAP_DAY) if days >= 1 else None
 
 
 def _has_too_long_a_cell(column: Column) -> bool:

@@ -1,0 +1,119 @@
+"""PDF, docx, HTML and gzipped files, alone and in folders."""
+
+import gzip
+import sys
+from pathlib import Path
+
+import docx
+import pytest
+
+from tfidf_c._base import threads
+from tfidf_c._cli.reading import InputOptions, Inputs, extraction, opening
+
+
+def read(*inputs, **settings):
+    documents = Inputs(inputs, InputOptions(**settings)).all()
+    return dict(zip(documents.ids, documents.texts, strict=True))
+
+
+def test_a_pdf_s_pages_are_kept_apart(pdf):
+    assert read(pdf("a.PDF", "oak", "", "elm")) == {"a.PDF": "oak\f\felm"}
+
+
+def test_a_docx_gives_its_paragraphs_tables_and_footer():
+    document = docx.Document()
+    document.add_paragraph("o").add_run("ak").bold = True
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["elm", "fir"], strict=True):
+        cell.text = text
+    document.sections[0].footer.paragraphs[0].text = "yew"
+    document.save("a.docx")
+    assert read("a.docx")["a.docx"].split() == ["oak", "elm", "fir", "yew"]
+
+
+def test_html_gives_the_words_that_a_browser_shows(write):
+    page = (
+        "<title>Trees</title><style>p {}</style><script>var x</script><!-- no -->"
+        "<p><b>O</b>ak &amp; ash</p><p>elm<br>fir</p><table><tr><td>yew<td>box</table>"
+    )
+    assert (
+        read(write("a.html", page))["a.html"].split() == "Trees Oak & ash elm fir yew box".split()
+    )
+
+
+def test_html_is_read_in_the_encoding_that_it_declares_and_none_is_guessed(write):
+    assert read(write("a.htm", '<meta charset="gbk">绿茶'.encode("gbk"))) == {"a.htm": "绿茶"}
+    with pytest.raises(ValueError, match="--encoding"):
+        read(write("a.htm", "<p>Café".encode("cp1252")))
+
+
+def test_any_input_may_be_gzipped(write, pdf, rows):
+    write("a.pdf.gz", gzip.compress(Path(pdf("a.pdf", "oak")).read_bytes()))
+    write("b.csv.gz", gzip.compress(b"id,text\n7,elm\n"))
+    write("n/c.1.gz", gzip.compress(b"fir"))
+    assert read("a.pdf.gz", "b.csv.gz", "n") == {"a.pdf.gz": "oak", "7": "elm", "n/c.1.gz": "fir"}
+    assert rows("dedupe", "-", input=gzip.compress(b"yew"))[0]["text"] == "yew"
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(write, monkeypatch):
+    monkeypatch.setattr(opening, "MOST_UNPACKED", 1 << 20)
+    document = docx.Document()
+    document.add_paragraph("a" * 9_000_000)
+    document.save("a.docx")
+    for name in "a.docx", write("a.txt.gz", gzip.compress(b"a" * 2_000_000)):
+        with pytest.raises(ValueError, match="unpacks past the limit"):
+            read(name)
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_unreadable_files_in_a_folder_are_named_and_skipped(
+    write, pdf, capsys, monkeypatch, pooled
+):
+    if pooled:
+        monkeypatch.setattr(extraction, "POOLED_BYTES", 0)
+        monkeypatch.setattr(threads, "get_threads", lambda: 2)
+    bad = [
+        write("n/damaged.pdf", "%PDF-1.4 oak"),
+        write("n/damaged.docx", "PK"),
+        write("n/cut.txt.gz", gzip.compress(b"oak" * 99)[:-9]),
+        write("n/latin.txt", b"caf\xe9"),
+        pdf("n/scanned.pdf", ""),
+    ]
+    pdf("n/whole.pdf", "elm")
+    assert read("n") == {"n/whole.pdf": "elm"}
+    notes = capsys.readouterr().err
+    for name in bad:
+        assert name in notes
+        with pytest.raises(ValueError, match=f"^{name}: "):
+            read(name)
+
+
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [("pypdfium2", "a.pdf"), ("docx", "a.docx"), ("selectolax.lexbor", "a.html")],
+)
+def test_the_missing_extra_is_named(run, write, monkeypatch, module, name):
+    monkeypatch.setitem(sys.modules, module, None)
+    write("n/b.txt", "oak")
+    for result in run("dedupe", write(f"n/{name}", "x"), status=1), run("dedupe", "n"):
+        assert "[documents]" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("include", "exclude", "names"),
+    [
+        (["*.md"], [], "a.md build/c.md src/d.MD"),
+        (["**/*.md"], ["build/"], "a.md src/d.MD"),
+        (["src"], ["d.*"], "src/e.py"),
+        ([], ["n/src/*", "*.md"], "b.py"),
+    ],
+)
+def test_globs_choose_a_folder_s_files(write, include, exclude, names):
+    for name in "a.md b.py build/c.md src/d.MD src/e.py".split():
+        write(f"n/{name}", "oak")
+    found = read("n", include=tuple(include), exclude=tuple(exclude))
+    assert list(found) == [f"n/{name}" for name in names.split()]
+
+
+def test_a_file_is_read_once_however_it_is_spelt(write):
+    path = Path(write("n/a.md", "oak"))
+    assert len(read("n", str(path.absolute()), "n/../n")) == 1

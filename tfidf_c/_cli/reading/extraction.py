@@ -1,0 +1,141 @@
+"""The text of a whole file: plain text, PDF, docx or HTML."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import signal
+import threading
+from collections.abc import Generator, Sequence
+from functools import partial
+
+from tfidf_c._cli.feedback import import_extra, read_by_library
+from tfidf_c._cli.reading.files import File
+from tfidf_c._cli.reading.opening import (
+    STANDARD_INPUT,
+    check_archive,
+    decoded,
+    open_bytes,
+    seekable,
+)
+from tfidf_c._cli.reading.settings import InputOptions
+
+PAGE_BREAK = "\f"
+POOLED_BYTES = 1 << 20  # less than this is extracted before other processes could start
+
+_NOT_TEXT = ["script", "style", "template", "noscript", "rt", "rp"]
+_BLOCKS = (
+    "address, article, aside, blockquote, caption, dd, details, div, dt, figcaption, footer, form, "
+    "h1, h2, h3, h4, h5, h6, header, hr, legend, li, main, nav, p, pre, section, summary, table, "
+    "title, tr"
+)
+_SPACED = "br, button, label, option, td, th, text"
+_WORD_MARKS = {"p": "\n\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
+
+
+def extracted(files: Sequence[File], settings: InputOptions) -> Generator[str | Exception]:
+    """Yield each file's text, or why it has none. Much work is shared among the cores."""
+    from tfidf_c._base.threads import get_threads
+
+    attempt = partial(_attempt, settings=settings)
+    hard = [file for file in files if file.format != "text" and _size(file)]
+    workers = min(get_threads(), len(hard))
+    if workers < 2 or sum(map(_size, hard)) < POOLED_BYTES:
+        yield from map(attempt, files)
+        return
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    # PDFium cannot be shared by threads, and a forked process would hold the index's lock.
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+    started = {file: pool.submit(attempt, file._replace(path=file.place)) for file in hard}
+    try:
+        for file in files:
+            try:
+                yield started.pop(file).result() if file in started else attempt(file)
+            except BrokenProcessPool:
+                raise ValueError(
+                    f"{file.path}: reading it, or a file soon after it, crashed; "
+                    "--exclude leaves a file out"
+                ) from None
+    finally:
+        if started:
+            for worker in multiprocessing.active_children():
+                worker.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+def _size(file: File) -> int:
+    is_file = file.place != STANDARD_INPUT and os.path.isfile(file.place)
+    return os.path.getsize(file.place) if is_file else 0
+
+
+def _start_worker() -> None:
+    """Leave Ctrl-C to the command, and end when it does, however that is."""
+    from multiprocessing import parent_process
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _attempt(file: File, settings: InputOptions) -> str | Exception:
+    read = {"text": decoded, "pdf": _pdf, "docx": _docx, "html": _html}[file.format]
+    try:
+        with open_bytes(file.path) as stream:
+            return read(stream, settings)
+    except (OSError, ValueError) as error:
+        return error
+
+
+def _pdf(file: io.BufferedReader, settings: InputOptions) -> str:
+    pdfium = import_extra("pypdfium2", "documents", "reading PDF")
+    with read_by_library("PDF"):
+        document = pdfium.PdfDocument(seekable(file))
+        pages = []
+        for page in document:
+            pages.append(page.get_textpage().get_text_bounded().replace(PAGE_BREAK, " "))
+            page.close()
+        document.close()
+    # PDFium puts U+0002 for a hyphen that breaks a word at the end of a line.
+    text = PAGE_BREAK.join(pages).replace("\r\n", "\n").replace("\x02", "")
+    if not text.strip():
+        raise ValueError("it has no text, and may be scanned")
+    return text
+
+
+def _docx(file: io.BufferedReader, settings: InputOptions) -> str:
+    docx = import_extra("docx", "documents", "reading docx")
+    with read_by_library("docx"):
+        check_archive(stream := seekable(file))
+        document = docx.Document(stream)
+        parts = [document.element] + [
+            docx.oxml.parse_xml(link.target_part.blob)
+            for link in document.part.rels.values()
+            if link.reltype.endswith(("/footnotes", "/endnotes", "/header", "/footer"))
+        ]
+    pieces = []
+    for part in parts:
+        for repeat in list(part.iter("{*}Fallback", "{*}moveFrom")):
+            repeat.clear()
+        # Walking the XML also reaches tables, text boxes and tracked insertions.
+        for element in part.iter("{*}t", *(f"{{*}}{name}" for name in _WORD_MARKS)):
+            pieces.append(_WORD_MARKS.get(element.tag.rpartition("}")[2], element.text or ""))
+    return "".join(pieces).strip()
+
+
+def _html(file: io.BufferedReader, settings: InputOptions) -> str:
+    parser = import_extra("selectolax.lexbor", "documents", "reading HTML").LexborHTMLParser
+    declares = re.search(rb"(?i)<meta[^>]*charset", file.peek()[:1024])
+    tree = parser(file.read(), encoding=True) if declares else parser(decoded(file, settings))
+    tree.strip_tags(_NOT_TEXT)
+    for selector, gap in ((_BLOCKS, "\n\n"), (_SPACED, " ")):
+        for element in tree.css(selector):
+            element.insert_before(gap)
+            element.insert_after(gap)
+    return re.sub(r"\n[^\S\n]*\n\s*", "\n\n", tree.root.text()).strip()
