@@ -28,6 +28,16 @@ def test_pairs_and_their_order_are_one_machines(spread, texts, options):
     assert_same(pairs(spread(texts), **options), expected)
 
 
+@pytest.mark.parametrize("measure", ["jaccard", "containment"])
+def test_each_measure_gives_one_machines_pairs_and_groups(texts, measure):
+    bag, options = split(texts, [0, 31, 160], "bag"), {"threshold": 0.4, "measure": measure}
+    expected = tfidf_c.pairs(texts, **options)
+    assert len(expected) > 50
+    assert_same(pairs(bag, **options), expected)
+    expected = tfidf_c.groups(texts, linkage="connected", **options).label
+    assert groups(bag, **options).label.compute().tolist() == expected.tolist()
+
+
 def test_only_equal_keys_pair_across_partitions(spread, texts):
     keys = [["a", "b", None][row % 7 % 3] for row in range(len(texts))]
     expected = tfidf_c.pairs(texts, 0.3, keys=keys)

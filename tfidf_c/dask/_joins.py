@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c import _join
 from tfidf_c._analysis import Analyzer
 from tfidf_c._base import text_input
 from tfidf_c._join import inputs
-from tfidf_c._join.blocks import block_pairs
+from tfidf_c._join.blocks import block_labels, block_pairs, connected
 from tfidf_c._vectorize import Vectorizer
 from tfidf_c._vectorize.fitting import Settings
 from tfidf_c._vectorize.model import Model
-from tfidf_c._weighting import TfIdf, Weighting
+from tfidf_c._weighting import Weighting
 from tfidf_c.dask._inputs import SHUFFLED, Partitions, partitions
 from tfidf_c.dask._order import best_first
 from tfidf_c.dask._pinning import pinned_rows
@@ -47,8 +46,9 @@ def pairs(
     threshold: float,
     *,
     ids: Any = None,
+    measure: str = "cosine",
     analyzer: Analyzer = Analyzer(),
-    weighting: Weighting = TfIdf(),
+    weighting: Weighting = inputs.DEFAULT_WEIGHTING,
     keys: Any = None,
 ) -> dask.dataframe.DataFrame:
     """Find what ``tfidf_c.pairs`` does, as a lazy DataFrame of ``left``, ``right`` and ``score``.
@@ -62,9 +62,10 @@ def pairs(
       left right  score
     0    a     c    1.0
     """
-    threshold = inputs.checked(threshold, analyzer, weighting, None)
+    threshold = inputs.checked(threshold, analyzer, weighting, None, measure)
+    weighting = inputs.weighting_for(measure, weighting)
     blocks = _blocks(_checked_partitions(texts, ids, keys), ids, analyzer, weighting)
-    count, join = len(blocks), partial(_pairs_between, threshold)
+    count, join = len(blocks), partial(_pairs_between, threshold, measure)
     calls: list[Call] = []
     for at, left in enumerate(blocks.keys):
         calls += [(join, [left]), *((join, [left, right]) for right in blocks.keys[at + 1 :])]
@@ -80,8 +81,9 @@ def groups(
     threshold: float,
     *,
     ids: Any = None,
+    measure: str = "cosine",
     analyzer: Analyzer = Analyzer(),
-    weighting: Weighting = TfIdf(),
+    weighting: Weighting = inputs.DEFAULT_WEIGHTING,
     keys: Any = None,
 ) -> dask.dataframe.DataFrame:
     """Group the texts that any chain of pairs connects. The arguments are those of ``pairs``.
@@ -94,12 +96,13 @@ def groups(
     >>> groups(texts, 0.8).label.compute().tolist()
     [0, 1, 0]
     """
-    threshold = inputs.checked(threshold, analyzer, weighting, None)
+    threshold = inputs.checked(threshold, analyzer, weighting, None, measure)
+    weighting = inputs.weighting_for(measure, weighting)
     parts = _checked_partitions(texts, ids, keys)
     if parts.shuffled:  # links name rows by number, so a row must not move
         parts = pinned_rows(parts)
     blocks = _blocks(parts, ids, analyzer, weighting)
-    link = partial(_links_within, threshold)
+    link = partial(_links_within, threshold, measure)
     calls = ((link, some) for some in combinations(blocks.keys, min(len(blocks), 2)))
     links = Stage.of_calls("link", calls, blocks).reduce("connect", _connected)
     tables = blocks.map("label", _labelled, links, wrap=False)
@@ -163,14 +166,16 @@ def _block(id_type: Any, texts: Any, keys: Any, ids: Any, model: Model, start: i
     return Block(model.transform(texts), keys, ids, rows)
 
 
-def _pairs_between(threshold: float, left: Block, right: Block | None = None) -> pd.DataFrame:
+def _pairs_between(
+    threshold: float, measure: str, left: Block, right: Block | None = None
+) -> pd.DataFrame:
     """Return the pairs of two blocks, or within one, with the left row's number as the index."""
     import pandas as pd
 
     if right is None:
-        right, found = left, block_pairs(left.weights, None, threshold, left.keys, None)
+        right, found = left, block_pairs(left.weights, None, threshold, left.keys, None, measure)
     else:
-        found = block_pairs(left.weights, right.weights, threshold, left.keys, right.keys)
+        found = block_pairs(left.weights, right.weights, threshold, left.keys, right.keys, measure)
     sides = {"left": left.ids.take(found.left), "right": right.ids.take(found.right)}
     columns = {name: ids.set_axis(found.left) for name, ids in sides.items()}
     return pd.DataFrame(columns).assign(score=found.score)
@@ -193,14 +198,14 @@ class Links(NamedTuple):
     labels: pd.Series
 
 
-def _links_within(threshold: float, *blocks: Block) -> Links:
+def _links_within(threshold: float, measure: str, *blocks: Block) -> Links:
     """Group two blocks as one. That repeats some work, but never lists a large group's pairs."""
     import pandas as pd
     from scipy.sparse import vstack
 
     keys = None if blocks[0].keys is None else [key for each in blocks for key in each.keys or ()]
     weights = vstack([each.weights for each in blocks], "csr")
-    firsts = _join.groups(weights, threshold, linkage="connected", keys=keys).label
+    firsts = block_labels(weights, threshold, keys, measure)
     rows = np.concatenate([each.rows for each in blocks])
     later = np.flatnonzero(firsts != np.arange(len(rows)))
     ids = pd.concat([each.ids for each in blocks])
@@ -228,12 +233,3 @@ def _labelled(block: Block, links: Links) -> pd.DataFrame:
     places[links.rows[low:high] - start] = np.arange(high - low) + len(places)
     labels = pd.concat([block.ids, links.labels.iloc[low:high]]).take(places)
     return pd.DataFrame({"id": block.ids, "label": labels.reset_index(drop=True)})
-
-
-def connected(rows: int, left: Any, right: Any) -> Any:
-    from scipy.sparse import coo_matrix, csgraph
-
-    _, labels = csgraph.connected_components(
-        coo_matrix((left * 0 + 1, (left, right)), (rows, rows))
-    )
-    return np.unique(labels, return_index=True)[1][labels]
