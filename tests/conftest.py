@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -5,6 +6,10 @@ from hypothesis import HealthCheck, settings
 
 import tfidf_c
 from tfidf_c._native.base import use_vectors
+
+# The frameworks read these when they are first imported.
+for name in ("HAYSTACK_TELEMETRY_ENABLED", "LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2"):
+    os.environ[name] = "false"
 
 pytest_plugins = ["tests.allocations"]
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+import tfidf_c
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -40,6 +42,17 @@ def test_a_pages_links_lead_to_files(page):
 @pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
 def test_an_example_runs(script, tmp_path):
     subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("name", [name for name in tfidf_c.__all__ if name[0].isupper()])
+def test_a_public_class_has_its_public_path_and_its_examples_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    kind = getattr(tfidf_c, name)
+    assert kind.__module__ == "tfidf_c"
+    # That path hides the class from pytest's own search for examples.
+    names = {name: getattr(tfidf_c, name) for name in tfidf_c.__all__}
+    for test in doctest.DocTestFinder().find(kind, name, module=False, globs=names):
+        assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test).failed
 
 
 def test_the_api_page_is_what_the_docstrings_give():

@@ -15,7 +15,7 @@ _EXPORTS = {
     "_link": "link resolve",
     "_matches": "Matches",
     "_textbook.report": "report",
-    "_search": "Document Hit Index Query",
+    "_search": "Document Explanation Hit Index Query Snippet TermShare",
     "_base.threads": "get_threads set_threads",
     "_vectorize": "SparseEncoder SparseVector Vectorizer distance similarity",
     "_textbook.verify": "verify",

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from tfidf_c._base import checks
+from tfidf_c._base.naming import public
 from tfidf_c._native.weight import Formula
 
 TF_NAMES = ("raw", "binary", "frequency", "log", "log1p", "augmented")
@@ -21,6 +22,7 @@ LARGEST_PARAMETER = 1e6
 SMALLEST_LOG_BASE = 1.001
 
 
+@public
 @dataclass(frozen=True)
 class TfIdf:
     """Term frequency times inverse document frequency. The defaults are scikit-learn's formula.
@@ -52,6 +54,7 @@ class TfIdf:
         return dataclasses.replace(self, **changes)
 
 
+@public
 @dataclass(frozen=True)
 class BM25:
     """Okapi BM25.

@@ -44,6 +44,8 @@ def test_an_index_of_format_1_opens_with_its_texts_and_metadata():
 
 def test_a_cosine_index_of_format_1_opens_and_numbers_on():
     loaded = Index.load(FORMAT_1 / "names.index")
-    assert (loaded.analyzer, loaded.weighting) == (Analyzer.chars(3), TfIdf())
+    first_rules = {"letters": "_", "fold_variants": False, "split_chars": False, "simplify": False}
+    assert loaded.analyzer == Analyzer.chars(3).replace(**first_rules)
+    assert loaded.weighting == TfIdf()
     assert [(hit.id, hit.score) for hit in loaded.search("harbor garage")] == [(1, 1.0)]
     assert loaded.add(["new"]) == [3]

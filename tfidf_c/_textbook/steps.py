@@ -185,10 +185,10 @@ def vocabulary_table(terms: list[str]) -> Table:
 
 
 def _labels(texts: Sequence[str]) -> dense.Labels:
-    from wcwidth import wcswidth
+    from rich.cells import cell_len
 
     shown = [harmless(text) for text in texts]
-    return dense.Labels(shown, [len(text) if text.isascii() else wcswidth(text) for text in shown])
+    return dense.Labels(shown, [len(text) if text.isascii() else cell_len(text) for text in shown])
 
 
 def _items(name: str, values: Iterable[Any]) -> list[Any]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Literal, TextIO, overload
 
-from wcwidth import wcswidth
+from rich.cells import cell_len
 
 Vector = Sequence[float]
 Matrix = Sequence[Vector]
@@ -112,11 +112,11 @@ def print_matrix(
     ]
     if col_labels is not None:
         lines.insert(0, ["", *map(_shown, col_labels)])
-    widths = [max(6, *map(wcswidth, column)) for column in zip(*lines, strict=True)]
+    widths = [max(6, *map(cell_len, column)) for column in zip(*lines, strict=True)]
 
     print(f"=== {_shown(title)} ===", file=file)
     for line in lines:
-        gaps = [" " * (width - wcswidth(cell)) for width, cell in zip(widths, line, strict=True)]
+        gaps = [" " * (width - cell_len(cell)) for width, cell in zip(widths, line, strict=True)]
         cells = [gap + cell for gap, cell in zip(gaps[1:], line[1:], strict=True)]
         print(line[0] + (gaps[0] if cells else ""), *cells, file=file)
 
