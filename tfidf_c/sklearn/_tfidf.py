@@ -42,6 +42,8 @@ class TfidfVectorizer(original.TfidfVectorizer, CountVectorizer):
         """Return the documents' weights."""
         form = self._weight_format()
         matrix = self._transform(raw_documents, form) if form else None
+        if matrix is None and self._width() and "_tfidf" in vars(self):  # spare the check
+            return self._tfidf.transform(CountVectorizer.transform(self, raw_documents), copy=False)
         if matrix is None:
             return super().transform(raw_documents)
         return matrix if len(matrix.indptr) > 1 else self._tfidf.transform(matrix)  # for its error
