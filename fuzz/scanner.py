@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
-from tests.strategies import PIECES, in_one_page, with_clear_edges
+from tests.strategies import KEPT, PIECES, STOP_WORDS, in_one_page
 from tfidf_c import Analyzer, reference
 from tfidf_c._base.text_input import Chunk
 from tfidf_c._native.base import use_vectors
@@ -27,14 +27,19 @@ _ODD = [piece for piece in PIECES if not piece.isascii()]
 _ESCAPES = {0xDC80 + byte: _ODD[byte % len(_ODD)] for byte in range(128)}
 _NGRAMS = (1, 1), (1, 2), (3, 3), (2, 5), (32, 32)
 _OWN = {
-    "tokens": ("word", "char", "whitespace", "given"),
+    "tokens": ("word", "char", "shingle", "whitespace", "given"),
     "ngrams": _NGRAMS,
     "lowercase": (True, False),
     "strip_accents": (False, True),
-    "stop_words": (None, ("the", "É", "牛奶", "的", "don't")),
-    "stemmer": (None, "english", "russian"),
+    "stop_words": (None, STOP_WORDS),
+    "stemmer": (None, "english", "turkish"),
     "cjk": ("grams", "words"),
-    "keep": ((), ("C++", "c#", "New York", "林俊杰", "俊", "é", "the cats")),
+    "keep": ((), KEPT),
+    "letters": ("", "_-"),
+    "fold_variants": (True, False),
+    "simplify": (False, True),
+    "identifiers": (False, True),
+    "split_chars": (True, False),
 }
 _SKLEARN = {
     "analyzer": ("word", "char", "char_wb", lambda text: text.split(" ")),
@@ -79,8 +84,7 @@ def run(data):
         assert list(map(sorted, found)) == [sorted(analyze(text)) for text in texts], options
         return
     _check_places(pipeline, rows, texts)
-    if all(with_clear_edges(row, analyzer) == row for row in rows):
-        assert found == list(reference.analysis.analyze_all(rows, analyzer)), (options, rows)
+    assert found == list(reference.analysis.analyze_all(rows, analyzer)), (options, rows)
 
 
 def _chosen(options, number):

@@ -1,6 +1,5 @@
 """Hypothesis inputs: texts that mix scripts, marks and odd characters, and every option."""
 
-import re
 import unicodedata
 
 from hypothesis import strategies as st
@@ -17,7 +16,11 @@ PIECES = [
     *"किताब न \u093c \u094d क़ ा ে া ো ெ ா".split(),
     *"小猫 牛奶 的 我们 林俊杰 臺灣 𠮷 々 。 か \u3099 カー ｶ ﾞ ㈱ 한국 ᄒ ᅡ ᆫ ㄱ".split(),
     *"น้ำ ก ุ ่ ๑ ລາວ ខ្មែរ မြန် مَرحبا 😀 \ud800".split(),
+    *"HTTP Ok URLs s ' ’ 、 ٣ ㍿ ㅠ \U0010ffff".split(),
+    *"ا أ \u0654 و ی ـ \u064e \ufe71 ל \u05b6 שׁ".split(),
 ]
+KEPT = "C++", "c#", "New York", "林俊杰", "俊", "é", "the cats", "2", "株式会社"
+STOP_WORDS = "É", "牛奶", "的", "don't", "a b", "b a the", "new york", "小猫 牛奶", "I.B.M. 42"
 
 # Around the lengths of a hash key, a vector and a block.
 long_words = st.builds(
@@ -47,38 +50,25 @@ corpora = st.lists(sentences, min_size=1, max_size=8)
 ngram_ranges = st.sampled_from([(1, 1), (1, 1), (1, 2), (2, 2), (3, 3), (2, 4), (5, 6)])
 
 
-def analyzers(tokens=("word", "word", "char", "whitespace", str.split), keep=True):
-    kept = ["C++", "c#", "New York", "林俊杰", "俊", "é", "the cats"]
+def analyzers(tokens=("word", "word", "char", "shingle", "whitespace", str.split), keep=True):
+    stop_words = [None, None, "english", "chinese", STOP_WORDS]
     return st.builds(
         Analyzer,
         tokens=st.sampled_from(tokens),
         ngrams=ngram_ranges,
         lowercase=st.booleans(),
         strip_accents=st.booleans(),
-        stop_words=st.sampled_from([None, None, "english", "chinese", ("É", "牛奶", "don't")]),
-        stemmer=st.sampled_from([None, None, "english", "russian"]),
+        stop_words=st.sampled_from(stop_words),
+        stemmer=st.sampled_from([None, None, "english", "russian", "turkish"]),
         cjk=st.sampled_from(["grams", "grams", "words"]),
-        keep=st.sampled_from([(), kept] if keep else [()]),
+        keep=st.sampled_from([(), KEPT] if keep else [()]),
+        letters=st.sampled_from(["", "", "_", "-+.'"]),
+        fold_variants=st.booleans(),
+        simplify=st.booleans(),
+        identifiers=st.booleans(),
+        split_chars=st.booleans(),
     )
 
-
-def with_clear_edges(text, analyzer):
-    """Take out what leaves it open where a kept spelling starts or ends.
-
-    Those are characters that fold into several kinds, such as ½, and letters that cling to the one
-    before like a mark. C looks for the edges after folding, and the reference before.
-    """
-    if not analyzer.keep or analyzer.tokens not in ("word", "char"):
-        return text
-
-    def is_clear(character):
-        kinds = {unicodedata.category(c)[0] for c in unicodedata.normalize("NFKC", character)}
-        return kinds == {unicodedata.category(character)[0]} and not _CLINGING.match(character)
-
-    return "".join(filter(is_clear, text))
-
-
-_CLINGING = re.compile("[\u0345\u1160-\u11ff\u3131-\u318e\uffa0-\uffdc]")
 
 norms = st.sampled_from(NORMS)
 weightings = st.one_of(

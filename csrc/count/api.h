@@ -7,12 +7,15 @@ typedef enum {
     TFIDF_KEEP_DF = 2,
     TFIDF_KEEP_TOTALS = 4,
     TFIDF_LIST = 8,       /* instead of counting, list every occurrence in order */
-    TFIDF_LIST_PLACES = 16 /* and where it stands in its text, in characters */
+    TFIDF_LIST_PLACES = 16, /* and where it stands in its text, in characters */
+    /* and its position. Stop words are then listed too, as weightless terms: after U+10FFFF */
+    TFIDF_LIST_POSITIONS = 32,
+    TFIDF_KEEP_STEMS = 64 /* the memos hold just the words that were stemmed since the start */
 } tfidf_counter_option;
 
 tfidf_counter *tfidf_counter_new(const tfidf_rules *rules, uint64_t seed);
 void tfidf_counter_free(tfidf_counter *counter);
-tfidf_analyzer *tfidf_counter_analyzer(tfidf_counter *counter);
+tfidf_memos *tfidf_counter_memos(tfidf_counter *counter);
 
 /* Forgets all texts. With a `known` table, which is borrowed until the next start, terms have its
  * ids and the others leave only their mark on the document's length and largest count. Without,
@@ -46,6 +49,7 @@ typedef struct {
     const tfidf_entry *entries;  /* when counting: each row's, in no order */
     const uint32_t *occurrences; /* when listing: term ids */
     const uint32_t *places;      /* and a start and an end for each */
+    const uint32_t *positions;   /* NULL if each occurrence's is its number in its row */
 } tfidf_counted;
 
 tfidf_counted tfidf_counter_contents(const tfidf_counter *counter);

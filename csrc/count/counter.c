@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#define MOST_UNKNOWN 100000 /* terms: past this, they are forgotten so as not to pile up */
 #define STATES_AHEAD 256 /* cleared at a time, so that few texts need more */
 
 static tfidf_status cover_terms(tfidf_counter *counter) {
@@ -42,14 +43,18 @@ static tfidf_status number_against_known(tfidf_counter *counter, const uint8_t *
     return TFIDF_OK;
 }
 
-static tfidf_status count_terms(tfidf_sink *sink, const uint8_t *text, const tfidf_span *terms,
-                                const tfidf_span *places, size_t count) {
-    (void)places;
+static tfidf_status number_terms(tfidf_sink *sink, const uint8_t *text, const tfidf_span *terms,
+                                 size_t count, uint32_t *ids) {
     tfidf_counter *counter = (tfidf_counter *)sink;
-    uint32_t ids[TERM_BATCH];
+    return counter->known ? number_against_known(counter, text, terms, count, ids)
+                          : tfidf_table_add_spans(&counter->terms, text, terms, count, ids);
+}
+
+static tfidf_status count_terms(tfidf_sink *sink, const uint32_t *ids, const tfidf_span *places,
+                                const uint32_t *positions, size_t count) {
+    (void)places, (void)positions;
+    tfidf_counter *counter = (tfidf_counter *)sink;
     if ((counter->length += count) > LONGEST_TEXT) return TFIDF_TOO_LARGE;
-    TRY(counter->known ? number_against_known(counter, text, terms, count, ids)
-                       : tfidf_table_add_spans(&counter->terms, text, terms, count, ids));
     TRY(cover_terms(counter));
     TRY(RESERVE(counter->row, counter->row.count + count + 1));
     tfidf_term_state *states = counter->states.items;
@@ -69,16 +74,6 @@ static tfidf_status count_terms(tfidf_sink *sink, const uint8_t *text, const tfi
         FOR_EACH_BIT(first, firsts, *next++ = group[first]);
     }
     counter->row.count = (size_t)(next - counter->row.items);
-    return TFIDF_OK;
-}
-
-tfidf_status tfidf_counter_end_row(tfidf_counter *counter, size_t end, tfidf_document document) {
-    size_t rows = counter->documents.count + 1;
-    if (rows > INT32_MAX) return TFIDF_TOO_LARGE;
-    TRY(RESERVE(counter->documents, rows));
-    TRY(RESERVE(counter->row_starts, rows + 1));
-    counter->documents.items[counter->documents.count++] = document;
-    counter->row_starts.items[rows] = end;
     return TFIDF_OK;
 }
 
@@ -107,13 +102,15 @@ static tfidf_status end_counted_text(tfidf_sink *sink, const uint8_t *source, si
     counter->length = counter->row.count = 0;
     if (!(counter->options & TFIDF_KEEP_ROWS)) return TFIDF_OK;
     counter->entries.count += (size_t)(next - first);
-    return tfidf_counter_end_row(counter, counter->entries.count, document);
+    return end_row(counter, counter->entries.count, document);
 }
 
 tfidf_status tfidf_counter_start(tfidf_counter *counter, const tfidf_table *known, int options) {
-    counter->sink = options & TFIDF_LIST ? tfidf_listing_sink
-                                         : (tfidf_sink){count_terms, end_counted_text};
-    counter->analyzer.clean.tracked = options & TFIDF_LIST_PLACES;
+    bool lists = options & TFIDF_LIST;
+    counter->sink = (tfidf_sink){number_terms, lists ? tfidf_list_terms : count_terms,
+                                 lists ? tfidf_end_listed_text : end_counted_text,
+                                 options & TFIDF_LIST_POSITIONS};
+    tfidf_analyzer_start(&counter->analyzer, options & TFIDF_LIST_PLACES, options & TFIDF_KEEP_STEMS);
     counter->options = options;
     counter->known = known;
     counter->known_count = known ? known->count : 0;
@@ -121,7 +118,7 @@ tfidf_status tfidf_counter_start(tfidf_counter *counter, const tfidf_table *know
     /* Counts are 0 already, so only statistics need the states cleared. */
     if (options & (TFIDF_KEEP_DF | TFIDF_KEEP_TOTALS)) counter->states.count = 0;
     counter->total_length = counter->documents.count = counter->entries.count = 0;
-    counter->occurrences.count = counter->places.count = 0;
+    counter->occurrences.count = counter->places.count = counter->positions.count = 0;
     TRY(RESERVE(counter->row_starts, 1));
     counter->row_starts.items[0] = 0;
     return cover_terms(counter);
@@ -129,7 +126,10 @@ tfidf_status tfidf_counter_start(tfidf_counter *counter, const tfidf_table *know
 
 tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64_t size,
                                uint8_t separator, uint64_t count) {
-    if (counter->known) tfidf_table_clear(&counter->terms); /* unknown terms do not pile up */
+    if (counter->known && counter->terms.count > MOST_UNKNOWN) {
+        tfidf_table_clear(&counter->terms);
+        tfidf_analyzer_forget_ids(&counter->analyzer);
+    }
     return tfidf_analyze(&counter->analyzer, (const uint8_t *)texts, size, separator, count,
                          &counter->sink);
 }
@@ -137,7 +137,7 @@ tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64
 tfidf_status tfidf_counter_add_wide(tfidf_counter *counter, const char *texts, uint64_t size,
                                     uint64_t count) {
     tfidf_analyzer *analyzer = &counter->analyzer;
-    if (!analyzer->next_text) TRY(tfidf_narrow(analyzer, (const uint32_t *)texts, size / 4));
+    if (!analyzer->next_text) TRY(tfidf_narrow((const uint32_t *)texts, size / 4, &analyzer->narrowed));
     return tfidf_counter_add(counter, (const char *)analyzer->narrowed.items,
                              analyzer->narrowed.count, 0, count);
 }
@@ -167,6 +167,7 @@ tfidf_counted tfidf_counter_contents(const tfidf_counter *counter) {
         .entries = counter->entries.items,
         .occurrences = counter->occurrences.items,
         .places = (const uint32_t *)counter->places.items,
+        .positions = counter->positions.count ? counter->positions.items : NULL,
     };
 }
 
@@ -177,7 +178,7 @@ void tfidf_counter_statistics(const tfidf_counter *counter, const uint32_t *ids,
         totals[i] = counter->totals.items[ids ? ids[i] : i];
 }
 
-tfidf_analyzer *tfidf_counter_analyzer(tfidf_counter *counter) { return &counter->analyzer; }
+tfidf_memos *tfidf_counter_memos(tfidf_counter *counter) { return &counter->analyzer.work.memos; }
 
 tfidf_counter *tfidf_counter_new(const tfidf_rules *rules, uint64_t seed) {
     tfidf_counter *counter = tfidf_alloc_zeroed(1, sizeof *counter);
@@ -192,6 +193,6 @@ void tfidf_counter_free(tfidf_counter *counter) {
     tfidf_counter_finish(counter);
     void *blocks[] = {counter->row.items,     counter->row_starts.items,  counter->documents.items,
                       counter->entries.items, counter->occurrences.items, counter->places.items,
-                      counter};
+                      counter->positions.items, counter};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
 }

@@ -25,11 +25,23 @@ struct tfidf_counter {
     ARRAY(tfidf_entry) entries;
     ARRAY(uint32_t) occurrences;
     tfidf_spans places;
+    ARRAY(uint32_t) positions; /* none, until a text needs them */
 };
 
-extern const tfidf_sink tfidf_listing_sink;
+/* A sink's steps for listing. */
+tfidf_status tfidf_list_terms(tfidf_sink *sink, const uint32_t *ids, const tfidf_span *places,
+                              const uint32_t *positions, size_t count);
+tfidf_status tfidf_end_listed_text(tfidf_sink *sink, const uint8_t *source, size_t size);
 
 /* Closes the row in hand, which ends before entry or occurrence `end`. */
-tfidf_status tfidf_counter_end_row(tfidf_counter *counter, size_t end, tfidf_document document);
+static inline tfidf_status end_row(tfidf_counter *counter, size_t end, tfidf_document document) {
+    size_t rows = counter->documents.count + 1;
+    if (rows > INT32_MAX) return TFIDF_TOO_LARGE;
+    TRY(RESERVE(counter->documents, rows));
+    TRY(RESERVE(counter->row_starts, rows + 1));
+    counter->documents.items[counter->documents.count++] = document;
+    counter->row_starts.items[rows] = end;
+    return TFIDF_OK;
+}
 
 #endif

@@ -1,4 +1,4 @@
-#include "text/analyzer.h"
+#include "text/alphabet.h"
 
 tfidf_alphabet *tfidf_alphabet_new(bool lowercase) {
     tfidf_alphabet *alphabet = tfidf_alloc_zeroed(1, sizeof *alphabet);
@@ -27,7 +27,7 @@ static void add_to_page(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_let
     tfidf_page *page = &alphabet->pages[code_point / PAGE_LENGTH];
     uint8_t role = role_of(letter);
     bool mark = role == TFIDF_MARK || role == TFIDF_COMBINING_MARK;
-    if (role == TFIDF_GAP) add_to(page->gaps, code_point);
+    if (role == TFIDF_GAP && (uint8_t)letter == GAP) add_to(page->gaps, code_point);
     if ((role != TFIDF_WORD && !mark) || !is_plain(alphabet, code_point, letter)) return;
     if (mark) add_to(page->marks, code_point);
     if (role == TFIDF_COMBINING_MARK) add_to(page->combining, code_point);
@@ -39,7 +39,7 @@ void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_
                            bool composes) {
     /* Only folding by the block looks back at what a mark might compose with. */
     bool needs_neighbour = composes && role_of(letter) == TFIDF_COMBINING_MARK;
-    tfidf_letter alone = needs_neighbour ? (tfidf_letter)TFIDF_COMBINING_MARK << 56 : letter;
+    tfidf_letter alone = needs_neighbour ? letter >> 51 << 51 : letter; /* its role and shape */
     __atomic_store_n(&alphabet->letters[code_point], alone, __ATOMIC_RELEASE);
     if (code_point / PAGE_LENGTH < PAGES) add_to_page(alphabet, code_point, letter, composes);
 }

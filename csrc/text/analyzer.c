@@ -5,6 +5,7 @@
 /* Bytes without a question that end the gathering: reading them twice costs about as much as asking
  * once more. */
 #define QUIET_STRETCH 8192
+#define LARGEST_MEMO ((size_t)16 << 20) /* bytes: past this, asking again beats growing */
 
 static tfidf_status find_texts(tfidf_analyzer *analyzer, const uint8_t *texts, size_t size,
                                uint8_t separator, size_t count) {
@@ -19,24 +20,56 @@ static tfidf_status find_texts(tfidf_analyzer *analyzer, const uint8_t *texts, s
     return TFIDF_OK;
 }
 
-/* Finds a text's words, or else leaves the analyzer asking. */
-static tfidf_status find_words(tfidf_analyzer *analyzer, const uint8_t *source, size_t size,
-                               const uint8_t *readable) {
+/* Finds a text's words. They are `numbered` if tfidf_send_stems can do the rest. */
+static tfidf_status find_words(tfidf_work *work, const uint8_t *source, size_t size,
+                               const uint8_t *readable, bool positions, bool *numbered) {
+    const tfidf_rules *rules = &work->rules;
     if (size > LONGEST_TEXT) return TFIDF_TOO_LARGE;
-    analyzer->asking = false;
-    TRY(tfidf_clean_start(&analyzer->clean));
-    if (analyzer->rules.keep_alphabet)
-        TRY(tfidf_fold_keeping(analyzer, source, (uint32_t)size, readable));
-    else
-        TRY(tfidf_fold(analyzer, &analyzer->clean, source, (tfidf_span){0, (uint32_t)size},
-                       readable));
-    if (analyzer->asking) return TFIDF_OK;
-    TRY(tfidf_cut(&analyzer->clean, analyzer->rules.empty_words, &analyzer->words));
-    return tfidf_refine_words(analyzer);
+    *numbered = work->memos.asking = false;
+    TRY(clean_start(&work->clean));
+    TRY(rules->keep_alphabet
+            ? tfidf_fold_keeping(work, source, (uint32_t)size, readable)
+            : tfidf_fold(work, &work->clean, source, (tfidf_span){0, (uint32_t)size}, readable));
+    if (work->memos.asking) return TFIDF_OK;
+    TRY(tfidf_cut(&work->clean, rules->empty_words, &work->words));
+    if (rules->fewest_letters > 1) tfidf_drop_short_words(work);
+    TRY(tfidf_refine_words(work));
+    if (work->memos.asking || !work->words.count) return TFIDF_OK;
+    if (!rules->stop_phrases && !rules->stop_words && !rules->stem) return TFIDF_OK;
+
+    TRY(RESERVE(work->ids, work->words.count));
+    if (rules->stop_phrases) TRY(tfidf_stop_phrases(work));
+    *numbered = rules->stem && gives_single_words(rules) && !work->mixed && !work->clean.tracked;
+    if (!*numbered) TRY(tfidf_stop_words(work, !positions || rules->grams > TFIDF_SHINGLES));
+    return rules->stem ? tfidf_find_stems(work) : TFIDF_OK;
+}
+
+static tfidf_status set_waiting(tfidf_analyzer *analyzer, size_t text) {
+    size_t start = analyzer->waiting_words.count, count = analyzer->work.words.count;
+    if (start + count > UINT32_MAX) return TFIDF_OK; /* it is read again */
+    TRY(RESERVE(analyzer->waiting_words, start + count));
+    TRY(RESERVE(analyzer->waiting, text + 1));
+    memcpy(analyzer->waiting_words.items + start, analyzer->work.ids.items, count * sizeof(uint32_t));
+    analyzer->waiting_words.count += count;
+    while (analyzer->waiting.count <= text)
+        analyzer->waiting.items[analyzer->waiting.count++] = (tfidf_span){0, 0};
+    analyzer->waiting.items[text] = (tfidf_span){(uint32_t)start, (uint32_t)(start + count)};
+    return TFIDF_OK;
+}
+
+static void trim_memos(tfidf_analyzer *analyzer) {
+    for (int topic = 0; topic < TFIDF_TOPICS; topic++) {
+        tfidf_memo *memo = &analyzer->work.memos.topics[topic];
+        if (memo->answers.count + memo->asked.bytes.count < LARGEST_MEMO) continue;
+        if (topic == TFIDF_ASK_STEM && analyzer->keeps_stems) continue;
+        tfidf_memo_clear(memo);
+        tfidf_analyzer_forget_ids(analyzer);
+    }
 }
 
 tfidf_status tfidf_analyze(tfidf_analyzer *analyzer, const uint8_t *texts, size_t size,
                            uint8_t separator, size_t count, tfidf_sink *sink) {
+    tfidf_work *work = &analyzer->work;
     if (!analyzer->next_text) TRY(find_texts(analyzer, texts, size, separator, count));
     const uint64_t *starts = analyzer->text_starts.items;
     size_t last_asked = 0; /* once set, texts are read only to gather their questions */
@@ -44,36 +77,59 @@ tfidf_status tfidf_analyze(tfidf_analyzer *analyzer, const uint8_t *texts, size_
         const uint8_t *source = texts + starts[i];
         size_t length = starts[i + 1] - starts[i] - 1;
         if (last_asked && starts[i] - last_asked > QUIET_STRETCH) break;
-        TRY(find_words(analyzer, source, length, texts + size));
-        if (analyzer->asking) last_asked = starts[i + 1];
-        if (last_asked) continue;
-        TRY(tfidf_make_grams(analyzer, sink));
+        tfidf_span waited = i < analyzer->waiting.count ? analyzer->waiting.items[i] : (tfidf_span){0};
+        if (waited.end) {
+            if (last_asked) continue;
+            TRY(tfidf_send_stems(work, &analyzer->stem_terms,
+                                 analyzer->waiting_words.items + waited.start,
+                                 waited.end - waited.start, sink));
+        } else {
+            bool numbered;
+            TRY(find_words(work, source, length, texts + size, sink->wants_positions, &numbered));
+            if (work->memos.asking || (last_asked && numbered)) last_asked = starts[i + 1];
+            if (last_asked && numbered) TRY(set_waiting(analyzer, i));
+            if (last_asked) continue;
+            TRY(numbered ? tfidf_send_stems(work, &analyzer->stem_terms, work->ids.items,
+                                            work->words.count, sink)
+                         : tfidf_make_grams(work, sink));
+        }
         TRY(sink->end(sink, source, length));
         analyzer->next_text = i + 1;
     }
     if (last_asked) return TFIDF_ASKING;
-    analyzer->next_text = 0;
-    tfidf_memos_trim(analyzer);
+    analyzer->next_text = analyzer->waiting.count = analyzer->waiting_words.count = 0;
+    trim_memos(analyzer);
     return TFIDF_OK;
 }
 
+void tfidf_analyzer_forget_ids(tfidf_analyzer *analyzer) {
+    if (++analyzer->stem_terms.round) return;
+    analyzer->stem_terms.terms.count = 0; /* the rounds have wrapped around */
+    analyzer->stem_terms.round = 1;
+}
+
+void tfidf_analyzer_start(tfidf_analyzer *analyzer, bool tracked, bool keeps_stems) {
+    analyzer->work.clean.tracked = tracked;
+    analyzer->keeps_stems = keeps_stems;
+    if (keeps_stems) tfidf_memo_clear(&analyzer->work.memos.topics[TFIDF_ASK_STEM]);
+    tfidf_analyzer_forget_ids(analyzer);
+}
+
 void tfidf_analyzer_init(tfidf_analyzer *analyzer, const tfidf_rules *rules, uint64_t seed) {
-    *analyzer = (tfidf_analyzer){.rules = *rules, .keep_clean.tracked = true};
-    for (int topic = 0; topic < TFIDF_TOPICS; topic++)
-        tfidf_table_init(&analyzer->memos[topic].asked, seed);
+    *analyzer = (tfidf_analyzer){.work = {.rules = *rules, .keep_clean.tracked = true}};
+    tfidf_memos_init(&analyzer->work.memos, seed);
 }
 
 void tfidf_analyzer_release(tfidf_analyzer *analyzer) {
-    for (tfidf_memo *memo = analyzer->memos; memo < analyzer->memos + TFIDF_TOPICS; memo++) {
-        tfidf_table_release(&memo->asked);
-        tfidf_free(memo->answers.items);
-        tfidf_free(memo->ends.items);
-    }
-    void *blocks[] = {analyzer->text_starts.items,     analyzer->clean.text.items,
-                      analyzer->clean.origins.items,   analyzer->keep_clean.text.items,
-                      analyzer->keep_clean.origins.items, analyzer->words.items,
-                      analyzer->spare_spans.items,     analyzer->ids.items,
-                      analyzer->spare_text.items,      analyzer->narrowed.items};
+    tfidf_work *work = &analyzer->work;
+    tfidf_memos_release(&work->memos);
+    clean_release(&work->clean);
+    clean_release(&work->keep_clean);
+    void *blocks[] = {work->words.items,           work->kinds.items,
+                      work->ids.items,             work->spare_spans.items,
+                      work->spare_text.items,      analyzer->narrowed.items,
+                      analyzer->text_starts.items, analyzer->stem_terms.terms.items,
+                      analyzer->waiting.items,     analyzer->waiting_words.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
     *analyzer = (tfidf_analyzer){0};
 }

@@ -10,16 +10,23 @@ typedef enum {
     TFIDF_VANISHES,
     TFIDF_SYMBOL,   /* a token by itself */
     TFIDF_BLANK,    /* part of a word; two or more in a row become one space */
-    TFIDF_EXPANDS,  /* starts a cluster: its folding is asked for with what combines with it */
+    TFIDF_EXPANDS,  /* starts a cluster: its folding is asked for with what combines with it,
+                       or alone if it has bytes */
     TFIDF_COMBINING_LETTER, /* joins the character before it in a cluster, or starts one */
     TFIDF_COMBINING_MARK,   /* the same, but vanishes outside a word. If it has bytes, they are its
                                folding where nothing else joins the cluster */
+    TFIDF_UNSPACED,         /* forms runs that stand apart, and are otherwise words */
     TFIDF_SEGMENTED,        /* forms runs that the caller cuts into words */
     TFIDF_RUN /* this and each later number: a script whose runs give characters and pairs */
 } tfidf_role;
 
-/* What a character folds to, in the low six bytes, then how many they are, then its role. A gap
- * folds to the byte 0xFF. It is a number, not a struct, so that it stays in a register. */
+/* What a character is as written, for finding the parts of identifiers and the words with a digit.
+ * One that clings is passed over, with the character before it. */
+typedef enum { TFIDF_SHAPELESS, TFIDF_CAPITAL, TFIDF_SMALL, TFIDF_DIGIT, TFIDF_CLINGS } tfidf_shape;
+
+/* What a character folds to, in the low six bytes; then a byte with how many they are, plus eight
+ * times its shape; then its role. A gap folds to the byte 0xFF, or to 0xFA if words with a digit
+ * join across it. It is a number, not a struct, so that it stays in a register. */
 typedef uint64_t tfidf_letter;
 
 /* The letter of each code point. It is shared by threads, and may be added to while they read,
@@ -32,6 +39,7 @@ void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_
 
 typedef enum {
     TFIDF_WORD_GRAMS,
+    TFIDF_SHINGLES, /* a run's characters count as words, and a shorter text is one term */
     TFIDF_PADDED_CHARACTER_GRAMS, /* inside each word, with a space on both sides */
     TFIDF_CHARACTER_GRAMS
 } tfidf_gram_kind;
@@ -43,7 +51,11 @@ typedef struct {
     const tfidf_table *keep;             /* those spellings, then every prefix of them */
     uint32_t keep_count;
     bool empty_words;         /* every gap ends a word, even an empty one */
-    bool drop_single_letters;
+    bool has_joints;          /* the alphabet has gaps that words with a digit join across */
+    bool identifiers;         /* a word also gives its parts, between humps and underscores */
+    uint32_t fewest_letters;  /* shorter words are dropped */
+    const tfidf_table *stop_phrases; /* or NULL: the phrases, then every row of their first words */
+    uint32_t stop_phrase_count;
     const tfidf_table *stop_words; /* or NULL */
     bool stop_grams;               /* some stop words are characters or pairs of a run */
     bool stem;
@@ -63,12 +75,16 @@ typedef enum {
     TFIDF_TOPICS
 } tfidf_topic;
 
-/* One thread's working state. */
-typedef struct tfidf_analyzer tfidf_analyzer;
+/* One thread's questions, and the answers so far. */
+typedef struct tfidf_memos tfidf_memos;
 
 /* The open questions and their answers, in order, each followed by the byte 0xF8. The questions
  * are valid until the next call. */
-tfidf_status tfidf_analyzer_questions(tfidf_analyzer *analyzer, tfidf_topic topic,
-                                      const uint8_t **questions, uint64_t *size);
-tfidf_status tfidf_analyzer_answer(tfidf_analyzer *analyzer, tfidf_topic topic, const char *answers,
-                                   uint64_t size);
+tfidf_status tfidf_memos_questions(tfidf_memos *memos, tfidf_topic topic, const uint8_t **questions,
+                                   uint64_t *size);
+tfidf_status tfidf_memos_answer(tfidf_memos *memos, tfidf_topic topic, const char *answers,
+                                uint64_t size);
+
+/* A topic's questions, and their answers. All must have been answered. */
+tfidf_strings tfidf_memos_asked(const tfidf_memos *memos, tfidf_topic topic);
+tfidf_strings tfidf_memos_answers(const tfidf_memos *memos, tfidf_topic topic);

@@ -1,6 +1,7 @@
 /* Clean text to the spans of its words: the edges of the separator mask, 64 bytes at a time. */
 #include <string.h>
 
+#include "text/steps.h"
 #include "text/vector.h"
 
 #define BLOCK 64

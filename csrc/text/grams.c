@@ -1,90 +1,130 @@
-/* Words to terms. The words, stemmed, are laid out with a space around each, so that every n-gram,
- * of words or of characters, is a span of that one text. */
+/* Words to terms. Each term is a span of one text: the clean text itself for single words as they
+ * stand, and otherwise the words as layout.c has laid them out. */
 #include <string.h>
 
-#include "text/analyzer.h"
+#include "text/steps.h"
 
 typedef struct {
-    const tfidf_analyzer *analyzer;
+    tfidf_work *work;
     tfidf_sink *sink;
-    const uint8_t *text;    /* that the terms are spans of */
+    tfidf_bytes *text;      /* that the terms are spans of */
     const tfidf_span *laid; /* each word's span in it */
+    uint32_t position;      /* of the word or character in hand */
     size_t count;
     tfidf_span terms[TERM_BATCH], places[TERM_BATCH];
+    uint32_t positions[TERM_BATCH];
 } batch;
+
+static tfidf_status send(batch *out, const tfidf_span *terms, const tfidf_span *places,
+                         const uint32_t *positions, size_t count) {
+    uint32_t ids[TERM_BATCH];
+    TRY(out->sink->number(out->sink, out->text->items, terms, count, ids));
+    return out->sink->take(out->sink, ids, places, positions, count);
+}
 
 static tfidf_status flush(batch *out) {
     size_t count = out->count;
     out->count = 0;
-    return out->sink->terms(out->sink, out->text, out->terms, out->places, count);
+    return send(out, out->terms, out->places, out->positions, count);
 }
 
-ALWAYS_INLINE tfidf_status emit(batch *out, tfidf_span term, tfidf_span place, bool tracked) {
-    if (tracked) out->places[out->count] = place;
+/* `detailed` is a constant, so that counting does not pay for places and positions. */
+ALWAYS_INLINE tfidf_status emit(batch *out, tfidf_span term, tfidf_span place, bool detailed) {
+    if (detailed) out->places[out->count] = place, out->positions[out->count] = out->position;
     out->terms[out->count++] = term;
     return UNLIKELY(out->count == TERM_BATCH) ? flush(out) : TFIDF_OK;
 }
 
+static tfidf_status emit_weightless(batch *out, tfidf_span term, tfidf_span place) {
+    tfidf_span marked;
+    TRY(tfidf_append_weightless(out->text, term.end - term.start, &marked));
+    uint8_t *text = out->text->items;
+    memcpy(text + marked.start + WEIGHTLESS_MARK, text + term.start, term.end - term.start);
+    return emit(out, marked, place, true);
+}
+
 /* Emits part of a word. Its place is the same part of the word as written, if that is as long. */
-ALWAYS_INLINE tfidf_status emit_part(batch *out, size_t word, tfidf_span part, bool tracked) {
+ALWAYS_INLINE tfidf_status emit_part(batch *out, size_t word, tfidf_span part, bool detailed) {
     tfidf_span place = {0, 0};
-    if (tracked) {
+    if (detailed) {
         tfidf_span laid = out->laid[word];
-        place = out->analyzer->words.items[word];
+        place = out->work->words.items[word];
         bool inside = part.end > laid.start && part.start < laid.end;
         if (inside && laid.end - laid.start == place.end - place.start)
             place = (tfidf_span){place.start + (MAXIMUM(part.start, laid.start) - laid.start),
                                  place.end - (laid.end - MINIMUM(part.end, laid.end))};
     }
-    return emit(out, part, place, tracked);
+    return emit(out, part, place, detailed);
 }
 
-ALWAYS_INLINE tfidf_status emit_run_part(batch *out, size_t word, tfidf_span part, bool tracked) {
-    const tfidf_rules *rules = &out->analyzer->rules;
-    if (rules->stop_grams && tfidf_table_find_one(rules->stop_words, out->text + part.start,
-                                                  part.end - part.start) != ABSENT)
-        return TFIDF_OK;
-    return emit_part(out, word, part, tracked);
+ALWAYS_INLINE bool is_stop_gram(const batch *out, tfidf_span gram) {
+    const tfidf_rules *rules = &out->work->rules;
+    return rules->stop_grams && tfidf_table_find_one(rules->stop_words, out->text->items + gram.start,
+                                                     gram.end - gram.start) != ABSENT;
 }
 
-ALWAYS_INLINE tfidf_status emit_run(batch *out, size_t word, bool tracked) {
-    const tfidf_rules *rules = &out->analyzer->rules;
+/* Each character takes a position, and a pair has that of its first. */
+ALWAYS_INLINE tfidf_status emit_run(batch *out, size_t word, bool stopped, bool detailed) {
+    const tfidf_rules *rules = &out->work->rules;
     tfidf_span run = out->laid[word];
     for (uint32_t at = run.start, previous = at; at < run.end;) {
-        uint32_t end = run_character_end(rules->alphabet, out->text, at, run.end);
-        if (previous != at && rules->run_pairs)
-            TRY(emit_run_part(out, word, (tfidf_span){previous, end}, tracked));
-        TRY(emit_run_part(out, word, (tfidf_span){at, end}, tracked));
+        uint32_t end = run_character_end(rules->alphabet, out->text->items, at, run.end);
+        tfidf_span pair = {previous, end}, character = {at, end};
+        if (previous != at) {
+            if (rules->run_pairs && !stopped && !is_stop_gram(out, pair))
+                TRY(emit_part(out, word, pair, detailed));
+            out->position += detailed;
+        }
+        if (!stopped && !is_stop_gram(out, character)) TRY(emit_part(out, word, character, detailed));
+        else if (detailed && out->sink->wants_positions)
+            TRY(emit_weightless(out, character, out->work->words.items[word]));
         previous = at, at = end;
     }
     return TFIDF_OK;
 }
 
-ALWAYS_INLINE tfidf_status emit_word_grams(batch *out, bool tracked) {
-    const tfidf_analyzer *analyzer = out->analyzer;
-    const tfidf_span *words = analyzer->words.items, *laid = out->laid;
-    const uint8_t *before = analyzer->clean.text.items - 1;
-    size_t count = analyzer->words.count;
-    size_t shortest = analyzer->rules.shortest, longest = analyzer->rules.longest;
-    bool has_runs = analyzer->clean.has_runs && !analyzer->rules.whole_runs;
-    for (size_t first = 0; first < count; first++) {
-        if (has_runs && before[words[first].start] == BEFORE_RUN) {
-            TRY(emit_run(out, first, tracked));
-            continue;
-        }
-        for (size_t last = first; last < MINIMUM(first + longest, count); last++) {
-            if (has_runs && before[words[last].start] == BEFORE_RUN) break;
-            if (last - first + 1 >= shortest)
-                TRY(emit(out, (tfidf_span){laid[first].start, laid[last].end},
-                         (tfidf_span){words[first].start, words[last].end}, tracked));
-        }
+/* The n-grams that start at a word. They pass over what is set aside, and end at a run. */
+ALWAYS_INLINE tfidf_status emit_word_grams(batch *out, size_t first, size_t shortest, bool mixed,
+                                           bool detailed) {
+    const tfidf_work *work = out->work;
+    const tfidf_span *words = work->words.items, *laid = out->laid;
+    for (size_t last = first, n = 0; last < work->words.count && n < work->rules.longest; last++) {
+        if (mixed && is_set_aside(work->kinds.items[last])) continue;
+        if (mixed && work->kinds.items[last] == KIND_RUN && !work->rules.whole_runs) break;
+        if (++n >= shortest)
+            TRY(emit(out, (tfidf_span){laid[first].start, laid[last].end},
+                     (tfidf_span){words[first].start, words[last].end}, detailed));
     }
     return TFIDF_OK;
 }
 
-ALWAYS_INLINE tfidf_status emit_character_grams(batch *out, size_t word, bool ascii, bool tracked) {
-    const tfidf_rules *rules = &out->analyzer->rules;
-    const uint8_t *text = out->text;
+ALWAYS_INLINE tfidf_status emit_words(batch *out, size_t shortest, bool mixed, bool detailed) {
+    const tfidf_work *work = out->work;
+    bool positions = detailed && out->sink->wants_positions;
+    for (size_t word = 0; word < work->words.count; word++) {
+        uint8_t kind = mixed ? work->kinds.items[word] : KIND_WORD;
+        bool stopped = kind & STOPPED;
+        kind &= ~STOPPED;
+        if (kind == KIND_WHOLE) { /* it shares the position of its first part */
+            if (!stopped) TRY(emit(out, out->laid[word], work->words.items[word], detailed));
+            continue;
+        }
+        if (kind == KIND_RUN && !work->rules.whole_runs) {
+            TRY(emit_run(out, word, stopped, detailed));
+        } else {
+            if (positions && (stopped || work->rules.shortest > 1))
+                TRY(emit_weightless(out, out->laid[word], work->words.items[word]));
+            if (!stopped) TRY(emit_word_grams(out, word, shortest, mixed, detailed));
+        }
+        out->position += detailed;
+    }
+    return TFIDF_OK;
+}
+
+ALWAYS_INLINE tfidf_status emit_character_grams(batch *out, size_t word, bool ascii,
+                                                bool detailed) {
+    const tfidf_rules *rules = &out->work->rules;
+    const uint8_t *text = out->text->items;
     bool padded = rules->grams == TFIDF_PADDED_CHARACTER_GRAMS;
     tfidf_span whole = {out->laid[word].start - padded, out->laid[word].end + padded};
     for (uint32_t n = rules->shortest; n <= rules->longest; n++) {
@@ -95,7 +135,7 @@ ALWAYS_INLINE tfidf_status emit_character_grams(batch *out, size_t word, bool as
             gram.end += character_length(text[gram.end]);
         if (length < n && !padded) break;
         for (;;) {
-            TRY(emit_part(out, word, gram, tracked));
+            TRY(emit_part(out, word, gram, detailed));
             if (gram.end >= whole.end) break;
             gram.start += ascii ? 1 : character_length(text[gram.start]);
             gram.end += ascii ? 1 : character_length(text[gram.end]);
@@ -105,62 +145,48 @@ ALWAYS_INLINE tfidf_status emit_character_grams(batch *out, size_t word, bool as
     return TFIDF_OK;
 }
 
-ALWAYS_INLINE tfidf_status emit_all(batch *out, bool tracked) {
-    const tfidf_analyzer *analyzer = out->analyzer;
-    if (analyzer->rules.grams == TFIDF_WORD_GRAMS) return emit_word_grams(out, tracked);
-    bool ascii = !analyzer->clean.has_non_ascii && !analyzer->rules.stem;
-    for (size_t word = 0; word < analyzer->words.count; word++) {
-        if (analyzer->clean.text.items[analyzer->words.items[word].start - 1] == BEFORE_KEPT)
-            TRY(emit_part(out, word, out->laid[word], tracked));
-        else if (ascii) TRY(emit_character_grams(out, word, true, tracked));
-        else TRY(emit_character_grams(out, word, false, tracked));
+ALWAYS_INLINE tfidf_status emit_characters(batch *out, bool detailed) {
+    const tfidf_work *work = out->work;
+    bool ascii = !work->clean.has_non_ascii && !work->rules.stem;
+    for (size_t word = 0; word < work->words.count; word++) {
+        uint8_t kind = work->mixed ? work->kinds.items[word] : KIND_WORD;
+        if (kind == KIND_KEPT) TRY(emit_part(out, word, out->laid[word], detailed));
+        else if (kind == KIND_RUN && !work->rules.whole_runs) TRY(emit_run(out, word, false, detailed));
+        else if (ascii) TRY(emit_character_grams(out, word, true, detailed));
+        else TRY(emit_character_grams(out, word, false, detailed));
     }
     return TFIDF_OK;
 }
 
-static tfidf_status lay_out(tfidf_analyzer *analyzer) {
-    const uint8_t *clean = analyzer->clean.text.items;
-    size_t count = analyzer->words.count, size = 1;
-    TRY(RESERVE(analyzer->spare_spans, count));
-    for (size_t i = 0; i < count; i++) {
-        tfidf_span word = analyzer->words.items[i];
-        const uint8_t *bytes = clean + word.start;
-        size_t length = word.end - word.start;
-        if (analyzer->rules.stem && !is_protected(clean, word))
-            bytes = answer_to(&analyzer->memos[TFIDF_ASK_STEM], analyzer->ids.items[i], &length);
-        if (size + length > LONGEST_TEXT) return TFIDF_TOO_LARGE;
-        TRY(RESERVE(analyzer->spare_text, size + length + 1 + TFIDF_PADDING));
-        uint8_t *out = analyzer->spare_text.items + size;
-        if (length <= 32) memcpy(out, bytes, 32);
-        else memcpy(out, bytes, length);
-        out[length] = ' ';
-        analyzer->spare_spans.items[i] = (tfidf_span){(uint32_t)size, (uint32_t)(size + length)};
-        size += length + 1;
-    }
-    analyzer->spare_text.items[0] = ' ';
-    return TFIDF_OK;
+ALWAYS_INLINE tfidf_status emit_all(batch *out, size_t chained, bool detailed) {
+    const tfidf_work *work = out->work;
+    size_t shortest = work->rules.shortest;
+    if (work->rules.grams == TFIDF_SHINGLES) shortest = MINIMUM(shortest, chained);
+    else if (work->rules.grams != TFIDF_WORD_GRAMS) return emit_characters(out, detailed);
+    return work->mixed ? emit_words(out, shortest, true, detailed)
+                       : emit_words(out, shortest, false, detailed);
 }
 
-tfidf_status tfidf_make_grams(tfidf_analyzer *analyzer, tfidf_sink *sink) {
-    const tfidf_rules *rules = &analyzer->rules;
-    const tfidf_span *words = analyzer->words.items;
-    size_t count = analyzer->words.count;
+tfidf_status tfidf_make_grams(tfidf_work *work, tfidf_sink *sink) {
+    const tfidf_span *words = work->words.items;
+    size_t count = work->words.count, chained = count;
     if (!count) return TFIDF_OK;
     batch out; /* too large to clear for each text */
-    out.analyzer = analyzer, out.sink = sink, out.count = 0;
-    out.text = analyzer->clean.text.items, out.laid = words;
+    out.work = work, out.sink = sink, out.count = out.position = 0;
+    out.text = &work->clean.text, out.laid = words;
 
-    bool single_words = rules->grams == TFIDF_WORD_GRAMS && rules->longest == 1;
-    if (rules->stem || !single_words) {
-        TRY(lay_out(analyzer));
-        out.text = analyzer->spare_text.items, out.laid = analyzer->spare_spans.items;
+    bool single_words = gives_single_words(&work->rules);
+    bool irregular_positions = sink->wants_positions && work->mixed;
+    if (work->rules.stem || !single_words || irregular_positions) {
+        TRY(tfidf_lay_out(work, &chained));
+        out.text = &work->spare_text, out.laid = work->spare_spans.items;
     }
-    if (single_words && !analyzer->clean.has_runs) {
+    if (single_words && !work->clean.has_runs && !irregular_positions) {
         for (size_t at = 0; at < count; at += TERM_BATCH)
-            TRY(sink->terms(sink, out.text, out.laid + at, words + at,
-                            MINIMUM(count - at, TERM_BATCH)));
+            TRY(send(&out, out.laid + at, words + at, NULL, MINIMUM(count - at, TERM_BATCH)));
         return TFIDF_OK;
     }
-    TRY(analyzer->clean.tracked ? emit_all(&out, true) : emit_all(&out, false));
+    bool detailed = work->clean.tracked || sink->wants_positions;
+    TRY(detailed ? emit_all(&out, chained, true) : emit_all(&out, chained, false));
     return flush(&out);
 }

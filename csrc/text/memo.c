@@ -1,55 +1,87 @@
-/* The analyzer's questions to its caller, and the answers that it remembers. */
+#include "text/memo.h"
+
 #include <string.h>
 
-#include "text/analyzer.h"
-
 #define AFTER_ITEM 0xF8
-#define LARGEST_MEMO ((size_t)16 << 20) /* bytes of answers: past this, asking again beats growing */
 
-tfidf_status tfidf_ask(tfidf_analyzer *analyzer, tfidf_topic topic, const uint8_t *question,
-                       size_t length, uint32_t *id) {
-    tfidf_memo *memo = &analyzer->memos[topic];
+tfidf_status tfidf_ask_spans(tfidf_memos *memos, tfidf_topic topic, const uint8_t *text,
+                             const tfidf_span *questions, size_t count, uint32_t *ids) {
+    tfidf_memo *memo = &memos->topics[topic];
+    TRY(tfidf_table_add_spans(&memo->asked, text, questions, count, ids));
+    if (memo->asked.count == memo->answered) return TFIDF_OK;
+    uint32_t needed = 0;
+    for (size_t i = 0; i < count; i++) needed = MAXIMUM(needed, ids[i] + 1);
+    memos->asking |= needed > memo->answered;
+    return TFIDF_OK;
+}
+
+tfidf_status tfidf_ask(tfidf_memos *memos, tfidf_topic topic, const uint8_t *question,
+                       size_t length, const uint8_t **answer, size_t *size) {
     uint8_t padded[32 + TFIDF_PADDING] = {0}; /* the table reads past a short string's end */
     if (length <= 32) question = memcpy(padded, question, length);
-    TRY(tfidf_table_add_spans(&memo->asked, question, &(tfidf_span){0, (uint32_t)length}, 1, id));
-    analyzer->asking |= *id >= memo->ends.count;
-    return TFIDF_OK;
-}
-
-tfidf_status tfidf_analyzer_questions(tfidf_analyzer *analyzer, tfidf_topic topic,
-                                      const uint8_t **questions, uint64_t *size) {
-    const tfidf_table *asked = &analyzer->memos[topic].asked;
+    uint32_t id;
+    TRY(tfidf_ask_spans(memos, topic, question, &(tfidf_span){0, (uint32_t)length}, 1, &id));
+    const tfidf_memo *memo = &memos->topics[topic];
     *size = 0;
-    for (uint32_t id = (uint32_t)analyzer->memos[topic].ends.count; id < asked->count; id++) {
+    *answer = id < memo->answered ? answer_to(memo, id, size) : NULL;
+    return TFIDF_OK;
+}
+
+tfidf_status tfidf_memos_questions(tfidf_memos *memos, tfidf_topic topic, const uint8_t **questions,
+                                   uint64_t *size) {
+    const tfidf_table *asked = &memos->topics[topic].asked;
+    *size = 0;
+    for (uint32_t id = memos->topics[topic].answered; id < asked->count; id++) {
         size_t length = tfidf_table_length(asked, id);
-        TRY(RESERVE(analyzer->spare_text, *size + length + 1));
-        memcpy(analyzer->spare_text.items + *size, tfidf_table_bytes(asked, id), length);
+        TRY(RESERVE(memos->open_questions, *size + length + 1));
+        memcpy(memos->open_questions.items + *size, tfidf_table_bytes(asked, id), length);
         *size += length + 1;
-        analyzer->spare_text.items[*size - 1] = AFTER_ITEM;
+        memos->open_questions.items[*size - 1] = AFTER_ITEM;
     }
-    *questions = analyzer->spare_text.items;
+    *questions = memos->open_questions.items;
     return TFIDF_OK;
 }
 
-tfidf_status tfidf_analyzer_answer(tfidf_analyzer *analyzer, tfidf_topic topic, const char *answers,
-                                   uint64_t size) {
-    tfidf_memo *memo = &analyzer->memos[topic];
-    size_t at = memo->answers.count;
-    TRY(RESERVE(memo->answers, at + size + TFIDF_PADDING));
-    TRY(RESERVE(memo->ends, (size_t)memo->asked.count + 1));
-    memcpy(memo->answers.items + at, answers, size);
-    for (memo->answers.count += size;
-         at < memo->answers.count && memo->ends.count < memo->asked.count; at++) {
-        memo->ends.items[memo->ends.count] = at;
-        memo->ends.count += memo->answers.items[at] == AFTER_ITEM;
+tfidf_status tfidf_memos_answer(tfidf_memos *memos, tfidf_topic topic, const char *answers,
+                                uint64_t size) {
+    tfidf_memo *memo = &memos->topics[topic];
+    TRY(RESERVE(memo->answers, memo->answers.count + size + TFIDF_PADDING));
+    TRY(RESERVE(memo->offsets, (size_t)memo->asked.count + 1));
+    memo->offsets.items[memo->answered] = memo->answers.count;
+    for (const char *end = answers + size, *next; memo->answered < memo->asked.count; answers = next + 1) {
+        if (!(next = memchr(answers, AFTER_ITEM, (size_t)(end - answers)))) return TFIDF_DAMAGED;
+        memcpy(memo->answers.items + memo->answers.count, answers, (size_t)(next - answers));
+        memo->offsets.items[++memo->answered] = memo->answers.count += (size_t)(next - answers);
     }
     return TFIDF_OK;
 }
 
-void tfidf_memos_trim(tfidf_analyzer *analyzer) {
-    for (tfidf_memo *memo = analyzer->memos; memo < analyzer->memos + TFIDF_TOPICS; memo++) {
-        if (memo->answers.count + memo->asked.bytes.count < LARGEST_MEMO) continue;
-        tfidf_table_clear(&memo->asked);
-        memo->answers.count = memo->ends.count = 0;
+tfidf_strings tfidf_memos_asked(const tfidf_memos *memos, tfidf_topic topic) {
+    return tfidf_table_strings(&memos->topics[topic].asked);
+}
+
+tfidf_strings tfidf_memos_answers(const tfidf_memos *memos, tfidf_topic topic) {
+    const tfidf_memo *memo = &memos->topics[topic];
+    if (!memo->answered) return tfidf_table_strings(&(tfidf_table){0});
+    return (tfidf_strings){memo->answers.items, memo->offsets.items, memo->answered};
+}
+
+void tfidf_memo_clear(tfidf_memo *memo) {
+    tfidf_table_clear(&memo->asked);
+    memo->answers.count = memo->answered = 0;
+}
+
+void tfidf_memos_init(tfidf_memos *memos, uint64_t seed) {
+    *memos = (tfidf_memos){0};
+    for (int topic = 0; topic < TFIDF_TOPICS; topic++)
+        tfidf_table_init(&memos->topics[topic].asked, seed);
+}
+
+void tfidf_memos_release(tfidf_memos *memos) {
+    for (tfidf_memo *memo = memos->topics; memo < memos->topics + TFIDF_TOPICS; memo++) {
+        tfidf_table_release(&memo->asked);
+        tfidf_free(memo->answers.items);
+        tfidf_free(memo->offsets.items);
     }
+    tfidf_free(memos->open_questions.items);
 }

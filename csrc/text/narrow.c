@@ -2,7 +2,7 @@
  * in most scripts, at both ends of every word. This takes none. */
 #include <string.h>
 
-#include "text/analyzer.h"
+#include "text/steps.h"
 
 #define GROUP 64 /* characters encoded together, before the first is stored: see cpu.h */
 
@@ -40,14 +40,16 @@ ALWAYS_INLINE size_t narrow(const uint32_t *codes, size_t count, uint8_t *out) {
     return (size_t)(narrow_group(last, next) - out) - (GROUP - count);
 }
 
+static size_t narrow_portable(const uint32_t *codes, size_t count, uint8_t *out) {
+    return narrow(codes, count, out);
+}
+
 VECTOR_TARGET static size_t narrow_vector(const uint32_t *codes, size_t count, uint8_t *out) {
     return narrow(codes, count, out);
 }
 
-tfidf_status tfidf_narrow(tfidf_analyzer *analyzer, const uint32_t *codes, size_t count) {
-    TRY(RESERVE(analyzer->narrowed, 4 * (count + GROUP)));
-    uint8_t *out = analyzer->narrowed.items;
-    analyzer->narrowed.count =
-        tfidf_vectors ? narrow_vector(codes, count, out) : narrow(codes, count, out);
+tfidf_status tfidf_narrow(const uint32_t *codes, size_t count, tfidf_bytes *out) {
+    TRY(RESERVE(*out, 4 * (count + GROUP)));
+    out->count = (tfidf_vectors ? narrow_vector : narrow_portable)(codes, count, out->items);
     return TFIDF_OK;
 }

@@ -3,7 +3,7 @@
 #ifndef TFIDF_TEXT_VECTOR_H
 #define TFIDF_TEXT_VECTOR_H
 
-#include "text/analyzer.h"
+#include "text/alphabet.h"
 
 #define VECTOR_STEP VECTOR_TARGET ALWAYS_INLINE
 #define BIT_BY_LANE 0x8040201008040201u

@@ -1,97 +1,144 @@
-/* The steps on a text's words: segmenting, dropping some, and looking up the stems of the rest. */
-#include "text/analyzer.h"
+/* What lies between two separators is not always one word. This step joins codes such as
+ * PS-LX350H, and splits Chinese runs, identifiers, and the runs in shingles. */
+#include <string.h>
 
-/* Replaces each run that the caller cuts by its words. */
-static tfidf_status segment(tfidf_analyzer *analyzer) {
-    const uint8_t *text = analyzer->clean.text.items;
-    const tfidf_memo *memo = &analyzer->memos[TFIDF_ASK_SEGMENTS];
-    tfidf_spans *words = &analyzer->words, *pieces = &analyzer->spare_spans;
-    pieces->count = 0;
-    for (size_t i = 0; i < words->count; i++) {
-        tfidf_span rest = words->items[i];
-        const uint8_t *answer = NULL;
-        size_t size = 0;
-        if (text[rest.start - 1] == BEFORE_SEGMENTED) {
-            uint32_t id;
-            TRY(tfidf_ask(analyzer, TFIDF_ASK_SEGMENTS, text + rest.start, rest.end - rest.start,
-                          &id));
-            if (!analyzer->asking) answer = answer_to(memo, id, &size);
-        }
-        TRY(RESERVE(*pieces, pieces->count + size / 2 + 1));
-        for (uint32_t at = rest.start; size-- && at < rest.end;) {
-            if (*answer++ != GAP) {
-                at++;
-            } else if (at > rest.start) {
-                pieces->items[pieces->count++] = (tfidf_span){rest.start, at};
-                rest.start = at;
-            }
-        }
-        pieces->items[pieces->count++] = rest;
+#include "text/steps.h"
+
+static bool is_plain_word(const uint8_t *text, tfidf_span word) {
+    return text[word.start - 1] == JOINT || text[word.start - 1] >= BEFORE_WORD;
+}
+
+static bool are_jointed(const uint8_t *text, tfidf_span word, tfidf_span next) {
+    for (uint32_t at = word.end; at < next.start; at++)
+        if (text[at] != JOINT) return false;
+    return is_plain_word(text, word);
+}
+
+static bool has_digit(const tfidf_work *work, tfidf_span word) {
+    const uint8_t *text = work->clean.text.items;
+    for (const uint8_t *at = text + word.start; at < text + word.end;)
+        if (shape_of(read_letter(work->rules.alphabet, &at)) == TFIDF_DIGIT) return true;
+    return false;
+}
+
+/* Moves a word up to the end of an earlier one, as part of it. */
+static void close_up(tfidf_clean *clean, tfidf_span *joined, tfidf_span word) {
+    size_t length = word.end - word.start;
+    memmove(clean->text.items + joined->end, clean->text.items + word.start, length);
+    if (clean->tracked)
+        memmove(clean->origins.items + joined->end, clean->origins.items + word.start,
+                length * sizeof(tfidf_span));
+    joined->end += (uint32_t)length;
+}
+
+/* Words with only joints between them are one, if any of them has a digit. */
+static void join_codes(tfidf_work *work) {
+    tfidf_span *words = work->words.items, *out = words;
+    for (size_t first = 0, end, count = work->words.count; first < count; first = end) {
+        end = first + 1;
+        while (end < count && are_jointed(work->clean.text.items, words[end - 1], words[end])) end++;
+        bool is_code = false;
+        for (size_t i = first; end - first > 1 && i < end; i++) is_code |= has_digit(work, words[i]);
+        *out++ = words[first];
+        for (size_t i = first + 1; i < end; i++)
+            if (is_code) close_up(&work->clean, out - 1, words[i]);
+            else *out++ = words[i];
     }
-    tfidf_spans whole = *words;
-    *words = *pieces;
-    *pieces = whole;
+    work->words.count = (size_t)(out - words);
+}
+
+/* The words that splitting gives gather in spare_spans. */
+ALWAYS_INLINE tfidf_status add(tfidf_work *work, uint32_t start, uint32_t end, uint8_t kind) {
+    size_t count = work->spare_spans.count++;
+    TRY(RESERVE(work->spare_spans, count + 1));
+    TRY(RESERVE(work->kinds, count + 1));
+    work->spare_spans.items[count] = (tfidf_span){start, end};
+    work->kinds.items[count] = kind;
     return TFIDF_OK;
 }
 
-/* Drops the words that fail a test, which may use the word's number. */
-ALWAYS_INLINE void filter(tfidf_analyzer *analyzer,
-                          bool (*stays)(const tfidf_analyzer *, tfidf_span, size_t)) {
-    tfidf_span *words = analyzer->words.items, *kept = words;
-    for (size_t first = 0, count = analyzer->words.count; first < count; first += 64) {
-        uint64_t staying = 0;
-        for (size_t i = MINIMUM(first + 64, count); i-- > first;)
-            staying = 2 * staying + stays(analyzer, words[i], i);
-        FOR_EACH_BIT(i, staying, *kept++ = words[first + i]);
+static tfidf_status add_segments(tfidf_work *work, tfidf_span run) {
+    const uint8_t *answer;
+    size_t size;
+    TRY(tfidf_ask(&work->memos, TFIDF_ASK_SEGMENTS, work->clean.text.items + run.start,
+                  run.end - run.start, &answer, &size));
+    for (uint32_t at = run.start; size-- && at < run.end;) {
+        if (*answer++ != GAP) {
+            at++;
+        } else if (at > run.start) {
+            TRY(add(work, run.start, at, KIND_WORD));
+            run.start = at;
+        }
     }
-    analyzer->words.count = (size_t)(kept - words);
+    return add(work, run.start, run.end, KIND_WORD);
 }
 
-static inline bool has_two_bytes(const tfidf_analyzer *analyzer, tfidf_span word, size_t number) {
-    return (void)analyzer, (void)number, word.end - word.start > 1;
-}
-
-static inline bool has_two_letters(const tfidf_analyzer *analyzer, tfidf_span word, size_t number) {
-    (void)number;
-    return word.end - word.start > character_length(analyzer->clean.text.items[word.start]);
-}
-
-static inline bool is_unlisted(const tfidf_analyzer *analyzer, tfidf_span word, size_t number) {
-    return (void)word, analyzer->ids.items[number] == ABSENT;
-}
-
-static inline bool is_no_stop_word(const tfidf_analyzer *analyzer, tfidf_span word, size_t number) {
-    bool protected = is_protected(analyzer->clean.text.items, word); /* both, to spare a branch */
-    return is_unlisted(analyzer, word, number) | protected;
-}
-
-static void drop_stop_words(tfidf_analyzer *analyzer) {
-    tfidf_table_find_spans(analyzer->rules.stop_words, analyzer->clean.text.items,
-                           analyzer->words.items, analyzer->words.count, analyzer->ids.items);
-    if (analyzer->clean.has_runs || analyzer->clean.has_kept) filter(analyzer, is_no_stop_word);
-    else filter(analyzer, is_unlisted);
-}
-
-/* Leaves each word's number among the stem questions in analyzer->ids. */
-static tfidf_status find_stems(tfidf_analyzer *analyzer) {
-    tfidf_memo *memo = &analyzer->memos[TFIDF_ASK_STEM];
-    size_t count = analyzer->words.count;
-    uint32_t *ids = analyzer->ids.items, newest = 0;
-    TRY(tfidf_table_add_spans(&memo->asked, analyzer->clean.text.items, analyzer->words.items,
-                              count, ids));
-    for (size_t i = 0; i < count; i++) newest = MAXIMUM(newest, ids[i]);
-    analyzer->asking = newest >= memo->ends.count;
+static tfidf_status add_characters(tfidf_work *work, tfidf_span run) {
+    for (uint32_t at = run.start, end; at < run.end; at = end) {
+        end = run_character_end(work->rules.alphabet, work->clean.text.items, at, run.end);
+        TRY(add(work, at, end, KIND_CHARACTER));
+    }
     return TFIDF_OK;
 }
 
-tfidf_status tfidf_refine_words(tfidf_analyzer *analyzer) {
-    const tfidf_rules *rules = &analyzer->rules;
-    if (analyzer->clean.has_segmented) TRY(segment(analyzer));
-    if (analyzer->asking || !analyzer->words.count) return TFIDF_OK;
-    if (rules->drop_single_letters && analyzer->clean.has_non_ascii)
-        filter(analyzer, has_two_letters);
-    else if (rules->drop_single_letters) filter(analyzer, has_two_bytes);
-    if (rules->stop_words || rules->stem) TRY(RESERVE(analyzer->ids, analyzer->words.count));
-    if (rules->stop_words) drop_stop_words(analyzer);
-    return rules->stem && analyzer->words.count ? find_stems(analyzer) : TFIDF_OK;
+/* Where an identifier may next split, in the clean text. UINT32_MAX is nowhere. */
+typedef struct {
+    uint32_t hump, underscore;
+    size_t humps_passed;
+} splits;
+
+static uint32_t underscore_from(const tfidf_clean *clean, uint32_t at) {
+    const uint8_t *found = memchr(clean->text.items + at, '_', clean->text.count - at);
+    return found ? (uint32_t)(found - clean->text.items) : UINT32_MAX;
+}
+
+/* The first hump after `at`, or underscore from there on. */
+static inline uint32_t next_split(const tfidf_clean *clean, splits *next, uint32_t at) {
+    while (next->hump <= at)
+        next->hump = next->humps_passed < clean->humps.count
+                         ? clean->humps.items[next->humps_passed++]
+                         : UINT32_MAX;
+    if (next->underscore < at) next->underscore = underscore_from(clean, at);
+    return MINIMUM(next->hump, next->underscore);
+}
+
+static tfidf_status add_identifier(tfidf_work *work, tfidf_span word, splits *next) {
+    size_t whole = work->spare_spans.count;
+    TRY(add(work, word.start, word.end, KIND_WHOLE));
+    for (uint32_t at = word.start, end; at < word.end; at = MAXIMUM(end, at + 1)) {
+        end = next_split(&work->clean, next, at);
+        if (end > at) TRY(add(work, at, MINIMUM(end, word.end), KIND_WORD));
+    }
+    if (work->spare_spans.count == whole + 1) work->kinds.items[whole] = KIND_WORD; /* all "_" */
+    return TFIDF_OK;
+}
+
+static tfidf_status split_words(tfidf_work *work, splits next) {
+    const uint8_t *text = work->clean.text.items;
+    bool shingles = work->rules.grams == TFIDF_SHINGLES;
+    work->spare_spans.count = 0;
+    for (size_t i = 0; i < work->words.count; i++) {
+        tfidf_span word = work->words.items[i];
+        uint8_t before = text[word.start - 1];
+        if (before == BEFORE_SEGMENTED) TRY(add_segments(work, word));
+        else if (before == BEFORE_RUN && shingles) TRY(add_characters(work, word));
+        else if (before == BEFORE_RUN) TRY(add(work, word.start, word.end, KIND_RUN));
+        else if (before == BEFORE_KEPT) TRY(add(work, word.start, word.end, KIND_KEPT));
+        else if (next_split(&work->clean, &next, word.start) < word.end)
+            TRY(add_identifier(work, word, &next));
+        else TRY(add(work, word.start, word.end, KIND_WORD));
+    }
+    tfidf_spans unsplit = work->words;
+    work->words = work->spare_spans;
+    work->spare_spans = unsplit;
+    return TFIDF_OK;
+}
+
+tfidf_status tfidf_refine_words(tfidf_work *work) {
+    const tfidf_clean *clean = &work->clean;
+    if (work->rules.has_joints && memchr(clean->text.items, JOINT, clean->text.count)) join_codes(work);
+    splits first = {.underscore = work->rules.identifiers ? underscore_from(clean, 0) : UINT32_MAX};
+    work->mixed = clean->has_runs || clean->has_segmented || clean->has_kept ||
+                  clean->humps.count || first.underscore != UINT32_MAX;
+    return work->mixed ? split_words(work, first) : TFIDF_OK;
 }

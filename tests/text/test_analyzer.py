@@ -14,7 +14,6 @@ from tfidf_c._analysis import unicode
 @settings(max_examples=1000)
 @given(strategies.any_texts, strategies.analyzers())
 def test_terms_are_the_references(cpu_path, text, analyzer):
-    text = strategies.with_clear_edges(text, analyzer)
     assert analyzer(text) == reference.analyze(text, analyzer)
 
 
@@ -49,11 +48,13 @@ def test_marks_compose_and_change_places_wherever_the_block_ends():
 
 
 def test_every_character_reaches_the_core_as_it_is(cpu_path):
-    codes = [*range(0x21, 0xD800), *range(0xE000, sys.maxunicode + 1, 61), sys.maxunicode]
+    codes = [*range(0x21, 0xD800), *range(0xE000, sys.maxunicode + 1, 61), sys.maxunicode - 1]
     characters = [c for c in map(chr, codes) if not c.isspace()]
     random.Random(0).shuffle(characters)
     words = ["".join(characters[at : at + 7]) for at in range(0, len(characters), 7)]
-    vectorizer = Vectorizer(Analyzer(tokens="whitespace", lowercase=False)).fit(words)
+    vectorizer = Vectorizer(
+        Analyzer(tokens="whitespace", lowercase=False, fold_variants=False)
+    ).fit(words)
     assert list(vectorizer.get_feature_names_out()) == sorted(words)
 
 
@@ -120,7 +121,7 @@ def test_spans_show_terms_as_they_are_written(analyzer, text, written):
         ("Acme™ 1½", ["acme", "1", "1", "2"]),
         ("½\u0345", ["1", "2"]),
         ("ཀ\u0f76\u0f84ཀ", ["ཀ\u0fb2\u0f84\u0f80ཀ"]),
-        ("\u0301a_1", ["a_1"]),
+        ("\u0301a1", ["a1"]),
         ("GPU加速だ", ["gpu", "加", "加速", "速", "速だ", "だ"]),
         ("한국漢", ["한", "한국", "국", "漢"]),
         ("น้ำ๑๒", ["น้\u0e4d", "น้\u0e4dา", "า", "๑๒"]),

@@ -70,7 +70,6 @@ def test_every_weighting_and_pruning_is_the_references(cpu_path, texts, later, w
 @settings(max_examples=150)
 @given(st.lists(strategies.texts, max_size=5), strategies.analyzers())
 def test_every_analyzer_counts_as_the_reference(cpu_path, texts, analyzer):
-    texts = [strategies.with_clear_edges(text, analyzer) for text in texts]
     expected = reference.vectorize(texts, analyzer, TfIdf())
     assume(expected[0])
     vectorizer = Vectorizer(analyzer)

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 from tfidf_c._analysis.compiling import compile_options
 from tfidf_c._analysis.options import Options
-from tfidf_c._analysis.pipeline import Pipeline, tokens_of
+from tfidf_c._analysis.pipeline import Pipeline
 from tfidf_c._analysis.stop_words import STOP_LISTS
-from tfidf_c._base import checks, text_input
+from tfidf_c._base import checks
 from tfidf_c._base.lazy import cached_property
-from tfidf_c._native.counter import Listing
 
 _compiled = lru_cache(maxsize=32)(compile_options)
 
@@ -84,7 +82,7 @@ class Analyzer(Options):
 
     def __call__(self, text: Any) -> list[str]:
         """Return the text's terms, in order."""
-        return _terms(self.pipeline.listing([text]))
+        return self.pipeline.listing([text]).spelled_out()
 
     def spans(self, text: Any) -> list[tuple[str, int, int]]:
         """Return each term with the start and end of what gave it in ``text``.
@@ -95,14 +93,7 @@ class Analyzer(Options):
         >>> Analyzer().spans("Ｃａｆé, 牛奶")
         [('café', 0, 4), ('牛', 6, 7), ('牛奶', 6, 8), ('奶', 7, 8)]
         """
-        if callable(self.tokens):
-            text = text_input.text_of(text, 0)
-            tokens = tokens_of(self.tokens(text), 0) if text else []
-            spans = self.replace(tokens="given").spans(tokens)
-            starts, ends = _places_in(text, tokens)
-            return [(term, starts[start], ends[end]) for term, start, end in spans]
-        listing = self.pipeline.listing([text], places=True)
-        return list(zip(_terms(listing), *listing.places.T.tolist(), strict=True))
+        return self.pipeline.spans(text)
 
     def fold(self, text: str) -> str:
         """Return a string normalised as the terms are, but neither split nor stemmed."""
@@ -142,29 +133,3 @@ class Analyzer(Options):
 
 
 Analyzer.__module__ = "tfidf_c"  # the path that pickles name
-
-
-def _terms(listing: Listing) -> list[str]:
-    return list(map(listing.terms.tolist().__getitem__, listing.ids.tolist()))
-
-
-def _places_in(text: str, tokens: Sequence[str]) -> tuple[dict[int, int], dict[int, int]]:
-    """Map the tokens' starts and ends, as joined by spaces, to where they stand in the text."""
-    starts, ends = {}, {}
-    joined_at = at = 0
-    lowered = _lowered(text)  # many tokenizers change the case
-    for token in tokens:
-        found = lowered.find(_lowered(token), at, at + len(token) + _TOKEN_SEARCH)
-        starts[joined_at] = at if found < 0 else found
-        joined_at += len(token)
-        ends[joined_at] = at = at if found < 0 else found + len(token)
-        joined_at += 1
-    return starts, ends
-
-
-def _lowered(text: str) -> str:
-    """Lower a text so that each character keeps its place, whatever its neighbours."""
-    return text.replace("İ", "i").lower().replace("ς", "σ")
-
-
-_TOKEN_SEARCH = 1000  # characters ahead; with no bound, tokens that are not there cost N²

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from abc import abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import dropwhile
@@ -14,6 +15,7 @@ from tfidf_c._native.text import Alphabet, Folding, Letters
 
 # Full stops and apostrophes, with Hebrew's two marks of abbreviation.
 _INSIDE_NAMES = ".．﹒․'＇’‘ʼ׳״"
+_SHAPES = {"Lu": native.CAPITAL, "Lt": native.CAPITAL, "Ll": native.SMALL, "Nd": native.DIGIT}
 
 
 @lru_cache(maxsize=64)
@@ -25,11 +27,11 @@ def alphabet(folding: Folding) -> Alphabet:
 class Spelling:
     """Which ways to write a word are one."""
 
-    lowercase: bool = False
-    strip_accents: bool = False
-    fold_variants: bool = False
-    simplify: bool = False
-    turkish: bool = False  # I is the capital of ı, and the two i's stay apart
+    lowercase: bool
+    strip_accents: bool
+    fold_variants: bool
+    simplify: bool
+    turkish: bool  # I is the capital of ı, and the two i's stay apart
 
     def without_points(self, text: str) -> str:
         return unicode.POINTS.sub("", text) if self.fold_variants else text
@@ -48,18 +50,30 @@ class Spelling:
 
 
 @dataclass(frozen=True)
-class WordFolding(Folding):
-    """Words are found, then normalised."""
-
+class _SpellingFolding(Folding):
     spelling: Spelling
-    more_letters: str = ""
-    punctuation: Literal["gap", "joint", "none"] = "gap"  # what it leaves between two words
-    segment_han: bool = False
-    keep_symbols: bool = False  # for finding spellings such as C++
 
     @property
     def lowercase(self) -> bool:
         return self.spelling.lowercase
+
+    @abstractmethod
+    def fold(self, text: str) -> str: ...
+
+    def shape(self, character: str) -> int:
+        if unicode.is_mark(character) or not self.fold(character):
+            return native.CLINGS
+        return _SHAPES.get(unicodedata.category(character), native.SHAPELESS)
+
+
+@dataclass(frozen=True)
+class WordFolding(_SpellingFolding):
+    """Words are found, then normalised."""
+
+    more_letters: str = ""
+    punctuation: Literal["gap", "joint", "none"] = "gap"  # what it leaves between two words
+    segment_han: bool = False
+    keep_symbols: bool = False  # for finding spellings such as C++
 
     def fold(self, text: str) -> str:
         text = unicode.nfkc(self.spelling.fold(unicode.nfkc(self._visible(text))))
@@ -115,7 +129,7 @@ class WordFolding(Folding):
             return native.MARK
         if not self._is_letter(character):
             if self.punctuation == "joint" and unicode.is_punctuation(character):
-                return native.GAP  # JOINT
+                return native.JOINT
             visible = character.isprintable() and character != " "
             return native.SYMBOL if self.keep_symbols and visible else native.GAP
         script = unicode.run_script(character)
@@ -123,22 +137,19 @@ class WordFolding(Folding):
             return native.WORD
         if script == "han" and self.segment_han:
             return native.SEGMENTED
+        if self.punctuation == "joint" and script not in ("han", "kana", "hangul"):
+            return native.UNSPACED  # its letters are an alphabet's, too few for pairs to tell much
         return native.RUN + unicode.RUN_SCRIPTS.index("han" if script == "kana" else script)
 
 
 @dataclass(frozen=True)
-class TokenFolding(Folding):
+class TokenFolding(_SpellingFolding):
     """Tokens come as they are, or split at white space, and are not normalised."""
 
-    spelling: Spelling = Spelling()
     split: bool = False
 
-    @property
-    def lowercase(self) -> bool:
-        return self.spelling.lowercase
-
     def fold(self, text: str) -> str:
-        text = self.spelling.fold(self.spelling.without_points(text))
+        text = self.spelling.fold(self.spelling.without_points(text.replace(native.WEIGHTLESS, "")))
         return unicode.strip_accents(text) if self.spelling.strip_accents else text
 
     def combining_role(self, character: str) -> int | None:

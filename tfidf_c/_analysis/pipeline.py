@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
+from tfidf_c._analysis.places import places_in
+from tfidf_c._analysis.stems import Lookup, saved_first
 from tfidf_c._base import text_input
 from tfidf_c._base.text_input import Chunk, Texts
-from tfidf_c._native.counter import LIST, LIST_PLACES, Counter, Listing
+from tfidf_c._native.counter import LIST, LIST_PLACES, LIST_POSITIONS, Counter, Listing
 from tfidf_c._native.strings import Table, encode
-from tfidf_c._native.text import GAP_BYTE, SEPARATOR, Rules
+from tfidf_c._native.text import GAP_BYTE, SEPARATOR, WEIGHTLESS, Rules
 
 LONGEST_TEXT = 2**30  # bytes of UTF-8
 
@@ -58,11 +62,14 @@ class Pipeline:
 
     def borrow(self, rows: Sequence[Any], options: int, known: Table | None = None) -> Counter:
         """Return a counter that holds a few texts, read on this thread. See ``give_back``."""
+        return self._lend(self._tokenized(rows, 0), options, known)
+
+    def _lend(self, rows: Any, options: int, known: Table | None) -> Counter:
         try:
             counter = self._spare.pop()
         except IndexError:
             counter = Counter(self.rules)
-        self.feed(counter.start(options, known), Chunk(0, self._tokenized(rows, 0), 0))
+        self.feed(counter.start(options, known), Chunk(0, rows, 0))
         return counter
 
     def give_back(self, counter: Counter) -> None:
@@ -76,6 +83,46 @@ class Pipeline:
         listing = counter.listing(places)
         self.give_back(counter)
         return listing
+
+    def spans(self, text: Any) -> list[tuple[str, int, int]]:
+        """Return each term with the start and end of what gave it."""
+        return self._spans(text, LIST_PLACES)[0]
+
+    def positions(self, text: Any) -> list[tuple[str, int]]:
+        """Return a text's terms with their positions, and among them the weightless ones."""
+        counter = self.borrow([text], LIST_POSITIONS)
+        terms, positions = counter.occurrences(), counter.positions()
+        self.give_back(counter)
+        return list(zip(terms, positions, strict=True))
+
+    def phrase(self, text: Any) -> list[str]:
+        """Return one term for each position: a word and not an n-gram, a part and not a whole."""
+        return [term for term, _ in _one_a_position(self.positions(text))]
+
+    def phrase_spans(self, text: Any) -> list[tuple[str, int, int]]:
+        """Return the terms of ``phrase``, each with its start and end."""
+        spans, positions = self._spans(text, LIST_PLACES | LIST_POSITIONS)
+        placed = [(span[0], at, span) for span, at in zip(spans, positions, strict=True)]
+        return [span for _, _, span in _one_a_position(placed)]
+
+    def _spans(self, text: Any, options: int) -> tuple[list[tuple[str, int, int]], Sequence[int]]:
+        [row] = self._tokenized([text], 0)
+        counter = self._lend([row], options, None)
+        listing, positions = counter.listing(places=True), counter.positions()
+        self.give_back(counter)
+        places = listing.places
+        if self._tokenize:
+            places = places_in(text_input.text_of(text, 0), row)[places]
+        return list(zip(listing.spelled_out(), *places.T.tolist(), strict=True)), positions
+
+    def with_stems(self, lookup: Lookup) -> Pipeline:
+        """Return a pipeline in which saved stems win over the installed stemmer."""
+        if self.rules.stem is None:
+            return self
+        other = copy.copy(self)
+        other.rules, other._spare = copy.copy(self.rules), []
+        other.rules.stem = partial(saved_first, lookup, self.rules.stem)
+        return other
 
     def _fed_joined(self, counter: Counter, rows: list[Any], size: int) -> bool:
         """Add the rows with NUL between them, if that is quicker and can be done at once."""
@@ -106,6 +153,17 @@ class Pipeline:
             tokens_of(self._tokenize(text), row) if (text := text_input.text_of(value, row)) else []
             for row, value in enumerate(rows, first_row)
         ]
+
+
+def _one_a_position(terms: list[Any]) -> list[Any]:
+    """Keep the shortest at each position, of tuples that start with a term and its position."""
+    kept: list[Any] = []
+    for term in terms:
+        if term[1] == len(kept):
+            kept.append(term)
+        else:
+            kept[-1] = min(kept[-1], term, key=lambda t: len(t[0].removeprefix(WEIGHTLESS)))
+    return kept
 
 
 def _is_far_from_ascii(rows: list[Any]) -> bool:

@@ -33,10 +33,10 @@ def check_saved(language: str) -> None:
 def stems_of(language: str, words: list[bytes]) -> list[bytes]:
     # A stemmer serves one thread, and needs no cache of its own: C asks about each word once.
     stemmer = Stemmer.Stemmer(language, 0)
-    try:
-        stems: list[bytes] = stemmer.stemWords(words)
-    except UnicodeError:  # a word with a lone surrogate stays as it is
-        stems = [b"" if _SURROGATE.search(word) else stemmer.stemWord(word) for word in words]
+    valid = words
+    if _SURROGATE.search(b"".join(words)):  # a word with a lone surrogate stays as it is
+        valid = [b"" if _SURROGATE.search(word) else word for word in words]
+    stems: list[bytes] = stemmer.stemWords(valid)
     return stems if all(stems) else [stem or word for stem, word in zip(stems, words, strict=True)]
 
 

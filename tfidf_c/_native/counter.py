@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from tfidf_c._native.base import SEED, CData, check, copied, ffi, lib, owned, pointer
-from tfidf_c._native.strings import Strings, Table
+from tfidf_c._native.strings import Strings, Table, decode
 from tfidf_c._native.text import Rules
 from tfidf_c._native.weight import Formula
 
@@ -18,6 +19,8 @@ KEEP_DF: int = lib.TFIDF_KEEP_DF
 KEEP_TOTALS: int = lib.TFIDF_KEEP_TOTALS
 LIST: int = lib.TFIDF_LIST
 LIST_PLACES: int = lib.TFIDF_LIST | lib.TFIDF_LIST_PLACES
+LIST_POSITIONS: int = lib.TFIDF_LIST | lib.TFIDF_LIST_POSITIONS
+KEEP_STEMS: int = lib.TFIDF_KEEP_STEMS
 
 _VALUE_TYPES = {
     np.dtype(np.float64): lib.TFIDF_FLOAT64,
@@ -42,6 +45,10 @@ class Listing(NamedTuple):
     ids: NDArray[np.uint32]  # of each occurrence, in ``terms``
     places: NDArray[np.uint32]  # if asked for: each occurrence's start and end in its text
     starts: NDArray[np.int64]
+
+    def spelled_out(self) -> list[str]:
+        """Return each occurrence's term."""
+        return list(map(self.terms.tolist().__getitem__, self.ids.tolist()))
 
 
 class RowFormat:
@@ -95,7 +102,7 @@ class Counter:
                 return False
             if status != lib.TFIDF_ASKING:
                 check(status)
-            self._rules.answer(lib.tfidf_counter_analyzer(self.c))
+            self._rules.answer(lib.tfidf_counter_memos(self.c))
         self.rows += count
         self.size += len(texts)
         return True
@@ -108,6 +115,26 @@ class Counter:
         """Return the terms in order of arrival, which is that of their ids."""
         contents = lib.tfidf_counter_contents(self.c)  # a field does not keep its struct alive
         return Strings.copy_of(contents.terms)
+
+    def stems(self) -> tuple[Strings, Strings]:
+        """Return the words that were stemmed since a start with KEEP_STEMS, and their stems."""
+        return self._rules.stems(lib.tfidf_counter_memos(self.c))
+
+    def occurrences(self) -> list[str]:
+        """Return the listed terms of a short text, with less ado than ``listing``."""
+        contents = lib.tfidf_counter_contents(self.c)
+        if not (count := contents.row_starts[contents.rows]):
+            return []
+        ends = ffi.unpack(contents.terms.offsets, contents.terms.count + 1)
+        data = ffi.buffer(contents.terms.bytes, ends[-1])[:]
+        terms = [decode(data[start:end]) for start, end in pairwise(ends)]
+        return [terms[term] for term in ffi.unpack(contents.occurrences, count)]
+
+    def positions(self) -> Sequence[int]:
+        """Return the position of each occurrence in one text, after a start with LIST_POSITIONS."""
+        contents = lib.tfidf_counter_contents(self.c)
+        count = contents.row_starts[contents.rows]
+        return ffi.unpack(contents.positions, count) if contents.positions else range(count)
 
     def sorted_terms(self) -> tuple[Strings, NDArray[np.uint32]]:
         """Return the terms in code-point order, and the id of each. No text may follow."""
@@ -135,7 +162,7 @@ class Counter:
         contents = lib.tfidf_counter_contents(self.c)
         return copied(contents.documents, 2 * contents.rows, np.uint32).reshape(-1, 2)
 
-    def listing(self, places: bool) -> Listing:
+    def listing(self, places: bool = False) -> Listing:
         contents = lib.tfidf_counter_contents(self.c)
         count = contents.row_starts[contents.rows]
         return Listing(

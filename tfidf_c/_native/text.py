@@ -6,8 +6,10 @@ import struct
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 
+import numpy as np
+
 from tfidf_c._native.base import CData, check, ffi, lib, owned
-from tfidf_c._native.strings import Strings, decode, encode
+from tfidf_c._native.strings import Strings, Table, decode, encode
 
 GAP: int = lib.TFIDF_GAP
 WORD: int = lib.TFIDF_WORD
@@ -16,16 +18,26 @@ SYMBOL: int = lib.TFIDF_SYMBOL
 BLANK: int = lib.TFIDF_BLANK
 COMBINING_LETTER: int = lib.TFIDF_COMBINING_LETTER
 COMBINING_MARK: int = lib.TFIDF_COMBINING_MARK
+UNSPACED: int = lib.TFIDF_UNSPACED
 SEGMENTED: int = lib.TFIDF_SEGMENTED
 RUN: int = lib.TFIDF_RUN
+JOINT = -1  # to C, a gap with a byte of its own
+
+SHAPELESS: int = lib.TFIDF_SHAPELESS
+CAPITAL: int = lib.TFIDF_CAPITAL
+SMALL: int = lib.TFIDF_SMALL
+DIGIT: int = lib.TFIDF_DIGIT
+CLINGS: int = lib.TFIDF_CLINGS
 
 WORD_GRAMS: int = lib.TFIDF_WORD_GRAMS
+SHINGLES: int = lib.TFIDF_SHINGLES
 PADDED_CHARACTER_GRAMS: int = lib.TFIDF_PADDED_CHARACTER_GRAMS
 CHARACTER_GRAMS: int = lib.TFIDF_CHARACTER_GRAMS
 
-# Two bytes that UTF-8 never holds.
+# Bytes that UTF-8 never holds.
 GAP_BYTE = b"\xff"
 SEPARATOR = b"\xf8"
+_JOINT_BYTE = b"\xfa"
 
 # What a term starts with if it has positions but no weight. No other term holds this noncharacter.
 WEIGHTLESS = "\U0010ffff"
@@ -58,6 +70,9 @@ class Folding(ABC):
         """Whether the character may become one with a neighbour."""
         return False
 
+    def shape(self, character: str) -> int:
+        return SHAPELESS
+
 
 class Alphabet:
     """A folding as C's table of characters, filled in as they turn up."""
@@ -70,6 +85,7 @@ class Alphabet:
     def define(self, characters: Iterable[str]) -> None:
         for character in characters:
             letter = int.from_bytes(self._letter(character), "little")
+            letter |= self._folding.shape(character) << 51
             composes = self._folding.composes(character)
             lib.tfidf_alphabet_define(self.c, ord(character), letter, composes)
 
@@ -88,7 +104,7 @@ class Alphabet:
         if len(letters) > 1 and (
             len(roles) > 1 or roles & {BLANK, MARK} or len(encode(folded)) > 6
         ):
-            return _pack(lib.TFIDF_EXPANDS, "")
+            return _pack(lib.TFIDF_EXPANDS, " " if roles == {SYMBOL} else "")  # see tfidf_role
         return _pack(roles.pop(), folded)
 
     def _cluster(self, cluster: bytes) -> bytes:
@@ -104,8 +120,16 @@ class Alphabet:
 
 
 def _pack(role: int, folded: str) -> bytes:
+    if role == JOINT:
+        return _LETTER.pack(_JOINT_BYTE, 1, GAP)
     data = GAP_BYTE if role == GAP else encode(folded)
     return _LETTER.pack(data, len(data), role)
+
+
+def _with_prefixes(entries: Collection[Sequence[str]], joint: str) -> Table:
+    """Number the entries, then all that starts one, so that a search knows when to give up."""
+    prefixes = (entry[:end] for entry in entries for end in range(1, len(entry)))
+    return Strings.of([*dict.fromkeys(map(joint.join, [*entries, *prefixes]))]).table
 
 
 class Rules:
@@ -119,44 +143,56 @@ class Rules:
         keep_alphabet: Alphabet | None = None,
         segment: Callable[[str], list[str]] | None = None,
         stop_words: Collection[str] = (),
+        stop_phrases: Collection[tuple[str, ...]] = (),
         stem: Callable[[list[bytes]], list[bytes]] | None = None,
         grams: int = WORD_GRAMS,
         lengths: Sequence[int] = (1, 1),
-        **options: bool,
+        **options: int,
     ) -> None:
-        self._alphabets = [alphabet]
+        self.stem = stem
         self._segment = segment
-        self._answerers = {
-            lib.TFIDF_ASK_CHARACTER: self._define,
-            lib.TFIDF_ASK_CLUSTER: alphabet.clusters,
-            lib.TFIDF_ASK_SEGMENTS: self._segments,
-        }
+        self._alphabets = [alphabet]
+        self._stop_words: Table | None = None
         self.c: CData = ffi.new("tfidf_rules *", {"run_pairs": True, **options})
-        self.c.alphabet, self.c.grams = alphabet.c, grams
+        self.c.alphabet, self.c.grams, self.c.stem = alphabet.c, grams, stem is not None
         self.c.shortest, self.c.longest = lengths
         if keep and keep_alphabet:
-            prefixes = (entry[:end] for entry in keep for end in range(1, len(entry)))
-            self._keep = Strings.of([*dict.fromkeys([*keep, *prefixes])]).table
+            self._keep = _with_prefixes(keep, "")
             self.c.keep, self.c.keep_count = self._keep.c, len(set(keep))
             self.c.keep_alphabet = keep_alphabet.c
             self._alphabets.append(keep_alphabet)
-            self._answerers[lib.TFIDF_ASK_KEEP_CLUSTER] = keep_alphabet.clusters
         if stop_words:
             self._stop_words = Strings.of(list(stop_words)).table
             self.c.stop_words = self._stop_words.c
-        if stem:
-            self.c.stem = True
-            self._answerers[lib.TFIDF_ASK_STEM] = stem
+        if stop_phrases:
+            self._stop_phrases = _with_prefixes(stop_phrases, " ")
+            self.c.stop_phrases = self._stop_phrases.c
+            self.c.stop_phrase_count = len(set(stop_phrases))
 
-    def answer(self, analyzer: CData) -> None:
-        """Answer all the open questions of a ``tfidf_analyzer``."""
+    def answer(self, memos: CData) -> None:
+        """Answer all the open questions of a ``tfidf_memos``."""
         start, size = ffi.new("const uint8_t **"), ffi.new("uint64_t *")
-        for topic, answerer in self._answerers.items():
-            check(lib.tfidf_analyzer_questions(analyzer, topic, start, size))
-            if size[0]:
+        for topic, answerer in (
+            (lib.TFIDF_ASK_CHARACTER, self._define),
+            (lib.TFIDF_ASK_CLUSTER, self._alphabets[0].clusters),
+            (lib.TFIDF_ASK_KEEP_CLUSTER, self._alphabets[-1].clusters),
+            (lib.TFIDF_ASK_SEGMENTS, self._segments),
+            (lib.TFIDF_ASK_STEM, self.stem),
+        ):
+            check(lib.tfidf_memos_questions(memos, topic, start, size))
+            if size[0] and answerer:
                 questions = ffi.buffer(start[0], size[0] - 1)[:].split(SEPARATOR)
                 answers = SEPARATOR.join(answerer(questions)) + SEPARATOR
-                check(lib.tfidf_analyzer_answer(analyzer, topic, answers, len(answers)))
+                check(lib.tfidf_memos_answer(memos, topic, answers, len(answers)))
+
+    def stems(self, memos: CData) -> tuple[Strings, Strings]:
+        """Return the words that a ``tfidf_memos`` asked about, less stop words, and their stems."""
+        words = Strings.copy_of(lib.tfidf_memos_asked(memos, lib.TFIDF_ASK_STEM))
+        stems = Strings.copy_of(lib.tfidf_memos_answers(memos, lib.TFIDF_ASK_STEM))
+        if self._stop_words is None:
+            return words, stems
+        unlisted = np.flatnonzero(self._stop_words.find(words) < 0)
+        return words.take(unlisted), stems.take(unlisted)
 
     def _define(self, characters: list[bytes]) -> list[bytes]:
         for alphabet in self._alphabets:

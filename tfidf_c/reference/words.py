@@ -142,7 +142,7 @@ def _identifier(humps: list[str], analyzer: Analyzer) -> list[Word]:
 class _Unit(NamedTuple):
     """What a kept spelling is made of: a word, a symbol, a run's character or a token."""
 
-    spelling: str  # folded, and after a space if a gap comes before it
+    spelling: str  # folded
     after_gap: bool
     start: int  # of the characters that gave it, which may have given its neighbour too
     end: int
@@ -220,7 +220,9 @@ def _clusters(text: str, analyzer: Analyzer) -> Iterator[tuple[int, int, list[Wo
         if kind in ("gap", "symbol") or (kind == "mark" and not in_word):
             folded = [(kind, fold(first, analyzer))]
         else:
-            while end < len(text) and combines_backward(text[end]):
+            while end < len(text) and (
+                combines_backward(text[end]) or not fold(text[end], analyzer)
+            ):
                 end += 1
             folded = kinds(fold(text[start:end], analyzer))
             if is_fraction(first):

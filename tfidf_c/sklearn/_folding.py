@@ -28,7 +28,7 @@ class SklearnFolding(Folding):
     def _role(self, character: str) -> int:
         if self.analyzer == "word":
             return WORD if _is_word_character(character) else GAP
-        if character.isspace():
+        if character.isspace() and self.analyzer != "given":
             return BLANK if self.analyzer == "char" else GAP
         return WORD
 

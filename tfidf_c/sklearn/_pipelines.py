@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from tfidf_c._analysis import Pipeline
-from tfidf_c._analysis.foldings import TokenFolding, alphabet
+from tfidf_c._analysis.foldings import alphabet
 from tfidf_c._base.text_input import Chunk
 from tfidf_c._native.counter import Counter
 from tfidf_c._native.text import CHARACTER_GRAMS, PADDED_CHARACTER_GRAMS, WORD_GRAMS, Rules
@@ -38,7 +38,7 @@ class _TextPipeline(Pipeline):
             stop_words={word for word in stop_words if isinstance(word, str)},
             grams=_GRAMS[folding.analyzer],
             lengths=lengths,
-            drop_single_letters=folding.analyzer == "word",
+            fewest_letters=2 if folding.analyzer == "word" else 0,
         )
         super().__init__(rules)
         self._like = original.CountVectorizer(
@@ -81,5 +81,5 @@ def _texts_among(features: Any) -> list[str]:
 
 @cache
 def feature_pipeline() -> Pipeline:
-    rules = Rules(alphabet(TokenFolding()), empty_words=True)
+    rules = Rules(alphabet(SklearnFolding("given")), empty_words=True)
     return FeaturePipeline(rules, given=True)

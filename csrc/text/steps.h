@@ -1,0 +1,106 @@
+/* The steps from a text to its terms, a file each, and what they work on:
+ *
+ *     source --keep, fold--> clean text --cut--> words --stop, stem--> --layout, grams--> sink
+ *
+ * A step that meets a question leaves the memos asking, and its result is then of no use. */
+#ifndef TFIDF_STEPS_H
+#define TFIDF_STEPS_H
+
+#include "text/clean.h"
+#include "text/memo.h"
+
+/* Receives a text's terms in batches of at most TERM_BATCH, and then its end. */
+typedef struct tfidf_sink {
+    /* Gives terms their ids. */
+    tfidf_status (*number)(struct tfidf_sink *sink, const uint8_t *text, const tfidf_span *terms,
+                           size_t count, uint32_t *ids);
+    /* `places` are spans of the clean text, if that is tracked. `positions` are given if wanted,
+     * and are NULL where each term has the next. */
+    tfidf_status (*take)(struct tfidf_sink *sink, const uint32_t *ids, const tfidf_span *places,
+                         const uint32_t *positions, size_t count);
+    tfidf_status (*end)(struct tfidf_sink *sink, const uint8_t *source, size_t size);
+    bool wants_positions; /* and with them the weightless terms: see tfidf_append_weightless */
+} tfidf_sink;
+
+#define TERM_BATCH 512
+
+enum {
+    KIND_WORD,
+    KIND_WHOLE,     /* an identifier, whose parts follow it as words */
+    KIND_CHARACTER, /* of a run, in a shingle. From here on, kinds are not stemmed */
+    KIND_RUN,       /* and from here on, they are no stop words */
+    KIND_KEPT,
+    STOPPED = 8 /* a flag on a kind */
+};
+
+/* What word n-grams pass over. */
+static inline bool is_set_aside(uint8_t kind) { return kind == KIND_WHOLE || kind >= STOPPED; }
+
+static inline bool gives_single_words(const tfidf_rules *rules) {
+    return rules->grams == TFIDF_WORD_GRAMS && rules->longest == 1;
+}
+
+/* The text in hand. */
+typedef struct {
+    tfidf_rules rules;
+    tfidf_memos memos;
+    tfidf_clean clean, keep_clean;
+    tfidf_spans words; /* of the clean text */
+    bool mixed;        /* whether the words have kinds; if not, all are KIND_WORD */
+    tfidf_bytes kinds;
+    ARRAY(uint32_t) ids; /* by word: its number among the stem questions */
+    tfidf_spans spare_spans;
+    tfidf_bytes spare_text;
+} tfidf_work;
+
+/* Makes UTF-8 of UTF-32. */
+tfidf_status tfidf_narrow(const uint32_t *codes, size_t count, tfidf_bytes *out);
+
+/* Appends the folding of part of a source, which is readable up to `readable`. */
+tfidf_status tfidf_fold(tfidf_work *work, tfidf_clean *clean, const uint8_t *source,
+                        tfidf_span part, const uint8_t *readable);
+tfidf_status tfidf_fold_keeping(tfidf_work *work, const uint8_t *source, uint32_t size,
+                                const uint8_t *readable);
+/* The first capital after `at` that starts a part of an identifier, or else `end`. */
+const uint8_t *tfidf_next_hump(tfidf_work *work, const uint8_t *start, const uint8_t *at,
+                               const uint8_t *end);
+
+tfidf_status tfidf_cut(tfidf_clean *clean, bool empty_words, tfidf_spans *words);
+/* Joins and splits the words where the rules say, and tells their kinds. */
+tfidf_status tfidf_refine_words(tfidf_work *work);
+
+void tfidf_drop_short_words(tfidf_work *work);
+/* These flag words as STOPPED. With `drop`, the second then takes out all that are. */
+tfidf_status tfidf_stop_phrases(tfidf_work *work);
+tfidf_status tfidf_stop_words(tfidf_work *work, bool drop);
+
+/* The term ids of stemmed words, by their numbers among the stem questions. */
+typedef struct {
+    ARRAY(uint64_t) terms; /* each a round, then an id, or ABSENT for a stop word */
+    uint32_t round;        /* ids of earlier rounds are void */
+} tfidf_stem_terms;
+
+tfidf_status tfidf_find_stems(tfidf_work *work);
+/* Stops, stems and sends single words, given only their numbers. */
+tfidf_status tfidf_send_stems(tfidf_work *work, tfidf_stem_terms *known, const uint32_t *words,
+                              size_t count, tfidf_sink *sink);
+
+/* Fills spare_text and spare_spans, and counts the words that are not set aside. */
+tfidf_status tfidf_lay_out(tfidf_work *work, size_t *chained);
+
+/* A weightless term starts with U+10FFFF. This appends that mark, and room for `length` bytes. */
+enum { WEIGHTLESS_MARK = 4 /* bytes */ };
+tfidf_status tfidf_append_weightless(tfidf_bytes *text, size_t length, tfidf_span *term);
+
+tfidf_status tfidf_make_grams(tfidf_work *work, tfidf_sink *sink);
+
+/* Gives the words kinds, if they have none. */
+static inline tfidf_status make_mixed(tfidf_work *work) {
+    if (work->mixed) return TFIDF_OK;
+    TRY(RESERVE(work->kinds, work->words.count + 1));
+    __builtin_memset(work->kinds.items, KIND_WORD, work->words.count);
+    work->mixed = true;
+    return TFIDF_OK;
+}
+
+#endif
