@@ -12,10 +12,12 @@ from tfidf_c._analysis.pipeline import Pipeline
 from tfidf_c._analysis.stop_words import STOP_LISTS
 from tfidf_c._base import checks
 from tfidf_c._base.lazy import cached_property
+from tfidf_c._base.naming import public
 
 _compiled = lru_cache(maxsize=32)(compile_options)
 
 
+@public
 @dataclasses.dataclass(frozen=True, repr=False)
 class Analyzer(Options):
     """Turns a text into terms. The default is right for any script.
@@ -130,6 +132,3 @@ class Analyzer(Options):
             if value != getattr(Analyzer, name)
         ]
         return f"Analyzer({', '.join(changed)})"
-
-
-Analyzer.__module__ = "tfidf_c"  # the path that pickles name
