@@ -1,6 +1,5 @@
 """A saved vectorizer keeps its words' stems, whatever stemmer is installed later."""
 
-import json
 import pickle
 import unicodedata
 

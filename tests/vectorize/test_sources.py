@@ -179,7 +179,7 @@ def test_a_column_is_not_turned_into_python_strings(make, kind, set_threads):
 
 def test_scikit_learns_classes_refuse_a_null_as_they_do_in_a_list():
     texts = ["oak tree"] * 300 + [None]
-    with pytest.raises(ValueError, match="np.nan is an invalid document"):
+    with pytest.raises(ValueError, match="nan is an invalid document"):
         TfidfVectorizer().fit(pd.Series(texts, dtype=pd.StringDtype("pyarrow", np.nan)))
     with pytest.raises(AttributeError, match="NoneType"):
         TfidfVectorizer().fit(pl.Series(texts))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks
+from tfidf_c._base.naming import public
 from tfidf_c._base.text_input import Texts
 from tfidf_c._counts.counting import count_keyed, filtered
 from tfidf_c._native.counter import RowFormat, Rows
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _COUNTS = RowFormat(np.float64)
 
 
+@public
 class SparseVector(NamedTuple):
     """A text's non-zero ``values``, at ascending ``indices``."""
 
@@ -32,6 +34,7 @@ class SparseVector(NamedTuple):
     values: list[float]
 
 
+@public
 @dataclass(frozen=True)
 class SparseEncoder:
     """Makes sparse vectors whose dot products are the scores that an ``Index`` gives.
@@ -94,9 +97,6 @@ class SparseEncoder:
                 idf[df == 0] = 0  # it may have been pruned for being common
             rows.values[:] *= idf[rows.columns]
         return _vectors(rows, indices)
-
-
-SparseEncoder.__module__ = SparseVector.__module__ = "tfidf_c"  # the name in pickles
 
 
 def _indices_of(terms: Strings) -> NDArray[np.int32]:

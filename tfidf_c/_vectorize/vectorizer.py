@@ -17,6 +17,7 @@ from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks, container
 from tfidf_c._base.errors import NotFittedError
 from tfidf_c._base.files import FilePath
+from tfidf_c._base.naming import public
 from tfidf_c._base.text_input import Texts
 from tfidf_c._base.threads import Progress
 from tfidf_c._counts.counting import Tally
@@ -31,6 +32,7 @@ from tfidf_c._vectorize.tokenizing import tokenizer_of
 from tfidf_c._weighting import BM25, TfIdf, Weighting
 
 
+@public
 class Vectorizer:
     """Turns texts into a sparse matrix of weights, a row per text and a column per term.
 
@@ -306,9 +308,6 @@ class Vectorizer:
         tally = settings.count(texts, rows, progress)
         model, columns = settings.model_of(tally.vocabulary)
         return Fit.of(settings, model, pruned=columns is not None), tally, columns
-
-
-Vectorizer.__module__ = "tfidf_c"  # the name in pickles
 
 
 def _parameter_names(kind: type) -> list[str]:
