@@ -15,14 +15,14 @@ from tfidf_c.dask._stages import Stage
 
 # The names of Dask's tasks after which the order of rows depends on timing, or on the plan.
 _SHUFFLE = re.compile(
-    "(shuffle-barrier|groupby-barrier|(disk|task|simple)shuffle|broadcastjoin|blockwisemerge)"
-    "-[0-9a-f]{32}"
+    "(shuffle-barrier|groupby-barrier|(disk|task|simple)shuffle|broadcastjoin|blockwisemerge"
+    "|sample)-[0-9a-f]{32}"
 )
 
 SHUFFLED = (
-    "texts has been through a shuffle (such as merge, drop_duplicates, sort_values or set_index), "
-    "after which Dask orders the rows otherwise in each computation, so their positions cannot be "
-    "matched to the table's: pass ids, such as ids=table['id'], or persist the table first"
+    "texts has been through a shuffle (such as merge, drop_duplicates, sort_values, set_index or "
+    "sample), after which Dask may order the rows otherwise in each computation, so their places "
+    "cannot be matched to the table's: pass ids, such as ids=table['id'], or persist it first"
 )
 
 
@@ -88,6 +88,8 @@ def _check_alike(name: str, found: int, wanted: int) -> None:
 
 def _of_table(*columns: Any) -> tuple[Stage, list[set[str]]]:
     """Return the partitions of some Series, and the shuffles that each has been through."""
+    from dask.dataframe.dask_expr._expr import optimize_blockwise_fusion
+
     options = {"meta": (None, object), "enforce_metadata": False, "align_dataframes": False}
     together = columns[0].map_partitions(as_tuple, *columns[1:], **options).expr
     # The optimiser may give each column a shuffle of its own. The plan as written shares them.
@@ -95,7 +97,7 @@ def _of_table(*columns: Any) -> tuple[Stage, list[set[str]]]:
         shuffles = [_shuffles(Stage.of(column)) for column in plan.dependencies()]
         if all(each == shuffles[0] for each in shuffles):
             break
-    return Stage.of(plan.fuse()), shuffles
+    return Stage.of(optimize_blockwise_fusion(plan)), shuffles
 
 
 def _of_bags(*columns: Any) -> tuple[Stage, list[set[str]]]:
