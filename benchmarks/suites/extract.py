@@ -18,7 +18,7 @@ import Stemmer
 import tfidf_c
 from benchmarks.harness import Inputs, Row, best_time, duration, quality, read_jsonl, versus
 from tfidf_c._analysis import analyzer
-from tfidf_c._extract import reader
+from tfidf_c._extract import tagger
 
 K = 10
 SENTENCES = 2
@@ -98,7 +98,7 @@ def _first_time(job: Callable[[], object]) -> float:
     """Time a job on text that is new to us: words and Chinese runs are remembered between calls."""
     times = []
     for _ in range(3):
-        reader._default_reader.cache_clear()
+        tagger._cached_tagger.cache_clear()
         analyzer._compiled.cache_clear()
         tfidf_c.keywords("Loads the dictionaries. 词典")
         times.append(best_time(job, repeats=1, warm_up=False))

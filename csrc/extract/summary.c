@@ -1,12 +1,13 @@
 /* A sentence scores its cosine with the rest of the text, over sqrt(1 + its place / the opening).
  * Sentences are taken best first, but for those too like one already taken. */
 #include "base/topk.h"
+#include "extract/words.h"
 #include "weight/formulas.h"
 
-/* The opening is this many sentences, or one of this many parts of a long text. A shorter one
+/* The opening is this many sentences, or a long text's sentences over OPENING_SHARES. A shorter one
  * favours the lead more, as suits news. */
 #define OPENING 2.0
-#define OPENING_PARTS 20.0
+#define OPENING_SHARES 20.0
 #define TOO_ALIKE 0.65 /* a cosine: lower drops more repeats, and more that merely resemble */
 #define NONE UINT64_MAX
 
@@ -36,16 +37,16 @@ typedef struct {
 } matrix;
 
 /* Gives each sentence an entry for each of its terms: the count, times the given idf if any. */
-static void gather(matrix *self, const tfidf_passages *passages, const double *idf) {
-    uint64_t token = 0, tokens = passages->token_starts[1], used = 0;
+static void gather(matrix *self, const tfidf_tagged_texts *texts, const double *idf) {
+    uint64_t token = 0, tokens = texts->token_starts[1], used = 0;
     for (uint64_t i = 0; i < self->count; i++) {
-        uint64_t limit = i + 1 < self->count ? passages->breaks[i + 1] : NONE, first = used;
-        for (; token < tokens && passages->places[2 * token] < limit; token++) {
-            uint32_t spelling = passages->spellings[token];
-            if (passages->kinds[spelling] == TFIDF_KIND_STOP) continue;
-            term *it = &self->terms[passages->terms[spelling]];
+        uint64_t limit = i + 1 < self->count ? texts->breaks[i + 1] : NONE, first = used;
+        for (; token < tokens && texts->places[2 * token] < limit; token++) {
+            uint32_t spelling = texts->spellings[token];
+            if ((texts->grammar[spelling] & TFIDF_KIND_BITS) == TFIDF_KIND_STOP) continue;
+            term *it = &self->terms[texts->terms[spelling]];
             if (!it->sentences || it->latest < first) {
-                self->entries[used] = (entry){0, i, NONE, passages->terms[spelling]};
+                self->entries[used] = (entry){0, i, NONE, texts->terms[spelling]};
                 *it = (term){0, 0, it->sentences + 1, used++, NONE};
             }
             self->entries[it->latest].weight += idf ? idf[spelling] : 1;
@@ -65,7 +66,7 @@ static void weigh(matrix *self, const tfidf_weighting *weighting, bool by_senten
 }
 
 static void score(const matrix *self, double *scores) {
-    double opening = fmax(OPENING, self->count / OPENING_PARTS), text_square = 0;
+    double opening = fmax(OPENING, self->count / OPENING_SHARES), text_square = 0;
     for (uint64_t at = 0; at < self->sentences[self->count - 1].end; at++)
         text_square += self->entries[at].weight * self->terms[self->entries[at].term].total;
     for (uint64_t i = 0; i < self->count; i++) {
@@ -123,26 +124,26 @@ static void chain(matrix *self, const sentence *it) {
     }
 }
 
-tfidf_status tfidf_summarize(const tfidf_passages *passages, const tfidf_weighting *weighting,
+tfidf_status tfidf_summarize(const tfidf_tagged_texts *texts, const tfidf_weighting *weighting,
                              const double *idf, uint64_t most, const uint64_t *lengths,
                              uint64_t most_length, double *scores, bool *chosen) {
-    uint64_t count = passages->break_count;
+    uint64_t count = texts->break_count;
     if (!count) return TFIDF_OK;
-    matrix self = {tfidf_alloc(passages->token_starts[1] + 1, sizeof(entry)),
+    matrix self = {tfidf_alloc(texts->token_starts[1] + 1, sizeof(entry)),
                    tfidf_alloc(count, sizeof(sentence)),
-                   tfidf_alloc_zeroed(passages->term_count + (size_t)1, sizeof(term)), count};
+                   tfidf_alloc_zeroed(texts->term_count + (size_t)1, sizeof(term)), count};
     tfidf_topk top = {0};
     tfidf_status status = self.entries && self.sentences && self.terms
                               ? tfidf_topk_start(&top, count, 0)
                               : TFIDF_NO_MEMORY;
     if (status == TFIDF_OK) {
-        gather(&self, passages, idf);
+        gather(&self, texts, idf);
         weigh(&self, weighting, !idf);
         score(&self, scores);
         for (uint64_t i = 0; i < count; i++)
             if (chosen[i]) tfidf_topk_offer(&top, scores[i], i);
         tfidf_topk_finish(&top);
-        for (size_t rank = 0; rank < top.best.count; rank++) {
+        for (size_t rank = 0; rank < top.best.count && !is_abandoned(texts); rank++) {
             uint64_t i = top.best.items[rank].id;
             chosen[i] = most && lengths[i] <= most_length && !repeats_a_chosen_one(&self, i);
             if (!chosen[i]) continue;

@@ -9,7 +9,7 @@ import pytest
 
 import tfidf_c
 from tfidf_c import BM25, Analyzer, TfIdf, keywords
-from tfidf_c._extract import reader
+from tfidf_c._extract import tagger
 
 
 def terms(text, *args, **options):
@@ -117,10 +117,10 @@ def test_a_rare_short_word_beats_a_common_long_one():
 def test_forgetting_spellings_changes_nothing(monkeypatch):
     texts = [f"Painted w{i} boats, w{i + 1} sails and {'long' * 20}s." for i in range(30)]
     expected = list(map(keywords, texts))
-    monkeypatch.setattr(reader, "_MOST_REMEMBERED", 4)
-    reader._default_reader.cache_clear()
+    monkeypatch.setattr(tagger, "_MOST_REMEMBERED", 4)
+    tagger._cached_tagger.cache_clear()
     assert list(map(keywords, texts)) == expected
-    assert len(reader.reader_for(None)._remembered) <= 4
+    assert len(tagger.taggers(None, None)("")._remembered) <= 4
 
 
 def test_many_texts_are_their_own_corpus():

@@ -123,3 +123,31 @@ def test_a_heading_is_given_where_prose_runs_short():
         "# Bees",
         "It rained.",
     ]
+
+
+PAPER = """Bounds on Cache Misses
+
+The cache misses are bounded by a constant
+C
+that depends on the cache. Misses cost time.
+
+C
+
+Cache misses
+We count the misses of the cache.
+"""
+
+
+def test_a_summary_of_a_paper_has_whole_sentences_only():
+    assert texts(PAPER) == [
+        "The cache misses are bounded by a constant\nC\nthat depends on the cache.",
+        "Misses cost time.",
+        "We count the misses of the cache.",
+    ]
+    assert "C" not in texts(PAPER, None)
+
+
+def test_japanese_is_summarised_and_counted_in_words():
+    text = "今日は晴れです。図書館が開館しました。図書館には本が多い。本は図書館で借りる。"
+    assert "図書館" in texts(text, 1)[0]
+    assert [len(summarize("図書館が開く。", words=words)) for words in (2, 3)] == [0, 1]

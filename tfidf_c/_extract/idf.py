@@ -3,27 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._counts.vocabulary import Vocabulary
-from tfidf_c._extract.reader import Reader
-from tfidf_c._native.extract import Passages
+from tfidf_c._analysis import Analyzer
+from tfidf_c._native.extract import TaggedTexts
 from tfidf_c._native.strings import Strings, Table
 from tfidf_c._search import Index
 from tfidf_c._vectorize import Vectorizer
 from tfidf_c._weighting import TfIdf, formula
 
 Model = Vectorizer | Index
-Idf = Callable[[Passages], NDArray[np.float64]]  # by spelling
+Idf = Callable[[TaggedTexts], NDArray[np.float64]]  # by spelling
 
 FORMULA = formula(TfIdf())
 
 
-def idf_of_texts(chunks: Sequence[Passages]) -> Idf:
+def idf_of_texts(chunks: Sequence[TaggedTexts]) -> Idf:
     """Take the texts as the corpus."""
     table = Table()
     numbers = {chunk: table.add(Strings.of(chunk.stems)) for chunk in chunks}
@@ -37,24 +35,22 @@ def idf_of_texts(chunks: Sequence[Passages]) -> Idf:
 class ModelIdf:
     """Gives each word the mean IDF of the terms that a model makes of it."""
 
-    def __init__(self, model: Model, reader: Reader) -> None:
+    def __init__(self, model: Model) -> None:
         source: Any = model
         if isinstance(model, Vectorizer):
             source = model._model  # as fitted, whatever has been set since
-            self._frequencies = partial(_frequencies, source.vocabulary)
-        elif isinstance(model, Index):
-            self._frequencies = source._frequencies
-        else:
+        elif not isinstance(model, Index):
             raise TypeError(f"model must be a fitted Vectorizer or an Index, not {model!r:.60}")
+        self._frequencies = source._frequencies
         self.analyzer = source.analyzer
         if self.analyzer.tokens != "char" and self.analyzer.ngrams[0] > 1:
             # It would make no term of a lone word, as if every word were a stop word.
             self.analyzer = self.analyzer.replace(ngrams=(1, 1))
         self._formula = formula(source.weighting)
-        self._folds_alike = reader.folds_like(self.analyzer)  # else it may tell cases apart
 
-    def __call__(self, passages: Passages) -> NDArray[np.float64]:
-        words = passages.spellings if self._folds_alike else passages.as_written()
+    def __call__(self, texts: TaggedTexts, read_by: Analyzer) -> NDArray[np.float64]:
+        alike = _folds_alike(self.analyzer, read_by)  # else it may tell cases apart
+        words = texts.tokens.spellings if alike else texts.as_written()
         rows = [[word] for word in words] if self.analyzer.tokens == "given" else words
         listing = self.analyzer.pipeline.listing(rows)
         idf = self._formula.idf(*self._frequencies(listing.terms))
@@ -65,7 +61,6 @@ class ModelIdf:
         return means
 
 
-def _frequencies(vocabulary: Vocabulary, terms: Strings) -> tuple[int, NDArray[np.uint64]]:
-    """Return the number of documents, and how many hold each term."""
-    columns = vocabulary.terms.table.find(terms)
-    return vocabulary.documents, vocabulary.df.take(columns) * (columns >= 0)
+def _folds_alike(a: Analyzer, b: Analyzer) -> bool:
+    """Whether one reads the other's spellings as it does the words that were written."""
+    return a.tokens == b.tokens == "word" and a._folding.spelling == b._folding.spelling

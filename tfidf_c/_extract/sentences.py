@@ -7,59 +7,71 @@ mark cannot join the sentences after it.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
 from tfidf_c._analysis.stop_words import STOP_LISTS
+from tfidf_c._base import text_input
+from tfidf_c._extract.lines import FENCES, LIST_MARK, MARKUP, STOP, WIDE, is_finished, line_breaks
+from tfidf_c._extract.scripts import IDEOGRAPHIC, SOUTHEAST_ASIAN, THAI, UNSPACED
 
-_FUNCTION_WORDS = frozenset(STOP_LISTS["english"])
+# Words that start sentences and not names. The whole lists of other languages in Latin letters
+# would share too many with English names: "Van", "Sea".
+_STARTERS = frozenset(STOP_LISTS["english"]).union(
+    STOP_LISTS["russian"], "der die das ein eine er es sie wir le la les il elle el het een".split()
+)
 
 # Abbreviations, by what shows that their full stop does not end a sentence: nothing is needed, a
 # number follows, or anything follows but a word such as "The".
 _LEADING = frozenset(
     """Mr Mrs Ms Mx Dr Prof Rev Fr Hon Gov Sen Rep Pres Gen Col Maj Capt Lt Sgt Cpl Adm Det Insp
-    Supt Mt Ft Messrs Mme Mlle Sra vs cf Cf viz e.g E.g i.e I.e""".split()
+    Supt Mt Ft Messrs Mme Mlle Sra Srta Dra Dña Sig Dott Avv Ing Hr Doç vs cf Cf viz e.g E.g i.e I.e
+    prof dott dhr mevr bijv bzw sog vgl ggf inkl evtl z.B d.h ул просп пер пл наб пос проф акад доц
+    тов св ген напр т.е т.к Проф Акад Ул См""".split()
 )
 _NUMBERING = frozenset(
     """no nos nr fig figs eq eqs ref refs tab sec sect ch chap art vol vols pp ca ver ext tel
-    jan feb mar apr jun jul aug sep sept oct nov dec""".split()
+    jan feb mar apr jun jul aug sep sept oct nov dec abb abs kap bd pág pag núm blz рис табл стр гл
+    ст кв""".split()
 )
 _OTHERS = frozenset(
-    """etc al approx resp incl esp dept univ assn inc ltd co corp bros jr sr st ave blvd rd
-    spp ph.d""".split()
+    """etc al approx resp incl esp dept univ assn inc ltd co corp bros jr sr st ave blvd rd spp ph.d
+    usw mio mrd str av avda ecc enz гг др пр им см руб тыс обл""".split()
 )
 _INITIALS = re.compile(r"[^\W\d](?:\.-?[^\W\d])*")
+# German writes an ordinal number with a full stop: "am 3. Oktober", "im 19. Jahrhundert".
+_BEFORE_ORDINAL = frozenset(
+    "am im vom zum zur beim der die das den dem des ab bis seit ihren ihrem seinen seinem".split()
+)
+_GERMAN_MONTHS = frozenset(
+    "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()
+)
 
 _WIDE_STOPS = "。｡！？"
 _WIDE_CLOSERS = "”’」』）】》〉)]"
-_STOP = re.compile(
-    r"""([.!?…。｡！？।॥؟۔։።][.!?…。｡！？]*)
-        ((?: ["'“”‘’«»‹›)\]」』）】》〉*_¹²³⁰⁴-⁹] | \[[\w ,–-]{1,20}\](?![^\s\[]) | \[\d{1,3}\]
-           | [ \xa0\u202f]»(?!\S) )*)""",
-    re.VERBOSE,
-)
-_NEXT_WORD = re.compile(r"\s+[^\w\s]{0,3}(\w{0,20})(\.?)")
-_LONGEST_ABBREVIATION = 12
 _OPENERS = "\"'“‘„«»([*_"
-_LIST_MARK = re.compile(r"(?:[-*+•‣◦]|#+|\d{1,2}[.)]|[a-h]\))\s|\||```|~~~|\d{1,2}、|[-=~*_]{3,}$")
-
+_NEXT_WORD = re.compile(r"\s+[^\w\s]{0,3}(\w{0,20})(\.?)")
+_FOOTNOTE = re.compile(r"\d{1,3}(?:[,–-]\d{1,3}){0,5}(?=\s+(\w))")
+_LOOK_BACK = 14  # characters: an abbreviation, or a short word and a number
 _TITLE = re.compile("《[^《》\n]{0,60}》")
-WIDE = re.compile("[\u3001-\u9fff]+")  # characters that take two columns, and no space between
-# A word for counting's sake: what spaces part, or a few letters of a script that has no spaces.
-_IDEOGRAPHIC = "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar and Khmer
-_UNSPACED = re.compile(f"[{_IDEOGRAPHIC}{_SOUTHEAST_ASIAN}]")
-WORD = re.compile(
-    rf"(?:[{_IDEOGRAPHIC}]{{1,2}}|(?:[{_SOUTHEAST_ASIAN}][^\w\s]*){{1,4}})[^\w\s]*"
-    rf"|[^\s{_IDEOGRAPHIC}{_SOUTHEAST_ASIAN}]+"
-)
-_FENCES = "```", "~~~"
-_MARKUP = re.compile(r"#{1,6} |\||```|~~~")
+# Who spoke, after the closing quotation mark: “…。”村长说。 or 「…。」と言った。
+_SPEECH = "说 說 道 问 問 答 喊 表示 称 稱 指出 介绍 介紹 解释 解釋 强调 強調 补充 補充 记者 記者"
+_SPEAKER = re.compile(f"と|って|[^。！？，：“「]{{0,15}}(?:{_SPEECH.replace(' ', '|')})[。，]")
+_LONGEST_QUOTATION = 200
+# Thai has no stop but a space, which also sets off names and items. Those are shorter.
+_THAI_STOP = re.compile(f" (?<=[{THAI}]{{20}} )(?=[{THAI}]{{12}})")
 
-# Text is taken to be wrapped at a width between these, with ragged lines that fill this share.
-_NARROWEST_WRAP = 40
-_WIDEST_WRAP = 140
-_FULL_LINE = 0.75
+# A word for counting's sake: what spaces part, or a few letters of a script that has no spaces.
+WORD = re.compile(
+    rf"(?:[{IDEOGRAPHIC}]{{1,2}}|(?:[{SOUTHEAST_ASIAN}][^\w\s]*){{1,4}})[^\w\s]*|[^\s{UNSPACED}]+"
+)
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+
+def one_text(call: str, text: object) -> str:
+    if not isinstance(text, str) and not text_input.is_missing(text):
+        raise TypeError(f"{call} takes one text, a str, not {type(text).__name__}")
+    return text if isinstance(text, str) else ""
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
@@ -67,7 +79,10 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     spans = []
     for block_start, block_end in pairwise([0, *line_breaks(text), len(text)]):
         block = text[block_start:block_end]
-        for start, end in pairwise([0, *_stops(block), len(block)]):
+        stops = [0, *_stops(block), len(block)]
+        if "า" in block:  # the commonest Thai letter
+            stops = sorted(stops + [stop.start() for stop in _THAI_STOP.finditer(block)])
+        for start, end in pairwise(stops):
             sentence = block[start:end].lstrip()
             if sentence:
                 first = block_start + end - len(sentence)
@@ -81,52 +96,19 @@ def word_count(text: str) -> int:
 
 
 def are_prose(text: str, spans: list[tuple[int, int]]) -> Iterator[bool]:
-    """Tell the sentences from Markdown's headings, tables and fenced code."""
+    """Tell whole sentences and items from headings, fragments, tables and fenced code."""
     fenced = marked = False
     done = 0
     for start, end in spans:
-        if not done or "\n" in text[done:start]:
-            fenced ^= text.startswith(_FENCES, start)
-            marked = _MARKUP.match(text, start) is not None
+        if starts_line := not done or "\n" in text[done:start]:
+            fenced ^= text.startswith(FENCES, start)
+            marked = MARKUP.match(text, start) is not None
         done = end
-        yield not (fenced or marked)
-
-
-def line_breaks(text: str) -> Sequence[int]:
-    """Return the start of each line that does not simply go on from the line above."""
-    lines = text.splitlines(keepends=True)
-    if len(lines) < 2:
-        return ()
-    breaks, position = [], 0
-    before = above = ""
-    for whole_line in lines:
-        line = whole_line.strip()
-        if position and line and not _is_wrapped(before, above, line):
-            breaks.append(position)
-        position += len(whole_line)
-        before, above = above, line
-    return breaks
-
-
-def _is_wrapped(before: str, above: str, line: str) -> bool:
-    if not above or above.startswith(("#", "|", *_FENCES)):
-        return False
-    if _LIST_MARK.match(line) or _LIST_MARK.fullmatch(above):
-        return False
-    if len(above) > _WIDEST_WRAP:
-        return False
-    if line[0].islower() or above[-1] in ".,，、-" or above.rsplit(None, 1)[-1] in _FUNCTION_WORDS:
-        return True
-    # A heading or an item ends although the next word would have fitted on its line.
-    next_word = line[0] if WIDE.match(line) else line.split(None, 1)[0]
-    width = max(_width(before), _width(line), _NARROWEST_WRAP)
-    return _width(above) + 1 + _width(next_word) >= _FULL_LINE * width
-
-
-def _width(line: str) -> int:
-    if line.isascii():
-        return len(line)
-    return len(line) + len("".join(WIDE.findall(line, 0, _WIDEST_WRAP)))
+        yield not (fenced or marked) and (
+            is_finished(text[start:end])
+            or LIST_MARK.match(text, start) is not None
+            or (end == spans[-1][1] and not starts_line)  # the last stop is often left out
+        )
 
 
 def _stops(block: str) -> Iterator[int]:
@@ -135,7 +117,7 @@ def _stops(block: str) -> Iterator[int]:
     quotes = counted = 0
     if "《" in block:  # a title may hold a stop
         block = _TITLE.sub(lambda title: "书" * (len(title[0]) - 1) + "》", block)
-    for stop in _STOP.finditer(block):
+    for stop in STOP.finditer(block):
         at, end = stop.span()
         if end == len(block):
             return
@@ -144,13 +126,33 @@ def _stops(block: str) -> Iterator[int]:
             # No space tells which side a quotation mark is on: its shape does, or else its turn.
             quotes, counted = quotes + block.count('"', counted, at), at
             end -= len(closers.lstrip(_WIDE_CLOSERS + '"' * (quotes % 2)))
-            if block[end] not in "，、；,;":
+            if block[end] not in "，、；,;" and not (
+                closers and _speaker_follows(block, start, end)
+            ):
                 yield (start := end)
             continue
+        if block[end].isdigit():
+            end = _after_footnote(block, at, end)
         following = _NEXT_WORD.match(block, end)
         if following and _ends_spaced(block, start, at, marks + closers, *following.groups()):
             yield end
             start = following.start(1)
+
+
+def _speaker_follows(block: str, start: int, end: int) -> bool:
+    """Whether a quotation ends here that no colon brought in, and who said it comes next."""
+    if block[end - 1] not in '”」』"' or not _SPEAKER.match(block, end):
+        return False
+    return "：" not in block[max(start, end - _LONGEST_QUOTATION) : end]
+
+
+def _after_footnote(block: str, at: int, end: int) -> int:
+    """Pass a footnote's number, as in "fever.12 Nurses", but not a figure's, as in "Fig.2 A"."""
+    word = block[max(at - _LOOK_BACK, 0) : at].rpartition(" ")[2].strip(_OPENERS + ")")
+    if len(word) < 3 or not word[-1].isalpha() or word.lower() in _NUMBERING:
+        return end
+    note = _FOOTNOTE.match(block, end)
+    return note.end() if note and note[1].isupper() else end
 
 
 def _ends_unspaced(block: str, at: int, marks: str, end: int) -> bool:
@@ -165,16 +167,23 @@ def _ends_spaced(block: str, start: int, at: int, marks: str, next_word: str, do
     goes_on = next_word.islower() and next_word.isalpha()
     if marks != ".":
         return not goes_on or marks[-1] in "!?"
-    behind = block[max(start, at - _LONGEST_ABBREVIATION) : at]
+    behind = block[max(start, at - _LOOK_BACK) : at]
     if not behind or behind[-1].isspace():  # a stop set apart, or part of ". . ."
         return bool(next_word or not dot) and not block.startswith(" .", at + 1)
     word = behind.rsplit(None, 1)[-1].lstrip(_OPENERS)
-    if word in _LEADING or (at - start <= 2 and word.isdigit()):
+    if word in _LEADING or (word.isdigit() and (at - start <= 2 or _is_ordinal(behind, next_word))):
         return False
     if word.lower() in _OTHERS or _INITIALS.fullmatch(word):
         is_initial = len(next_word) == 1 and dot
-        return not goes_on and not is_initial and next_word.lower() in _FUNCTION_WORDS
+        return not goes_on and not is_initial and next_word.lower() in _STARTERS
     if word.lower() in _NUMBERING and any(map(str.isdigit, next_word[:2])):
         return False
     # Where sentences start with capitals, a small letter shows an abbreviation not listed here.
     return not (goes_on and block[start].isupper())
+
+
+def _is_ordinal(behind: str, next_word: str) -> bool:
+    *_, before, number = "", *behind.lower().split()
+    if len(number) > 3 or next_word.lower() in _STARTERS:
+        return False
+    return before in _BEFORE_ORDINAL or (next_word in _GERMAN_MONTHS and before not in _STARTERS)

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from tfidf_c._base import checks, text_input
-from tfidf_c._extract.sentences import WORD, sentence_spans, word_count
+from tfidf_c._base import checks
+from tfidf_c._base.naming import public
+from tfidf_c._extract.sentences import WORD, one_text, sentence_spans, word_count
 
 
+@public
 class Passage(NamedTuple):
     """A piece of a text. It stands from ``start`` to ``end`` in the whole.
 
@@ -35,10 +37,7 @@ def passages(text: str, words: int = 200, *, overlap: int = 0) -> list[Passage]:
     >>> [passage.text for passage in passages("Bees fly. Wasps sting. Ants dig.", 4, overlap=2)]
     ['Bees fly. Wasps sting.', 'Wasps sting. Ants dig.']
     """
-    if not isinstance(text, str):
-        if not text_input.is_missing(text):
-            raise TypeError(f"passages takes one text, a str, not {type(text).__name__}")
-        text = ""
+    text = one_text("passages", text)
     words = checks.whole_number("words", words, 1)
     overlap = checks.whole_number("overlap", overlap)
     if overlap >= words:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -10,16 +11,27 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._native.base import SEED, CData, check, ffi, lib, pointer
-from tfidf_c._native.counter import Listing
+from tfidf_c._native.base import SEED, check, ffi, lib, pointer
 from tfidf_c._native.weight import Formula
 
-CONTENT: int = lib.TFIDF_KIND_CONTENT
-MODIFIER: int = lib.TFIDF_KIND_MODIFIER
-WEAK: int = lib.TFIDF_KIND_WEAK
-NUMBER: int = lib.TFIDF_KIND_NUMBER
-STOP: int = lib.TFIDF_KIND_STOP
 
+class _Constants:
+    """The members of one of C's enumerations, without their prefix."""
+
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
+
+    def __getattr__(self, name: str) -> int:
+        value: int = getattr(lib, self._prefix + name)
+        setattr(self, name, value)
+        return value
+
+
+CharacterClass = _Constants("TFIDF_CHARACTER_")
+Kind = _Constants("TFIDF_KIND_")
+Trait = _Constants("TFIDF_TRAIT_")
+
+_LONG_CALL = 200_000  # tokens: from here, a kernel may take long enough for Ctrl-C to matter
 NO_LIMIT = 2**63
 _KEYWORD = np.dtype([("start", np.uint64), ("end", np.uint64), ("score", np.float64)])
 
@@ -32,17 +44,26 @@ class Phrases(NamedTuple):
     scores: list[float]
 
 
+class Tokens(NamedTuple):
+    """Every token of some texts, in order. Text i has starts[i] to starts[i + 1]."""
+
+    spellings: list[str]
+    ids: NDArray[np.uint32]  # of each token, in ``spellings``
+    places: NDArray[np.uint32]  # each token's start and end in its text
+    starts: NDArray[np.int64]
+
+
 @dataclass(eq=False)
-class Passages:
-    """Some texts and every token in them: see ``tfidf_passages``."""
+class TaggedTexts:
+    """Some texts and every token in them: see ``tfidf_tagged_texts``."""
 
     texts: Sequence[str]
     breaks: Sequence[Sequence[int]]  # by text: where its sentences start
-    tokens: Listing  # whose terms are the spellings
-    kinds: bytes  # by spelling
-    terms: NDArray[np.uint32]  # by spelling: a spelling that stands for all with its stem
+    tokens: Tokens
+    grammar: Sequence[int]  # by spelling
+    terms: list[int]  # by spelling: a spelling that stands for all with its stem
     stems: Sequence[str]  # by spelling
-    spellings: list[str]
+    classes: bytes  # by code point
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -51,56 +72,62 @@ class Passages:
         """Return how many texts hold each term, at the spelling that stands for it."""
         spellings = max(len(self.terms), 1)
         rows = np.repeat(np.arange(len(self.texts)) * spellings, np.diff(self.tokens.starts))
-        pairs = np.sort(rows + self.terms[self.tokens.ids])
+        pairs = np.sort(rows + np.array(self.terms, np.intp)[self.tokens.ids])
         return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % spellings, None, len(self.terms))
 
     def as_written(self) -> list[str]:
         """Return each spelling as it first stands in the texts."""
-        # Spellings are numbered as they come, so a new one raises the highest number so far.
-        highest = np.maximum.accumulate(self.tokens.ids)
-        firsts = highest.searchsorted(np.arange(len(self.terms), dtype=np.uint32))
-        rows = self.tokens.starts[1:].searchsorted(firsts, "right").tolist()
-        starts, ends = self.tokens.places.take(firsts, axis=0).T.tolist()
-        places = zip(rows, starts, ends, strict=True)
-        return [self.texts[row][start:end] for row, start, end in places]
+        spellings, ids, places, starts = self.tokens
+        written = spellings.copy()
+        used, firsts = np.unique(ids, return_index=True)
+        rows = starts[1:].searchsorted(firsts, "right").tolist()
+        for i, row, (start, end) in zip(used.tolist(), rows, places[firsts].tolist(), strict=True):
+            written[i] = self.texts[row][start:end]
+        return written
 
-    def _for_c(self, characters: bytes) -> tuple[CData, object]:
-        """Return the struct, and what must be held while it is in use."""
+    def _call(self, kernel: Callable[..., int], characters: bytes, *arguments: object) -> None:
         origins = [*accumulate(map(len, self.texts), initial=0)]
         breaks = [
             at + origin for own, origin in zip(self.breaks, origins, strict=False) for at in own
         ]
+        abandoned = ffi.new("bool *")
         fields = [
             len(self.texts),
             ffi.from_buffer("uint32_t[]", characters),
+            ffi.from_buffer("uint8_t[]", self.classes),
             ffi.new("uint64_t[]", origins),
             ffi.new("uint64_t[]", breaks),
             len(breaks),
             pointer(self.tokens.starts),
             pointer(self.tokens.ids),
             pointer(self.tokens.places),
-            ffi.from_buffer("uint8_t[]", self.kinds),
-            pointer(self.terms),
+            ffi.new("uint16_t[]", self.grammar),
+            ffi.new("uint32_t[]", self.terms),
             len(self.terms),
+            abandoned,
         ]
-        return ffi.new("tfidf_passages *", fields), fields
+
+        def call() -> int:  # which holds all that C borrows
+            return kernel(ffi.new("tfidf_tagged_texts *", fields), *arguments)
+
+        try:
+            check(call() if len(self.tokens.ids) < _LONG_CALL else _aside(call))
+        finally:
+            abandoned[0] = True
 
     def keywords(
         self, formula: Formula, idf: NDArray[np.float64] | None, k: int, max_words: int
     ) -> Phrases:
         """Return each text's best phrases, as it writes them."""
         joined = "".join(self.texts)
-        passages, _held = self._for_c(joined.encode("utf-32-le", "surrogatepass"))
-        texts, phrases = len(self.texts), len(self.tokens.ids) * max_words
+        texts, phrases = len(self.texts), len(self.tokens.ids) * (max_words + 1)
         most = min(k, phrases)
         found = np.empty(min(most * texts, phrases), _KEYWORD)
         counts = ffi.new("uint64_t[]", texts)
         out = ffi.from_buffer("tfidf_keyword[]", found)
-        check(
-            lib.tfidf_keywords(
-                passages, formula.c, pointer(idf), max_words, SEED, most, out, counts
-            )
-        )
+        characters = joined.encode("utf-32-le", "surrogatepass")
+        settings = formula.c, pointer(idf), max_words, SEED, most
+        self._call(lib.tfidf_keywords, characters, *settings, out, counts)
         counts = list(counts)
         found = found[: sum(counts)]
         places = zip(found["start"].tolist(), found["end"].tolist(), strict=True)
@@ -117,13 +144,20 @@ class Passages:
         most_length: int,
     ) -> list[tuple[int, float]]:
         """Return the number and score of each sentence chosen from the one text."""
-        passages, _held = self._for_c(b"")  # it reads no characters
         scores = np.empty(len(eligible))
         chosen = np.array(eligible, bool)
         limits = min(most, NO_LIMIT), lengths, min(most_length, NO_LIMIT)
-        check(
-            lib.tfidf_summarize(
-                passages, formula.c, pointer(idf), *limits, pointer(scores), pointer(chosen)
-            )
-        )
+        arguments = formula.c, pointer(idf), *limits, pointer(scores), pointer(chosen)
+        self._call(lib.tfidf_summarize, b"", *arguments)  # it reads no characters
         return list(zip(chosen.nonzero()[0].tolist(), scores[chosen].tolist(), strict=True))
+
+
+def _aside(call: Callable[[], int]) -> int:
+    """Call C on another thread, since only a thread that waits in Python notices Ctrl-C."""
+    pool = ThreadPoolExecutor(1, "tfidf-c")
+    try:
+        running = pool.submit(call)
+    except RuntimeError:  # the interpreter is exiting, or may start no more threads
+        return call()
+    pool.shutdown(wait=False)
+    return running.result()

@@ -5,100 +5,18 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Hashable, Sequence
 
+from tfidf_c.reference.extract_words import KEYWORD_KINDS, Word, words_of
+from tfidf_c.reference.extract_words import Token as Token
 from tfidf_c.reference.joins import cosine_of
-
-_NOT_KEYWORDS = ("number", "stop")
-
-
-class Token(NamedTuple):
-    start: int
-    end: int
-    term: str
-    kind: str  # "content", "modifier", "weak", "number" or "stop"
-    idf: float | None = None  # None: by the text's own sentences
-
-
-@dataclass
-class _Word:
-    start: int
-    end: int
-    kind: str
-    link: str  # to the word before: "broken", "space" or "touching"
-    sentence: int
-    tokens: list[Token] = field(default_factory=list)
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return tuple(token.term for token in self.tokens)
-
-
-def _is_wide(character: str) -> bool:
-    return "\u3000" < character < "\ua000" or "\U00020000" <= character <= "\U0003ffff"
-
-
-def _glues(left: str, mark: str, right: str) -> bool:
-    if mark in "-\u2010\u2011":
-        return True
-    if _is_wide(left) or _is_wide(right):
-        return False
-    if mark == ".":
-        return not ("a" <= left <= "z" and "A" <= right <= "Z")
-    if mark == ",":
-        return "0" <= left <= "9" and "0" <= right <= "9"
-    return mark in "&'’"
-
-
-def _link(text: str, start: int, end: int) -> str:
-    if start >= end:
-        return "touching"
-    spaced = not _is_wide(text[start - 1]) and not _is_wide(text[end])
-    return "space" if spaced and not text[start:end].strip(" \n\r\xa0\u2009\u202f") else "broken"
-
-
-def _words(text: str, tokens: Sequence[Token], breaks: Sequence[int]) -> list[_Word]:
-    words: list[_Word] = []
-    reached = 0
-    clitics: list[Token] = []  # left out, unless the word goes on after them
-    for token in tokens:
-        sentence = bisect_right(breaks, token.start)
-        goes_on = bool(words) and words[-1].sentence == sentence
-        glued = goes_on and token.start == reached + 1 and _glues(*text[reached - 1 : reached + 2])
-        if glued and text[reached] in "'’" and token.end - token.start <= 2:
-            reached = token.end
-            clitics.append(token)
-            continue
-        counts = token.kind not in _NOT_KEYWORDS
-        overlaps = goes_on and token.start < reached and words[-1].kind not in _NOT_KEYWORDS
-        if not glued and not (overlaps and counts):
-            link = _link(text, reached, token.start) if goes_on else "broken"
-            words.append(_Word(token.start, token.end, token.kind, link, sentence))
-            clitics = []
-        words[-1].tokens += [*clitics, token]
-        clitics = []
-        words[-1].end = max(words[-1].end, token.end)
-        if counts:
-            words[-1].kind = token.kind
-        reached = max(reached, token.end)
-    for word in words:
-        parts = len(word.tokens)
-        if parts > 1 and word.end - word.start == 2 * parts - 1 and text[word.start + 1] == ".":
-            word.kind = "stop"
-    for before, word in pairwise(words):
-        if before.terms == word.terms:
-            word.link = "broken"
-    return words
 
 
 def _idf(token: Token, sentences: int, holding: int) -> float:
     return math.log((1 + sentences) / (1 + holding)) + 1 if token.idf is None else token.idf
 
 
-def _word_weights(words: list[_Word]) -> list[float]:
+def _word_weights(words: list[Word]) -> list[float]:
     places = defaultdict(list)
     for word in words:
         for term in word.terms:
@@ -106,52 +24,119 @@ def _word_weights(words: list[_Word]) -> list[float]:
     sentences = len({word.sentence for word in words})
     weights = [0.0] * len(words)
     for i, word in enumerate(words):
-        for token in word.tokens:
-            if token.kind not in _NOT_KEYWORDS:
-                idf = _idf(token, sentences, len(set(places[token.term])))
-                if token.idf is not None:
-                    idf *= idf
-                weights[i] += idf * (1 + math.log(len(places[token.term])))
+        content = [token for token in word.tokens if token.kind in KEYWORD_KINDS]
+        for token in content or word.tokens if word.kind in KEYWORD_KINDS else ():
+            idf = _idf(token, sentences, len(set(places[token.term])))
+            if token.idf is not None:
+                idf *= idf
+            weights[i] += idf * (1 + math.log(len(places[token.term])))
     return weights
 
 
-def _worth(words: list[_Word], place: range) -> float:
+def _edge_worth(inside: Word, outside: Word, later: Word) -> float:
+    """The worth of a cut between two words. The later one holds their link."""
+    if later.link == "name":
+        return 1 / 16
+    apart = later.link == "broken" or inside.unspaced != outside.unspaced
+    if apart or outside.kind not in KEYWORD_KINDS:
+        return 1
+    if inside.unspaced or outside.kind != "content":
+        return 1 / 2 if later.recurs else 1
+    return 1 / 2 if (inside.capitalised or inside.link == "name") and not later.recurs else 1 / 8
+
+
+def _joint_worth(before: Word, word: Word, after: Word | None) -> float:
+    """The worth of two neighbours in a phrase, and of the word after them in it."""
+    if before.kind == "number":
+        return 0
+    if word.recurs:
+        return 1
+    if "weak" in (before.kind, word.kind) or (word.kind == "modifier" and not after):
+        return 0
+    is_verb = (before.kind, word.kind) == ("content", "modifier")
+    beside_name = before.link == "name" or (after and after.link == "name")
+    return 1 / 4 if word.link == "space" and (is_verb or beside_name) else 1
+
+
+def _worth(words: list[Word], place: range, max_words: int) -> float:
     """How much an occurrence looks like a whole noun phrase."""
-    worth = 0.625 ** sum(words[i].kind == "weak" for i in place)
-    if words[place[-1]].kind == "modifier":
-        worth /= 4
-    for edge, outside in ((place.start, place.start - 1), (place.stop, place.stop)):
-        if edge < len(words) and words[edge].link == "space" and words[outside].kind == "content":
-            worth /= 8
-    return worth
+    own, following = words[place.start : place.stop], words[place.stop : place.stop + 1]
+    first, last = own[0], own[-1]
+    if first.kind not in KEYWORD_KINDS or last.kind == "stop":
+        return 0
+    worth = 1 / 4 if last.kind == "modifier" else 1
+    if len(own) == 1:
+        if "bound" in first.traits or first.kind == "modifier":
+            return 0
+        worth = 1 / 8 if first.kind == "weak" else 1
+    for before, word, after in zip(own, own[1:], [*own[2:], None], strict=False):
+        worth *= _joint_worth(before, word, after)
+    left = _edge_worth(first, words[place.start - 1], first) if place.start else 1
+    right = _edge_worth(last, following[0], following[0]) if following else 1
+    worth *= 1 / 2 if left == right == 1 / 2 else left * right
+    is_long = len(own) > max_words
+    if any(word.link == "name" for word in [first, *following]) and (is_long or not _is_name(own)):
+        return 0
+    return worth * max_words / len(own) if is_long else worth
+
+
+def _is_name(words: list[Word]) -> bool:
+    return all(word.link == "name" for word in words[1:])
+
+
+def _runs(words: list[Word], max_words: int) -> list[range]:
+    """Return every run of words that is a phrase, or may be inside one."""
+    runs = []
+    for first in range(len(words)):
+        for end in range(first + 1, len(words) + 1):
+            own = words[first:end]
+            fits = len(own) <= max_words or (max_words >= 3 and len(own) <= 6 and _is_name(own))
+            joined = all(word.link != "broken" for word in own[1:])
+            if not (fits and joined and (own[-1].kind in KEYWORD_KINDS or own[-1].link == "name")):
+                break
+            runs.append(range(first, end))
+    return runs
 
 
 def keywords(
-    text: str, tokens: Sequence[Token], breaks: Sequence[int], k: int, max_words: int
+    shape: str, tokens: Sequence[Token], breaks: Sequence[int], k: int, max_words: int
 ) -> list[tuple[int, int, float]]:
-    """Return the start, end and score of the best phrases, best first."""
-    words = _words(text, tokens, breaks)
+    """Return the start, end and score of the best phrases, best first. See ``words_of``."""
+    words = words_of(shape, tokens, breaks)
     weights = _word_weights(words)
 
     def key(first: int, end: int) -> tuple[str, ...]:
         return tuple(term for word in words[first:end] for term in word.terms)
 
     phrases = defaultdict(list)
-    for first in range(len(words)):
-        for last in range(first, min(first + max_words, len(words))):
-            if words[last].kind in _NOT_KEYWORDS or (last > first and words[last].link == "broken"):
-                break
-            phrases[key(first, last + 1)].append(range(first, last + 1))
+    for place in _runs(words, max_words):
+        phrases[key(place.start, place.stop)].append(place)
+
+    counts = {place: len(places) for places in phrases.values() for place in places}
+
+    def worth_of(place: range) -> float:
+        worth, count, i = _worth(words, place, max_words), counts[place], place.start
+        if len(place) > 1:
+            return worth
+        if count == 1:
+            return 0 if words[i].kind == "weak" else worth
+        in_pair = any(counts.get(range(first, first + 2), 0) >= count for first in (i - 1, i))
+        return worth / 4 if in_pair else worth
 
     scored = []
     for places in phrases.values():
-        shown = max(places, key=lambda place: _worth(words, place))
+        worths = {place: worth for place in places if (worth := worth_of(place))}
+        if not worths:
+            continue
+        shown = max(worths, key=worths.__getitem__)
         characters = sum(words[i].end - words[i].start for i in shown)
-        weight = 0.0
+        weight = occurrences = 0.0
         for i in shown:
             weight += weights[i]
-        occurrences = sum(_worth(words, place) for place in places)
-        score = occurrences * math.sqrt(characters * weight / (1 + places[0].start / 50))
+        for worth in worths.values():
+            occurrences += worth
+        first = next(iter(worths)).start
+        score = occurrences * math.sqrt(characters * weight / (1 + first / 50))
         scored.append((score, shown, len(places)))
 
     found = []
@@ -160,11 +145,17 @@ def keywords(
     for score, shown, count in sorted(scored, key=lambda item: -item[0]):
         singles = [key(i, i + 1) for i in shown]
         pairs = [key(i, i + 2) for i in shown[:-1]]
-        if all(uses[word] < 3 for word in singles) and all(covered[pair] < count for pair in pairs):
-            found.append((words[shown[0]].start, words[shown[-1]].end, score))
-            uses.update(singles)
-            for pair in pairs:
-                covered[pair] = count
+        if any(uses[it] >= 3 for it in singles) or any(
+            covered[it] >= count for it in pairs or singles
+        ):
+            continue
+        found.append((words[shown[0]].start, words[shown[-1]].end, score))
+        for i, single in zip(shown, singles, strict=True):
+            uses[single] += words[i].kind in KEYWORD_KINDS
+            if any(words[j].link == "name" for j in (i, i + 1) if j in shown):
+                covered[single] = max(covered[single], count)
+            if i + 1 in shown:
+                covered[key(i, i + 2)] = count
     return found[:k]
 
 
@@ -201,3 +192,32 @@ def summarize(
         if fits and all(_cosine(vectors[i], vectors[j]) < 0.65 for j in chosen):
             chosen.append(i)
     return [(i, scores[i]) for i in sorted(chosen)]
+
+
+def top_terms(
+    rows: Sequence[Sequence[str]], labels: Sequence[Hashable], k: int
+) -> dict[Hashable, list[tuple[str, float]]]:
+    """Return each label's best terms with their scores. Rows are lists of terms."""
+    counts: dict[Hashable, Counter[str]] = {label: Counter() for label in labels}
+    for row, label in zip(rows, labels, strict=True):
+        counts[label].update(row)
+    overall = sum(counts.values(), Counter())
+    df = Counter(term for row in rows for term in set(row))
+    sizes, totals = Counter(labels), {label: own.total() for label, own in counts.items()}
+    total = overall.total()
+
+    def score(label: Hashable, term: str) -> float:
+        count, own = counts[label][term], totals[label]
+        if len(counts) == 1:
+            return count * math.log((len(rows) + 1) / df[term])
+        per_text = [counts[it][term] / sizes[it] for it in counts]
+        like_the_rest = count * (total - own) < 1.5 * (overall[term] - count) * own
+        if like_the_rest or max(per_text) < 1.5 * min(per_text):
+            return 0
+        return count * math.log(count * total / (own * overall[term]))
+
+    found = {}
+    for label, own in counts.items():
+        scored = [(term, it) for term in own if (it := score(label, term)) > 0]
+        found[label] = sorted(scored, key=lambda item: (-item[1], item[0]))[:k]
+    return found

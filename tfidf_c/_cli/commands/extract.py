@@ -112,7 +112,7 @@ def summarize(
 def _arguments(
     reader: Inputs, model: str | None, analysis: options.Analysis, output: Output
 ) -> dict[str, Any]:
-    from tfidf_c._extract.reader import default_analyzer
+    from tfidf_c._extract import default_analyzer
 
     if analysis.by == "chars" or analysis.ngrams or analysis.cjk == "grams":
         raise click.UsageError(

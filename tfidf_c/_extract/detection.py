@@ -1,0 +1,55 @@
+"""Which language a text is in, by its function words."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from tfidf_c._analysis.stop_words import STOP_LISTS
+from tfidf_c._extract.scripts import HAN, HIRAGANA, KATAKANA
+
+_CANDIDATES = [name for name in STOP_LISTS if name != "chinese"]  # English first, to win ties
+_WINDOW = 300  # characters, read at each of a few places in a long text
+_WINDOWS = 8
+_VOTE_BITS = 16  # each language's votes have a field of their own in one integer
+
+_KANA = re.compile(f"[{HIRAGANA}{KATAKANA}]")
+_HAN = re.compile(f"[{HAN}]")
+_HAN_PER_KANA = 4  # Japanese has fewer, and Chinese that quotes a Japanese name has more
+_CYRILLIC = re.compile("[а-я]")
+
+
+def is_latin(language: str) -> bool:
+    return language not in STOP_LISTS or STOP_LISTS[language][0].isascii()
+
+
+@cache
+def _votes() -> dict[str, int]:
+    """Return each function word's votes. With a capital it has half, since it may be in a name."""
+    votes: dict[str, int] = {}
+    for place, language in enumerate(_CANDIDATES):
+        # A language of another script stops English words too, so it wins a text that has both.
+        vote = (1 if is_latin(language) else 4) << _VOTE_BITS * place
+        for word in STOP_LISTS[language]:
+            if len(word) > 1 or word in "aeoy" or not word.isascii():
+                votes[word.title()] = votes.get(word.title(), 0) + vote
+                votes[word] = votes.get(word, 0) + 2 * vote
+    return votes
+
+
+def language_of(text: str) -> str:
+    """Return the language whose function words fit the text best. Chinese counts as English."""
+    if len(text) > _WINDOW * _WINDOWS:
+        starts = range(0, len(text), -(-len(text) // _WINDOWS))
+        text = "\0".join([text[start : start + _WINDOW] for start in starts])
+    plain = text.isascii()
+    kana = 0 if plain else len(_KANA.findall(text))
+    if kana and kana * _HAN_PER_KANA > len(_HAN.findall(text)):
+        return "japanese"
+    votes = _votes()
+    total = sum(map(votes.__getitem__, votes.keys() & text.split()))
+    if not total:
+        return "russian" if not plain and _CYRILLIC.search(text) else "english"
+    # Plain ASCII is one vote for English, so that "Los Angeles weather" is English.
+    counts = memoryview((total + plain).to_bytes(2 * len(_CANDIDATES), "little")).cast("H").tolist()
+    return _CANDIDATES[counts.index(max(counts))]
