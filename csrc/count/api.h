@@ -28,10 +28,6 @@ tfidf_status tfidf_counter_start(tfidf_counter *counter, const tfidf_table *know
 tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64_t size,
                                uint8_t separator, uint64_t count);
 
-/* The same for `size` bytes of UTF-32, with NUL between the texts. */
-tfidf_status tfidf_counter_add_wide(tfidf_counter *counter, const char *texts, uint64_t size,
-                                    uint64_t count);
-
 /* The first frees what only adding needs, and the second all but the rows. */
 void tfidf_counter_stop_adding(tfidf_counter *counter);
 void tfidf_counter_finish(tfidf_counter *counter);

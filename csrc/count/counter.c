@@ -1,10 +1,12 @@
 /* Counting: a term's count in the text in hand lives beside its df, so a text needs no table of its
- * own, only the list of the terms that it touched. */
+ * own, only the list of the terms that it touched. Those states are far apart in memory, so terms
+ * wait until enough have come to fetch theirs together. */
 #include "count/counter.h"
 
 #include <string.h>
 
 #define MOST_UNKNOWN 100000 /* terms: past this, they are forgotten so as not to pile up */
+#define MOST_WAITING 4096 /* terms, or texts: more would leave the nearest caches */
 #define STATES_AHEAD 256 /* cleared at a time, so that few texts need more */
 
 static tfidf_status cover_terms(tfidf_counter *counter) {
@@ -50,12 +52,8 @@ static tfidf_status number_terms(tfidf_sink *sink, const uint8_t *text, const tf
                           : tfidf_table_add_spans(&counter->terms, text, terms, count, ids);
 }
 
-static tfidf_status count_terms(tfidf_sink *sink, const uint32_t *ids, const tfidf_span *places,
-                                const uint32_t *positions, size_t count) {
-    (void)places, (void)positions;
-    tfidf_counter *counter = (tfidf_counter *)sink;
+static tfidf_status count_terms(tfidf_counter *counter, const uint32_t *ids, size_t count) {
     if ((counter->length += count) > LONGEST_TEXT) return TFIDF_TOO_LARGE;
-    TRY(cover_terms(counter));
     TRY(RESERVE(counter->row, counter->row.count + count + 1));
     tfidf_term_state *states = counter->states.items;
     uint32_t *next = counter->row.items + counter->row.count;
@@ -77,9 +75,7 @@ static tfidf_status count_terms(tfidf_sink *sink, const uint32_t *ids, const tfi
     return TFIDF_OK;
 }
 
-static tfidf_status end_counted_text(tfidf_sink *sink, const uint8_t *source, size_t size) {
-    (void)source, (void)size;
-    tfidf_counter *counter = (tfidf_counter *)sink;
+static tfidf_status end_counted_text(tfidf_counter *counter) {
     TRY(RESERVE(counter->entries, counter->entries.count + counter->row.count + 1));
     tfidf_entry *first = counter->entries.items + counter->entries.count, *next = first;
     tfidf_term_state *states = counter->states.items;
@@ -105,10 +101,42 @@ static tfidf_status end_counted_text(tfidf_sink *sink, const uint8_t *source, si
     return end_row(counter, counter->entries.count, document);
 }
 
+static tfidf_status count_waiting(tfidf_counter *counter) {
+    TRY(cover_terms(counter));
+    const uint32_t *ids = counter->waiting.items;
+    size_t start = 0, count = counter->waiting.count;
+    for (size_t i = 0; i < count; i++) __builtin_prefetch(counter->states.items + ids[i]);
+    for (size_t text = 0; text < counter->waiting_ends.count; text++) {
+        size_t end = counter->waiting_ends.items[text];
+        TRY(count_terms(counter, ids + start, end - start));
+        TRY(end_counted_text(counter));
+        start = end;
+    }
+    counter->waiting.count = counter->waiting_ends.count = 0;
+    return count_terms(counter, ids + start, count - start);
+}
+
+static tfidf_status take_terms(tfidf_sink *sink, const uint32_t *ids, const tfidf_span *places,
+                               const uint32_t *positions, size_t count) {
+    (void)places, (void)positions;
+    tfidf_counter *counter = (tfidf_counter *)sink;
+    TRY(RESERVE(counter->waiting, counter->waiting.count + count));
+    memcpy(counter->waiting.items + counter->waiting.count, ids, count * sizeof *ids);
+    return (counter->waiting.count += count) < MOST_WAITING ? TFIDF_OK : count_waiting(counter);
+}
+
+static tfidf_status take_end(tfidf_sink *sink, const uint8_t *source, size_t size) {
+    (void)source, (void)size;
+    tfidf_counter *counter = (tfidf_counter *)sink;
+    TRY(RESERVE(counter->waiting_ends, counter->waiting_ends.count + 1));
+    counter->waiting_ends.items[counter->waiting_ends.count++] = (uint32_t)counter->waiting.count;
+    return counter->waiting_ends.count < MOST_WAITING ? TFIDF_OK : count_waiting(counter);
+}
+
 tfidf_status tfidf_counter_start(tfidf_counter *counter, const tfidf_table *known, int options) {
     bool lists = options & TFIDF_LIST;
-    counter->sink = (tfidf_sink){number_terms, lists ? tfidf_list_terms : count_terms,
-                                 lists ? tfidf_end_listed_text : end_counted_text,
+    counter->sink = (tfidf_sink){number_terms, lists ? tfidf_list_terms : take_terms,
+                                 lists ? tfidf_end_listed_text : take_end,
                                  options & TFIDF_LIST_POSITIONS};
     tfidf_analyzer_start(&counter->analyzer, options & TFIDF_LIST_PLACES, options & TFIDF_KEEP_STEMS);
     counter->options = options;
@@ -120,6 +148,7 @@ tfidf_status tfidf_counter_start(tfidf_counter *counter, const tfidf_table *know
     counter->total_length = counter->documents.count = counter->entries.count = 0;
     counter->occurrences.count = counter->places.count = counter->positions.count = 0;
     TRY(RESERVE(counter->row_starts, 1));
+    TRY(RESERVE(counter->waiting, 1));
     counter->row_starts.items[0] = 0;
     return cover_terms(counter);
 }
@@ -130,16 +159,11 @@ tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64
         tfidf_table_clear(&counter->terms);
         tfidf_analyzer_forget_ids(&counter->analyzer);
     }
-    return tfidf_analyze(&counter->analyzer, (const uint8_t *)texts, size, separator, count,
-                         &counter->sink);
-}
-
-tfidf_status tfidf_counter_add_wide(tfidf_counter *counter, const char *texts, uint64_t size,
-                                    uint64_t count) {
-    tfidf_analyzer *analyzer = &counter->analyzer;
-    if (!analyzer->next_text) TRY(tfidf_narrow((const uint32_t *)texts, size / 4, &analyzer->narrowed));
-    return tfidf_counter_add(counter, (const char *)analyzer->narrowed.items,
-                             analyzer->narrowed.count, 0, count);
+    tfidf_status status = tfidf_analyze(&counter->analyzer, (const uint8_t *)texts, size, separator,
+                                        count, &counter->sink);
+    if (status != TFIDF_OK && status != TFIDF_ASKING) return status;
+    if (counter->waiting_ends.count) TRY(count_waiting(counter));
+    return status;
 }
 
 void tfidf_counter_stop_adding(tfidf_counter *counter) {
@@ -193,6 +217,7 @@ void tfidf_counter_free(tfidf_counter *counter) {
     tfidf_counter_finish(counter);
     void *blocks[] = {counter->row.items,     counter->row_starts.items,  counter->documents.items,
                       counter->entries.items, counter->occurrences.items, counter->places.items,
-                      counter->positions.items, counter};
+                      counter->positions.items, counter->waiting.items, counter->waiting_ends.items,
+                      counter};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
 }

@@ -19,6 +19,7 @@ struct tfidf_counter {
     ARRAY(tfidf_term_state) states; /* by term id */
     ARRAY(uint64_t) totals;
     uint64_t length, total_length; /* in terms: of the text in hand, and of all before it */
+    ARRAY(uint32_t) waiting, waiting_ends; /* terms not yet counted, and where their texts end */
     ARRAY(uint32_t) row; /* the distinct terms of the text in hand */
     ARRAY(uint64_t) row_starts;
     ARRAY(tfidf_document) documents;

@@ -127,7 +127,7 @@ void tfidf_analyzer_release(tfidf_analyzer *analyzer) {
     clean_release(&work->keep_clean);
     void *blocks[] = {work->words.items,           work->kinds.items,
                       work->ids.items,             work->spare_spans.items,
-                      work->spare_text.items,      analyzer->narrowed.items,
+                      work->spare_text.items,
                       analyzer->text_starts.items, analyzer->stem_terms.terms.items,
                       analyzer->waiting.items,     analyzer->waiting_words.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);

@@ -10,7 +10,6 @@ typedef struct {
     tfidf_stem_terms stem_terms;
     bool keeps_stems;     /* the memo holds every word that was stemmed since the start */
     size_t next_text;     /* where a repeated call goes on */
-    tfidf_bytes narrowed; /* texts that came as UTF-32 */
     ARRAY(uint64_t) text_starts;
     /* A text that waits only for stems is not read again: these are its words' numbers. */
     ARRAY(uint32_t) waiting_words;

@@ -53,9 +53,6 @@ typedef struct {
     tfidf_bytes spare_text;
 } tfidf_work;
 
-/* Makes UTF-8 of UTF-32. */
-tfidf_status tfidf_narrow(const uint32_t *codes, size_t count, tfidf_bytes *out);
-
 /* Appends the folding of part of a source, which is readable up to `readable`. */
 tfidf_status tfidf_fold(tfidf_work *work, tfidf_clean *clean, const uint8_t *source,
                         tfidf_span part, const uint8_t *readable);

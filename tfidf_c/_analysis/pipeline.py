@@ -12,15 +12,16 @@ from tfidf_c._analysis.places import places_in
 from tfidf_c._analysis.stems import Lookup, saved_first
 from tfidf_c._base import text_input
 from tfidf_c._base.text_input import Chunk, Texts
+from tfidf_c._native.arrow import arrow_chunks
 from tfidf_c._native.counter import LIST, LIST_PLACES, LIST_POSITIONS, Counter, Listing
+from tfidf_c._native.sources import Sources, Utf8
 from tfidf_c._native.strings import Table, encode
 from tfidf_c._native.text import GAP_BYTE, SEPARATOR, WEIGHTLESS, Rules
 
 LONGEST_TEXT = 2**30  # bytes of UTF-8
 
-_JOIN_BELOW = 1000  # characters a row: shorter rows are quicker joined first, then encoded
-_WIDE_FROM = 1.25  # bytes a character: from here, C makes UTF-8 quicker than Python does
-_LONGEST_WIDE = 2**21  # characters: UTF-32 takes memory, and is quick only while it stays in cache
+# Fewer characters in fewer rows are encoded before C could be told where they lie.
+_GATHER_FROM_SIZE, _GATHER_FROM_ROWS = 4000, 32
 _SPARE_TEXT = 2**18  # bytes: a counter that has held more at once is too large to keep around
 
 
@@ -42,23 +43,35 @@ class Pipeline:
         self._spare: list[Counter] = []
         # scikit-learn's classes read rows in their own way.
         self._text_of: Callable[[Any, int], str] = text_input.text_of
-        self._encode: Callable[..., bytes] = str.encode
 
     def chunks(self, texts: Texts) -> Iterator[Chunk]:
         """Read texts for ``feed``. Users' code runs here, so on the caller's thread alone."""
-        for chunk in text_input.chunks(texts):
+        in_place = None if self._given else arrow_chunks(texts)
+        for chunk in in_place or text_input.chunks(texts):
+            if in_place and self._text_of is not text_input.text_of:  # which may refuse a null
+                for row in (chunk.first_row + chunk.rows.missing()).tolist():
+                    self._text_of(text_input.value_at(texts, row), row)
             yield chunk._replace(rows=self._tokenized(chunk.rows, chunk.first_row))
 
     def feed(self, counter: Counter, chunk: Chunk) -> None:
         """Add a chunk's rows to a counter."""
+        counter.add(self.utf8(chunk), SEPARATOR[0], len(chunk.rows))
+
+    def utf8(self, chunk: Chunk) -> Utf8:
+        """Return a chunk's rows as C reads them, with ``SEPARATOR`` between."""
         first_row, rows, size = chunk
-        if not self._given and self._fed_joined(counter, rows, size):
-            return
-        texts = (_encoded_tokens if self._given else self._encoded)(rows, first_row)
-        joined = SEPARATOR.join(texts)
+        joined: Utf8
+        if isinstance(rows, Sources):
+            joined = rows.gathered(first_row)
+        elif self._given:
+            joined = SEPARATOR.join(_encoded_tokens(rows, first_row))
+        elif size >= _GATHER_FROM_SIZE or len(rows) >= _GATHER_FROM_ROWS:
+            joined = Sources.of(rows, first_row, self._text_of).gathered(first_row)
+        else:
+            joined = SEPARATOR.join(self._encoded(rows, first_row))
         if len(joined) > LONGEST_TEXT:
-            check_lengths(texts, first_row)
-        counter.add(joined, SEPARATOR[0], len(rows))
+            check_lengths(bytes(joined).split(SEPARATOR), first_row)
+        return joined
 
     def borrow(self, rows: Sequence[Any], options: int, known: Table | None = None) -> Counter:
         """Return a counter that holds a few texts, read on this thread. See ``give_back``."""
@@ -124,27 +137,12 @@ class Pipeline:
         other.rules.stem = partial(saved_first, lookup, self.rules.stem)
         return other
 
-    def _fed_joined(self, counter: Counter, rows: list[Any], size: int) -> bool:
-        """Add the rows with NUL between them, if that is quicker and can be done at once."""
-        try:
-            wide = 0 < size < _LONGEST_WIDE and _is_far_from_ascii(rows)
-            if not wide and len(rows) <= max(1, size // _JOIN_BELOW):
-                return False
-            text = "\0".join(rows)
-            wide &= len(text) < _LONGEST_WIDE
-            joined = self._encode(text, "utf-32-le" if wide else "utf-8")
-        except (TypeError, UnicodeEncodeError):
-            return False
-        if wide:
-            return counter.add_wide(joined, len(rows))
-        return len(joined) <= LONGEST_TEXT and counter.add(joined, 0, len(rows))
-
     def _encoded(self, rows: list[Any], first_row: int) -> list[bytes]:
         try:
-            return list(map(self._encode, rows))
+            return list(map(str.encode, rows))
         except (TypeError, UnicodeEncodeError):  # not a str; a lone surrogate
             texts = map(self._text_of, rows, itertools.count(first_row))
-            return [self._encode(text, "utf-8", "surrogatepass") for text in texts]
+            return [str.encode(text, "utf-8", "surrogatepass") for text in texts]
 
     def _tokenized(self, rows: Any, first_row: int) -> Any:
         if self._tokenize is None:
@@ -164,11 +162,6 @@ def _one_a_position(terms: list[Any]) -> list[Any]:
         else:
             kept[-1] = min(kept[-1], term, key=lambda t: len(t[0].removeprefix(WEIGHTLESS)))
     return kept
-
-
-def _is_far_from_ascii(rows: list[Any]) -> bool:
-    sample = "".join([str.__getitem__(row, slice(100)) for row in rows[:: len(rows) // 4 + 1]])
-    return len(sample.encode()) > _WIDE_FROM * len(sample)
 
 
 def tokens_of(value: Any, row: int) -> Sequence[Any]:

@@ -47,7 +47,7 @@ def text_of(value: object, row: int) -> str:
 def rows_of(texts: Texts) -> Iterator[Any]:
     """Check the collection, and go through its values, which are not checked."""
     check_collection(texts)
-    return chain.from_iterable(_blocks(texts)) if _is_column(texts) else iter(texts)
+    return chain.from_iterable(_blocks(texts)) if is_column(texts) else iter(texts)
 
 
 def text_list(texts: Texts) -> list[str]:
@@ -93,12 +93,12 @@ def chunks(texts: Texts) -> Iterator[Chunk]:
     check_collection(texts)
     if isinstance(texts, list | tuple):
         return _sliced([texts if type(texts) is list else list(texts)], len(texts))
-    if _is_column(texts):
+    if is_column(texts):
         return _sliced(_blocks(texts), known_length(texts) or 0)
     return _streamed(texts)
 
 
-def _is_column(texts: Any) -> bool:
+def is_column(texts: Any) -> bool:
     return isinstance(texts, Sized) and any(map(hasattr, [texts] * 3, _TO_LIST))
 
 
@@ -111,6 +111,11 @@ def _blocks(column: Any) -> Iterator[list[Any]]:
     by_position = getattr(column, "iloc", column)
     for start in range(0, len(column), _BLOCK_ROWS):
         yield getattr(by_position[start : start + _BLOCK_ROWS], to_list)()
+
+
+def value_at(column: Any, row: int) -> Any:
+    """Return a column's value at a position, as a Python object."""
+    return next(rows_of(getattr(column, "iloc", column)[row : row + 1]))
 
 
 def _row_size(rows: Any, start: int, end: int) -> int:

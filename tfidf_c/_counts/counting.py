@@ -19,8 +19,17 @@ from tfidf_c._analysis import Pipeline
 from tfidf_c._base import checks, text_input, threads
 from tfidf_c._base.text_input import Chunk, Texts
 from tfidf_c._base.threads import Progress
+from tfidf_c._counts.stems import Stems
 from tfidf_c._counts.vocabulary import Places, Vocabulary, columns_of, followed, merge_all
-from tfidf_c._native.counter import KEEP_DF, KEEP_ROWS, KEEP_TOTALS, Counter, RowFormat, Rows
+from tfidf_c._native.counter import (
+    KEEP_DF,
+    KEEP_ROWS,
+    KEEP_STEMS,
+    KEEP_TOTALS,
+    Counter,
+    RowFormat,
+    Rows,
+)
 from tfidf_c._native.strings import Strings
 
 COUNTS = RowFormat(np.uint32)
@@ -88,6 +97,7 @@ def count(
     known: Strings | None = None,
     rows: bool = True,
     totals: bool = False,
+    stems: bool = False,
     progress: Progress | None = None,
 ) -> Tally:
     """Count the terms of the texts, which are read once and not held.
@@ -96,9 +106,10 @@ def count(
         known: the only terms to count, in the order wanted.
         rows: whether rows will be wanted. Without them, memory follows the vocabulary.
         totals: whether to keep each term's total count.
+        stems: whether to keep the stem that each word was given.
     """
     checks.progress(progress)
-    options = KEEP_DF | KEEP_ROWS * rows | KEEP_TOTALS * totals
+    options = KEEP_DF | KEEP_ROWS * rows | KEEP_TOTALS * totals | KEEP_STEMS * stems
     table = None if known is None else known.table
     counters = threads.PerThread(lambda: Counter(pipeline.rules).start(options, table))
     done, total = 0, text_input.known_length(texts) if progress else None
@@ -117,7 +128,7 @@ def count(
 
     pieces = threads.run(add, pipeline.chunks(texts), report)
     used = counters.all() or [counters.get()]
-    parts = threads.run(lambda counter: _vocabulary_of(counter, known, totals), used)
+    parts = threads.run(lambda counter: _vocabulary_of(counter, known, totals, stems), used)
     vocabulary, moves = merge_all([part for part, _ in parts])
     places = {
         counter: None if known is not None else followed(sorted_places, move)
@@ -127,9 +138,10 @@ def count(
 
 
 def _vocabulary_of(
-    counter: Counter, known: Strings | None, totals: bool
+    counter: Counter, known: Strings | None, totals: bool, stems: bool
 ) -> tuple[Vocabulary, Places | None]:
     """Return a counter's vocabulary, and the place in it of each term id."""
+    given = Stems.of(*counter.stems()) if stems else Stems()
     if known is None:
         terms, ids = counter.sorted_terms()
         places = np.empty(len(ids), np.int32)
@@ -138,7 +150,7 @@ def _vocabulary_of(
         terms, ids, places = known, np.arange(len(known), dtype=np.uint32), None
     statistics = counter.statistics(ids, totals)
     counter.finish()
-    return Vocabulary(terms, *statistics, counter.rows, counter.total_length()), places
+    return Vocabulary(terms, *statistics, counter.rows, counter.total_length(), given), places
 
 
 def count_known(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from tfidf_c._native.base import SEED, CData, check, copied, ffi, lib, owned, pointer
+from tfidf_c._native.sources import Utf8
 from tfidf_c._native.strings import Strings, Table, decode
 from tfidf_c._native.text import Rules
 from tfidf_c._native.weight import Formula
@@ -88,24 +89,15 @@ class Counter:
         self.rows = self.size = 0
         return self
 
-    def add(self, texts: bytes, separator: int, count: int) -> bool:
-        """Add ``count`` UTF-8 texts. False, and nothing added, if one holds the separator."""
-        return self._add(lib.tfidf_counter_add, texts, count, separator)
-
-    def add_wide(self, texts: bytes, count: int) -> bool:
-        """Do the same for UTF-32 texts, with NUL between them."""
-        return self._add(lib.tfidf_counter_add_wide, texts, count)
-
-    def _add(self, add: Callable[..., int], texts: bytes, count: int, *separator: int) -> bool:
-        while status := add(self.c, texts, len(texts), *separator, count):
-            if status == lib.TFIDF_STRAY_SEPARATOR:
-                return False
+    def add(self, texts: Utf8, separator: int, count: int) -> None:
+        """Add ``count`` texts, none of which holds the separator."""
+        data = texts if type(texts) is bytes else ffi.from_buffer(texts)
+        while status := lib.tfidf_counter_add(self.c, data, len(texts), separator, count):
             if status != lib.TFIDF_ASKING:
                 check(status)
             self._rules.answer(lib.tfidf_counter_memos(self.c))
         self.rows += count
         self.size += len(texts)
-        return True
 
     def finish(self) -> None:
         """Free all but the rows."""

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from tfidf_c._native._objects import string_sources
 from tfidf_c._native.base import ffi, lib, pointer
+from tfidf_c._native.text import SEPARATOR
 
-LONGEST_TEXT = 2**30  # bytes of UTF-8
+Utf8 = bytes | NDArray[np.uint8]
+
 SOURCE = np.dtype([("start", np.uintp), ("length", np.uint32), ("encoding", np.uint32)])
 
-_SEPARATOR = b"\xf8"  # a byte that UTF-8 never holds
 _NOT_UTF8 = 2**64 - 1
 
 
@@ -37,24 +38,17 @@ class Sources:
     def __getitem__(self, rows: slice) -> Sources:
         return Sources(np.ascontiguousarray(self.items[rows]), self.owner, self._trusted)
 
-    def has_missing(self) -> bool:
-        return bool((self.items["encoding"] == lib.TFIDF_MISSING).any())
+    def missing(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.items["encoding"] == lib.TFIDF_MISSING)
 
     def gathered(self, first_row: int) -> NDArray[np.uint8]:
-        """Return the texts as UTF-8, with the byte 0xF8 between them. A missing one is empty."""
+        """Return the texts as UTF-8, with ``SEPARATOR`` between them. A missing one is empty."""
         sources = ffi.from_buffer("tfidf_source[]", self.items), len(self.items)
-        room = lib.tfidf_gather_room(*sources)
-        if room > LONGEST_TEXT and (longest := self.items["length"] > LONGEST_TEXT).any():
-            raise too_long(first_row + int(longest.argmax()))
-        out = np.empty(room, np.uint8)
-        size = lib.tfidf_gather(*sources, _SEPARATOR[0], not self._trusted, pointer(out))
+        out = np.empty(lib.tfidf_gather_room(*sources), np.uint8)
+        size = lib.tfidf_gather(*sources, SEPARATOR[0], not self._trusted, pointer(out))
         if size != _NOT_UTF8:
             return out[:size]
         if len(self) > 1:  # find the row by halves
             self[: len(self) // 2].gathered(first_row)
             self[len(self) // 2 :].gathered(first_row + len(self) // 2)
         raise ValueError(f"row {first_row} is not valid UTF-8: decode its bytes first")
-
-
-def too_long(row: int) -> ValueError:
-    return ValueError(f"row {row} is past the limit of 1 GiB for one text: split it")

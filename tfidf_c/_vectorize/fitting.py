@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from tfidf_c._analysis import Analyzer
+from tfidf_c._analysis import Analyzer, Pipeline
 from tfidf_c._base.errors import NotFittedError
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._base.text_input import Texts
@@ -16,7 +17,7 @@ from tfidf_c._counts.counting import Tally, count
 from tfidf_c._counts.vocabulary import Places, Vocabulary, columns_of, merge_all
 from tfidf_c._native.strings import Strings
 from tfidf_c._vectorize.model import Model
-from tfidf_c._vectorize.pruning import Pruning
+from tfidf_c._vectorize.pruning import Pruning, stems_in
 from tfidf_c._weighting import Weighting
 
 
@@ -34,9 +35,16 @@ class Settings:
     def needs_totals(self) -> bool:
         return self.pruning.max_features is not None and self.given is None
 
-    def count(self, texts: Texts, rows: bool, progress: Progress | None = None) -> Tally:
-        pipeline, totals = self.analyzer.pipeline, self.needs_totals
-        return count(texts, pipeline, known=self.given, rows=rows, totals=totals, progress=progress)
+    def count(
+        self,
+        texts: Texts,
+        rows: bool,
+        progress: Progress | None = None,
+        pipeline: Pipeline | None = None,
+    ) -> Tally:
+        kept = {"rows": rows, "totals": self.needs_totals, "stems": bool(self.analyzer.stemmer)}
+        pipeline = pipeline or self.analyzer.pipeline
+        return count(texts, pipeline, known=self.given, progress=progress, **kept)
 
     def model_of(self, seen: Vocabulary) -> tuple[Model, Places | None]:
         """Prune, and give each seen term's column, or None if all have stayed."""
@@ -45,6 +53,9 @@ class Settings:
             vocabulary, columns = seen.take(kept), columns_of(kept, len(seen.terms))
         if not len(vocabulary.terms):
             raise ValueError(f"the vocabulary is empty: {self.pruning.why_none_stays(seen)}")
+        if self.analyzer.stemmer and (self.given is not None or columns is not None):
+            stays = partial(stems_in, vocabulary.terms, self.analyzer)
+            vocabulary = replace(vocabulary, stems=replace(vocabulary.stems, stays=stays))
         return self.unpruned_model(vocabulary), columns
 
     def unpruned_model(self, vocabulary: Vocabulary) -> Model:
@@ -61,10 +72,11 @@ class Fit:
     settings: Settings
     batches: tuple[Vocabulary, ...]
     pruned: bool = False
+    first: Model | None = None  # may have been loaded, so later batches take its stems
 
     @classmethod
     def of(cls, settings: Settings, model: Model, pruned: bool) -> Fit:
-        fit = cls(settings, (model.vocabulary,), pruned)
+        fit = cls(settings, (model.vocabulary,), pruned, model)
         vars(fit)["model"] = model
         return fit
 
@@ -104,11 +116,13 @@ class Fit:
             )
         settings = replace(settings, given=old.given)
         batches = [self.seen] if "seen" in vars(self) else list(self.batches)
-        batches.append(settings.count(texts, False, progress).vocabulary)
+        pipeline = self.first.pipeline if self.first else None
+        batches.append(settings.count(texts, False, progress, pipeline).vocabulary)
         # Merging only batches of like size keeps many small ones from costing a vocabulary each.
         while len(batches) > 1 and len(batches[-2].terms) <= 2 * len(batches[-1].terms):
-            batches[-2:] = [batches[-2].merged(batches[-1])[0]]
-        return Fit(settings, tuple(batches))
+            merged = batches[-2].merged(batches[-1])[0]
+            batches[-2:] = [replace(merged, stems=merged.stems.united())]
+        return Fit(settings, tuple(batches), first=self.first)
 
 
 def _what_is_counted(settings: Settings) -> tuple[object, ...]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._analysis import Analyzer
+from tfidf_c._analysis import Analyzer, Pipeline
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._base.text_input import Texts
 from tfidf_c._base.threads import Progress
@@ -50,6 +50,10 @@ class Model:
         return Model, (self.analyzer, self.weighting, self.dtype, self.vocabulary)
 
     @cached_property
+    def pipeline(self) -> Pipeline:
+        return self.vocabulary.stems.applied_to(self.analyzer.pipeline)
+
+    @cached_property
     def idf(self) -> NDArray[np.float64]:
         idf = formula(self.weighting).idf(self.vocabulary.documents, self.vocabulary.df)
         idf.flags.writeable = False
@@ -71,13 +75,13 @@ class Model:
         return np.where(self.idf, np.arange(len(self.idf)), -1).astype(np.int32)
 
     def transform(self, texts: Texts, progress: Progress | None = None) -> Matrix:
-        terms, pipeline = self.vocabulary.terms, self.analyzer.pipeline
+        terms, pipeline = self.vocabulary.terms, self.pipeline
         rows = count_known(texts, pipeline, terms, self._form, self._stored_columns, progress)
         return to_csr(rows, len(terms))
 
     def transform_queries(self, texts: Texts, has_every_term: bool) -> Matrix:
         """Return counts or, for a cosine, unit vectors."""
-        terms, pipeline = self.vocabulary.terms, self.analyzer.pipeline
+        terms, pipeline = self.vocabulary.terms, self.pipeline
         if self.weighting.norm != "l2":
             return to_csr(count_known(texts, pipeline, terms, RowFormat(self.dtype)), len(terms))
         if not has_every_term:
@@ -103,8 +107,11 @@ class Model:
             columns = np.where(columns < 0, columns, self._stored_columns[columns])
         return to_csr(tally.rows(self._form, columns), len(self.idf))
 
+    def terms_of(self, text: Any) -> list[str]:
+        return self.pipeline.listing([text]).spelled_out()
+
     def explain(self, text: Any) -> Explanation:
-        pipeline, vocabulary = self.analyzer.pipeline, self.vocabulary
+        pipeline, vocabulary = self.pipeline, self.vocabulary
         counter = pipeline.borrow([text], KEEP_ROWS)
         terms = counter.terms()
         columns = vocabulary.terms.table.find(terms)

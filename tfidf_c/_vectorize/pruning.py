@@ -72,6 +72,18 @@ def _largest(totals: NDArray[np.uint64], most: int) -> NDArray[np.bool_]:
     return marked
 
 
+def stems_in(terms: Strings, analyzer: Analyzer, stems: Strings) -> NDArray[np.bool_]:
+    """Mark the stems that are a term, are part of one, or have one among their character grams."""
+    if analyzer.tokens == "char":
+        grams = analyzer.replace(stemmer=None, stop_words=None).pipeline.listing(stems.tolist())
+        found = np.flatnonzero(terms.table.find(grams.terms)[grams.ids] >= 0)
+        return np.diff(found.searchsorted(grams.starts)) > 0
+    if analyzer.ngrams[1] == 1:
+        return terms.table.find(stems) >= 0
+    words = set(" ".join(terms.tolist()).split(" "))
+    return np.array([words.issuperset(stem.split(" ")) for stem in stems.tolist()], bool)
+
+
 def given_terms(vocabulary: Any, analyzer: Analyzer) -> Strings:
     """Return a user's vocabulary in column order, folded like the text."""
     entries = checks.strings("vocabulary", vocabulary)

@@ -128,7 +128,7 @@ class Vectorizer:
 
     def build_analyzer(self) -> Callable[[Any], list[str]]:
         """Return the function from a text to its terms."""
-        return self._analyzer_in_use
+        return self._model.terms_of if self._fit else self._settings().analyzer
 
     def build_tokenizer(self) -> Callable[[Any], list[str]]:
         """Return a function from a text to its words as written, stop words included.
@@ -137,7 +137,7 @@ class Vectorizer:
         >>> tokenize("The cats 喜欢牛奶")
         ['The', 'cats', '喜欢', '牛奶']
         """
-        return tokenizer_of(self._analyzer_in_use)
+        return tokenizer_of((self._fit.settings if self._fit else self._settings()).analyzer)
 
     def explain(self, text: str) -> Explanation:
         """Show how one text is weighted.
@@ -285,10 +285,6 @@ class Vectorizer:
     @property
     def _model(self) -> Model:
         return self._checked_fit.model
-
-    @property
-    def _analyzer_in_use(self) -> Analyzer:
-        return (self._fit.settings if self._fit else self._settings()).analyzer
 
     def _settings(self) -> Settings:
         checks.instance("analyzer", self.analyzer, Analyzer)
