@@ -17,7 +17,7 @@ from tfidf_c import Analyzer, reference
 from tfidf_c._base.text_input import Chunk
 from tfidf_c._native.base import use_vectors
 from tfidf_c._native.counter import KEEP_ROWS, LIST, LIST_PLACES, Counter, RowFormat
-from tfidf_c.sklearn._reading import Reader
+from tfidf_c.sklearn._reading import ReadingCache
 
 LONGEST_INPUT = 600
 SETTINGS = 3
@@ -103,7 +103,7 @@ def _analyzer(options):
 @cache
 def _sklearn(options):
     estimator = CountVectorizer(**dict(options))
-    return Reader().reading(estimator), estimator.build_analyzer()
+    return ReadingCache().reading(estimator), estimator.build_analyzer()
 
 
 def _fed(pipeline, rows, options, size=0):

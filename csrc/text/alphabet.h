@@ -8,7 +8,7 @@
 enum {
     FIRST_SEPARATOR = 0xF8,
     BEFORE_UNSPACED = 0xF9,
-    JOINT = 0xFA,       /* punctuation that separates words only if they have no digit */
+    JOINT = 0xFA,       /* a gap that the rules may treat apart */
     BEFORE_KEPT = 0xFB, /* in the search for spellings to keep: before a symbol */
     BEFORE_RUN = 0xFC,
     BEFORE_SEGMENTED = 0xFD,

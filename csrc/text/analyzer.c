@@ -32,7 +32,7 @@ static tfidf_status find_words(tfidf_work *work, const uint8_t *source, size_t s
             : tfidf_fold(work, &work->clean, source, (tfidf_span){0, (uint32_t)size}, readable));
     if (work->memos.asking) return TFIDF_OK;
     TRY(tfidf_cut(&work->clean, rules->empty_words, &work->words));
-    if (rules->fewest_letters > 1) tfidf_drop_short_words(work);
+    tfidf_drop_misfits(work);
     TRY(tfidf_refine_words(work));
     if (work->memos.asking || !work->words.count) return TFIDF_OK;
     if (!rules->stop_phrases && !rules->stop_words && !rules->stem) return TFIDF_OK;

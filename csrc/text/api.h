@@ -15,18 +15,20 @@ typedef enum {
     TFIDF_COMBINING_LETTER, /* joins the character before it in a cluster, or starts one */
     TFIDF_COMBINING_MARK,   /* the same, but vanishes outside a word. If it has bytes, they are its
                                folding where nothing else joins the cluster */
+    TFIDF_TWO_FORMS,        /* its bytes are two characters: it folds as the first does, or as the
+                               second at the end of a word */
     TFIDF_UNSPACED,         /* forms runs that stand apart, and are otherwise words */
     TFIDF_SEGMENTED,        /* forms runs that the caller cuts into words */
     TFIDF_RUN /* this and each later number: a script whose runs give characters and pairs */
 } tfidf_role;
 
-/* What a character is as written, for finding the parts of identifiers and the words with a digit.
+/* What a character is as written, for the rules that look at neighbours or for digits.
  * One that clings is passed over, with the character before it. */
 typedef enum { TFIDF_SHAPELESS, TFIDF_CAPITAL, TFIDF_SMALL, TFIDF_DIGIT, TFIDF_CLINGS } tfidf_shape;
 
 /* What a character folds to, in the low six bytes; then a byte with how many they are, plus eight
- * times its shape; then its role. A gap folds to the byte 0xFF, or to 0xFA if words with a digit
- * join across it. It is a number, not a struct, so that it stays in a register. */
+ * times its shape; then its role. A gap folds to the byte 0xFF, or to 0xFA if it is a joint: see
+ * tfidf_rules. It is a number, not a struct, so that it stays in a register. */
 typedef uint64_t tfidf_letter;
 
 /* The letter of each code point. It is shared by threads, and may be added to while they read,
@@ -51,7 +53,8 @@ typedef struct {
     const tfidf_table *keep;             /* those spellings, then every prefix of them */
     uint32_t keep_count;
     bool empty_words;         /* every gap ends a word, even an empty one */
-    bool has_joints;          /* the alphabet has gaps that words with a digit join across */
+    bool joins_codes;         /* words with a digit join across joints */
+    bool joints_spoil;        /* words that touch a joint are dropped */
     bool identifiers;         /* a word also gives its parts, between humps and underscores */
     uint32_t fewest_letters;  /* shorter words are dropped */
     const tfidf_table *stop_phrases; /* or NULL: the phrases, then every row of their first words */

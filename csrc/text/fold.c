@@ -1,7 +1,7 @@
 /* Source text to clean text.
  *
  * The rule is simple: look each character up in the alphabet, and `put` its letter. One that `put`
- * refuses is unknown, or part of a cluster, and takes a question. The rest of this file is three
+ * refuses is unknown, or depends on its neighbours. Most of this file is three
  * shortcuts, each of which writes just what that rule would, for as long as it safely can:
  *
  *     take_ascii      blocks of ASCII
@@ -141,6 +141,18 @@ static tfidf_status pass_unknown(writer *to, tfidf_memos *memos, const uint8_t *
     return TFIDF_OK;
 }
 
+static const uint8_t *put_form(tfidf_work *work, writer *to, const uint8_t *start, const uint8_t *at,
+                               const uint8_t *end) {
+    const uint8_t *next = at;
+    tfidf_letter forms = read_letter(to->alphabet, &next);
+    const uint8_t *form = (const uint8_t *)&forms, *written = to->out;
+    if (tfidf_is_final(work, start, at, end)) form += character_length(*form);
+    put(to, read_letter(to->alphabet, &form));
+    tfidf_span origin = {(uint32_t)(at - start), (uint32_t)(next - start)};
+    if (to->clean->tracked) track(to->clean, written, to->out, origin);
+    return next;
+}
+
 tfidf_status tfidf_fold(tfidf_work *work, tfidf_clean *clean, const uint8_t *source,
                         tfidf_span part, const uint8_t *readable) {
     bool for_keep = clean == &work->keep_clean;
@@ -160,8 +172,9 @@ tfidf_status tfidf_fold(tfidf_work *work, tfidf_clean *clean, const uint8_t *sou
         at = clean->tracked ? fold_letters(&to, source, at, stop, readable, true)
                             : fold_letters(&to, source, at, stop, readable, false);
         if (at >= stop) continue;
-        TRY(to.met_unknown ? pass_unknown(&to, &work->memos, &at)
-                           : tfidf_fold_cluster(&to, &work->memos, topic, source, &at, end));
+        if (to.met_unknown) TRY(pass_unknown(&to, &work->memos, &at));
+        else if (role_at(to.alphabet, at) == TFIDF_TWO_FORMS) at = put_form(work, &to, source, at, end);
+        else TRY(tfidf_fold_cluster(&to, &work->memos, topic, source, &at, end));
     }
     return writer_room(&to, 0);
 }

@@ -58,6 +58,8 @@ tfidf_status tfidf_fold(tfidf_work *work, tfidf_clean *clean, const uint8_t *sou
                         tfidf_span part, const uint8_t *readable);
 tfidf_status tfidf_fold_keeping(tfidf_work *work, const uint8_t *source, uint32_t size,
                                 const uint8_t *readable);
+/* Whether the character at `at` follows a letter with case, and comes before none. */
+bool tfidf_is_final(tfidf_work *work, const uint8_t *start, const uint8_t *at, const uint8_t *end);
 /* The first capital after `at` that starts a part of an identifier, or else `end`. */
 const uint8_t *tfidf_next_hump(tfidf_work *work, const uint8_t *start, const uint8_t *at,
                                const uint8_t *end);
@@ -66,7 +68,9 @@ tfidf_status tfidf_cut(tfidf_clean *clean, bool empty_words, tfidf_spans *words)
 /* Joins and splits the words where the rules say, and tells their kinds. */
 tfidf_status tfidf_refine_words(tfidf_work *work);
 
-void tfidf_drop_short_words(tfidf_work *work);
+/* Drops the words that are too short, or that touch a joint. */
+void tfidf_drop_misfits(tfidf_work *work);
+
 /* These flag words as STOPPED. With `drop`, the second then takes out all that are. */
 tfidf_status tfidf_stop_phrases(tfidf_work *work);
 tfidf_status tfidf_stop_words(tfidf_work *work, bool drop);

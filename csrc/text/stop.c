@@ -39,7 +39,14 @@ static inline bool is_not_stopped(const tfidf_work *work, size_t i) {
     return work->kinds.items[i] < STOPPED;
 }
 
-void tfidf_drop_short_words(tfidf_work *work) {
+static inline bool touches_no_joint(const tfidf_work *work, size_t i) {
+    const uint8_t *text = work->clean.text.items;
+    return (text[work->words.items[i].start - 1] != JOINT) & (text[work->words.items[i].end] != JOINT);
+}
+
+void tfidf_drop_misfits(tfidf_work *work) {
+    if (work->rules.joints_spoil) filter(work, touches_no_joint, false);
+    if (work->rules.fewest_letters < 2) return;
     if (work->clean.has_non_ascii) filter(work, has_enough_letters, false);
     else filter(work, has_enough_bytes, false);
 }

@@ -136,7 +136,7 @@ static tfidf_status split_words(tfidf_work *work, splits next) {
 
 tfidf_status tfidf_refine_words(tfidf_work *work) {
     const tfidf_clean *clean = &work->clean;
-    if (work->rules.has_joints && memchr(clean->text.items, JOINT, clean->text.count)) join_codes(work);
+    if (work->rules.joins_codes && memchr(clean->text.items, JOINT, clean->text.count)) join_codes(work);
     splits first = {.underscore = work->rules.identifiers ? underscore_from(clean, 0) : UINT32_MAX};
     work->mixed = clean->has_runs || clean->has_segmented || clean->has_kept ||
                   clean->humps.count || first.underscore != UINT32_MAX;

@@ -29,7 +29,7 @@ def compile_options(options: Options, run_pairs: bool = True) -> Pipeline:
         keep=keep,
         keep_alphabet=alphabet(keep_folding) if keep else None,
         identifiers=options.identifiers and not (chars or shingles),
-        has_joints=chars,
+        joins_codes=chars,
         segment=chinese.cut,
         stop_words=stop_words,
         stop_phrases=stop_phrases,
@@ -65,7 +65,7 @@ def _stop_words_and_phrases(options: Options) -> tuple[set[str], set[tuple[str, 
         return stop_words, phrases
     if isinstance(folding, WordFolding):
         folding = replace(folding, segment_han=False)
-    reader = Pipeline(Rules(alphabet(folding), has_joints=True, whole_runs=True), given)
+    reader = Pipeline(Rules(alphabet(folding), joins_codes=True, whole_runs=True), given)
     listing = reader.listing([[entry] for entry in entries] if given else entries)
     words = listing.spelled_out()
     for entry, (start, end) in zip(entries, pairwise(listing.starts.tolist()), strict=True):

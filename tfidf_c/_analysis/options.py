@@ -43,7 +43,7 @@ class Options:
         if not callable(self.tokens):
             checks.one_of("tokens", self.tokens, TOKENS)
         if self.stemmer is not None:
-            checks.one_of("stemmer", self.stemmer, stems.LANGUAGES)
+            checks.one_of("stemmer", self.stemmer, stems.languages())
         checks.one_of("cjk", self.cjk, ("grams", "words"))
         checked = {
             "ngrams": _ngram_range(self.ngrams),

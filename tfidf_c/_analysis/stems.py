@@ -5,38 +5,42 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-import Stemmer
-
 from tfidf_c._base.errors import FormatError
 from tfidf_c._native.strings import Strings, decode, encode
 
 Stem = Callable[[list[bytes]], list[bytes]]
 Lookup = Callable[[list[bytes]], Sequence[bytes | None]]  # None for a word that was not saved
 
-LANGUAGES: list[str] = Stemmer.algorithms()
-
 _SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
 
 
 class StemmerMissing(FormatError):
-    """A file was made with a stemmer that the installed PyStemmer lacks."""
+    """A file was made with a stemmer that the installed Snowball lacks."""
+
+
+def languages() -> list[str]:
+    import snowballstemmer  # which gives PyStemmer's C code, if that is installed
+
+    return list(snowballstemmer.algorithms())
 
 
 def check_saved(language: str) -> None:
-    if language not in LANGUAGES:
+    if language not in languages():
         raise StemmerMissing(
-            f"the file needs the stemmer {language!r:.60}, which the installed PyStemmer lacks: "
-            "upgrade PyStemmer"
+            f"the file needs the stemmer {language!r:.60}, which is not installed: upgrade "
+            "PyStemmer and snowballstemmer"
         )
 
 
 def stems_of(language: str, words: list[bytes]) -> list[bytes]:
-    # A stemmer serves one thread, and needs no cache of its own: C asks about each word once.
-    stemmer = Stemmer.Stemmer(language, 0)
+    import snowballstemmer
+
+    stemmer = snowballstemmer.stemmer(language)  # one serves one thread
+    stemmer.maxCacheSize = 0  # C asks about each word once
     valid = words
     if _SURROGATE.search(b"".join(words)):  # a word with a lone surrogate stays as it is
         valid = [b"" if _SURROGATE.search(word) else word for word in words]
-    stems: list[bytes] = stemmer.stemWords(valid)
+    stems = list(map(str.encode, stemmer.stemWords(map(bytes.decode, valid))))
     return stems if all(stems) else [stem or word for stem, word in zip(stems, words, strict=True)]
 
 

@@ -70,6 +70,10 @@ class Folding(ABC):
         """Whether the character may become one with a neighbour."""
         return False
 
+    def two_forms(self, character: str) -> str | None:
+        """If the character folds otherwise at the end of a word, return one like each folding."""
+        return None
+
     def shape(self, character: str) -> int:
         return SHAPELESS
 
@@ -95,6 +99,9 @@ class Alphabet:
     def _letter(self, character: str) -> bytes:
         if role := self._folding.combining_role(character):
             return _pack(role, character if self._folding.is_inert_alone(character) else "")
+        if forms := self._folding.two_forms(character):
+            self.define(forms)
+            return _pack(lib.TFIDF_TWO_FORMS, forms)
         letters = self._letters(character)
         roles = {role for role, _ in letters}
         folded = "".join(text for _, text in letters)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-import Stemmer
+import snowballstemmer
 
 from tfidf_c._native.text import WEIGHTLESS
 from tfidf_c.reference.characters import SCRIPTS, fold, with_marks
@@ -104,7 +104,7 @@ def _stem(word: str, analyzer: Analyzer) -> str:
     if analyzer.stemmer is None:
         return word
     if not re.search("[\ud800-\udfff]", word):
-        word = Stemmer.Stemmer(analyzer.stemmer, 0).stemWord(word) or word
+        word = snowballstemmer.stemmer(analyzer.stemmer).stemWord(word) or word
     dotted = analyzer.stemmer == "turkish" and analyzer.lowercase and analyzer.fold_variants
     return word.replace("ı", "i") if dotted else word
 

@@ -16,7 +16,7 @@ from tfidf_c.sklearn import _original as original
 from tfidf_c.sklearn._columns import Columns, count_by_lookup
 from tfidf_c.sklearn._deferred import Deferred
 from tfidf_c.sklearn._pickling import PicklesLikeSklearn
-from tfidf_c.sklearn._reading import Reader, overridden
+from tfidf_c.sklearn._reading import ReadingCache, overridden
 
 _COUNTING = {"_count_vocab", "_limit_features", "_sort_features", "_check_vocabulary"}
 _FORMS = {np.dtype(dtype): RowFormat(dtype) for dtype in (np.int64, np.float64, np.float32)}
@@ -34,8 +34,8 @@ class CountVectorizer(original.CountVectorizer, PicklesLikeSklearn):
     _columns: Columns | None = None
 
     @cached_property
-    def _reader(self) -> Reader:
-        return Reader()
+    def _reader(self) -> ReadingCache:
+        return ReadingCache()
 
     @cached_property
     def vocabulary_(self) -> dict[str, int]:

@@ -16,7 +16,7 @@ from tfidf_c._native.strings import Strings
 from tfidf_c._native.vocabulary import murmur3
 from tfidf_c.sklearn import _original as original
 from tfidf_c.sklearn._pickling import PicklesLikeSklearn
-from tfidf_c.sklearn._reading import Reader, overridden
+from tfidf_c.sklearn._reading import ReadingCache, overridden
 from tfidf_c.sklearn._transformer import formula_of, weigh
 
 _SIGNED_COUNTS = RowFormat(np.float64)
@@ -32,8 +32,8 @@ class HashingVectorizer(original.HashingVectorizer, PicklesLikeSklearn, auto_wra
     """
 
     @cached_property
-    def _reader(self) -> Reader:
-        return Reader()
+    def _reader(self) -> ReadingCache:
+        return ReadingCache()
 
     def transform(self, X: Any) -> Any:
         """Return the documents' hashed counts."""

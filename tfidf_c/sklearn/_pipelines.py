@@ -11,7 +11,7 @@ from tfidf_c._base.text_input import Chunk
 from tfidf_c._native.counter import Counter
 from tfidf_c._native.text import CHARACTER_GRAMS, PADDED_CHARACTER_GRAMS, WORD_GRAMS, Rules
 from tfidf_c.sklearn import _original as original
-from tfidf_c.sklearn._folding import SklearnFolding, encode_with_sigmas
+from tfidf_c.sklearn._folding import SklearnFolding
 
 _GRAMS = {"word": WORD_GRAMS, "char_wb": PADDED_CHARACTER_GRAMS, "char": CHARACTER_GRAMS}
 
@@ -38,7 +38,8 @@ class _TextPipeline(Pipeline):
             stop_words={word for word in stop_words if isinstance(word, str)},
             grams=_GRAMS[folding.analyzer],
             lengths=lengths,
-            fewest_letters=2 if folding.analyzer == "word" else 0,
+            fewest_letters=folding.tokens.fewest if folding.tokens else 0,
+            joints_spoil=bool(folding.tokens and folding.tokens.word_character),
         )
         super().__init__(rules)
         self._like = original.CountVectorizer(
@@ -48,8 +49,6 @@ class _TextPipeline(Pipeline):
             decode_error=decode_error,
         )
         self._text_of = self._decoded
-        if folding.lowercase:
-            self._encode = encode_with_sigmas
 
     def _decoded(self, document: Any, row: int) -> str:
         text = self._like.decode(document)

@@ -15,7 +15,7 @@ from tfidf_c._analysis.options import LONGEST_NGRAM
 from tfidf_c._base.text_input import SMALLEST_CHUNK
 from tfidf_c._counts.counting import FEW_ROWS
 from tfidf_c.sklearn import _original as original
-from tfidf_c.sklearn._folding import SklearnFolding
+from tfidf_c.sklearn._folding import SklearnFolding, tokens_of
 from tfidf_c.sklearn._pickling import CACHES
 from tfidf_c.sklearn._pipelines import FeaturePipeline, feature_pipeline, text_pipeline
 
@@ -96,13 +96,13 @@ def _listed_if_few(rows: Iterator[Any]) -> Iterable[Any]:
     return first
 
 
-class Reader:
+class ReadingCache:
     """Keeps an estimator's ``Reading`` for as long as its settings stay the same."""
 
     _kept: tuple[tuple[Any, ...], Reading] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Reader, ()
+        return ReadingCache, ()
 
     def reading(self, estimator: Any) -> Reading:
         if overridden(estimator, _HOOKS):  # a subclass may go by anything
@@ -148,13 +148,14 @@ def _reading(estimator: Any) -> Reading:
     if not _runs_in_c(estimator):
         return Reading(feature_pipeline(), lambda document: _listed(analyze(document)))
     strip = estimator.strip_accents
+    tokens = tokens_of(estimator) if estimator.analyzer == "word" else None
     if overridden(estimator, _PREPARING) or estimator.preprocessor is not None or callable(strip):
-        folding = SklearnFolding(estimator.analyzer, False, None)
+        folding = SklearnFolding(estimator.analyzer, tokens=tokens)
         preprocess = estimator.build_preprocessor()
         pipeline = text_pipeline(estimator, folding)
         return Reading(pipeline, lambda document: _checked(preprocess(estimator.decode(document))))
     stripper = _STRIPPERS[strip] if strip else None
-    folding = SklearnFolding(estimator.analyzer, bool(estimator.lowercase), stripper)
+    folding = SklearnFolding(estimator.analyzer, bool(estimator.lowercase), stripper, tokens)
     from_files = estimator.input != "content"
     return Reading(text_pipeline(estimator, folding), estimator.decode if from_files else None)
 
@@ -166,8 +167,7 @@ def _runs_in_c(estimator: Any) -> bool:
         return False
     if estimator.ngram_range[0] > estimator.ngram_range[1]:
         return False
-    default = estimator.tokenizer is None and estimator.token_pattern == _PLAIN.token_pattern
-    return bool(default or estimator.analyzer != "word")
+    return estimator.analyzer != "word" or tokens_of(estimator) is not None
 
 
 def _listed(features: Iterable[Any]) -> list[Any] | str:

@@ -1,4 +1,5 @@
-/* Humps are the capitals that start a part of an identifier: the H and R of parseHTTPResponse. */
+/* What depends on the case of a letter's neighbours: final sigma, and humps. Those are the capitals
+ * that start a part of an identifier, such as the H and R of parseHTTPResponse. */
 #include <string.h>
 
 #include "text/steps.h"
@@ -26,6 +27,13 @@ static uint8_t shape_after(tfidf_work *work, const uint8_t **at, const uint8_t *
     uint8_t shape = TFIDF_CLINGS;
     while (*at < end && shape == TFIDF_CLINGS) shape = shape_at(work, at);
     return shape;
+}
+
+static bool is_cased(uint8_t shape) { return shape == TFIDF_CAPITAL || shape == TFIDF_SMALL; }
+
+bool tfidf_is_final(tfidf_work *work, const uint8_t *start, const uint8_t *at, const uint8_t *end) {
+    const uint8_t *next = at + character_length(*at);
+    return is_cased(shape_before(work, start, at)) && !is_cased(shape_after(work, &next, end));
 }
 
 static bool is_hump(tfidf_work *work, const uint8_t *start, const uint8_t *at, const uint8_t *end) {
