@@ -12,7 +12,7 @@ from typing import Any
 
 from tfidf_c._analysis import Pipeline
 from tfidf_c._analysis.options import LONGEST_NGRAM
-from tfidf_c._base.text_input import SMALLEST_CHUNK
+from tfidf_c._base.text_input import SMALLEST_CHUNK, is_column, rows_of
 from tfidf_c._counts.counting import FEW_ROWS
 from tfidf_c.sklearn import _original as original
 from tfidf_c.sklearn._folding import SklearnFolding, tokens_of
@@ -47,12 +47,19 @@ class Reading:
 
     def rows(self, documents: Iterable[Any]) -> Iterable[Any]:
         """Return the rows for the pipeline. A few come as a list, which C counts in one call."""
+        if hasattr(documents, "to_pylist") and (
+            self.in_python or length_hint(documents) <= FEW_ROWS
+        ):
+            documents = rows_of(documents)  # Arrow's own items are not str
         if step := self.in_python:
             # With map(), a StopIteration from the user's function would quietly end the rows.
             return _listed_if_few(step(document) for document in documents)
         if type(documents) is list:
             return documents
-        whole = isinstance(documents, list | tuple) or getattr(documents, "ndim", 0) == 1
+        whole = (
+            isinstance(documents, list | tuple)
+            or getattr(documents, "ndim", is_column(documents)) == 1
+        )
         if whole and length_hint(documents) > FEW_ROWS:
             return documents
         return _listed_if_few(iter(documents))
@@ -61,8 +68,8 @@ class Reading:
         """Return each row's features, as scikit-learn's analyzer would."""
         if self.takes_features:
             return rows
-        listings = (self.pipeline.listing([row]) for row in rows)
-        return (listing.terms.take(listing.ids.astype(int)).tolist() for listing in listings)
+        listings = (self.pipeline.listing([row]) for row in rows_of(rows))
+        return (listing.spelled_out() for listing in listings)
 
     @property
     def takes_features(self) -> bool:
