@@ -23,6 +23,8 @@ def declarations() -> str:
 
 ffi = FFI()
 ffi.cdef(declarations())
+# The core reads an index's file through Python, which checks each page.
+ffi.cdef('extern "Python" bool tfidf_read_pages(void *, uint64_t, uint64_t, uint8_t *);')
 ffi.set_source(
     "tfidf_c._native._core",
     '#include "tfidf.h"',

@@ -168,7 +168,7 @@ static PyObject *hit_list(PyObject *type, PyObject *arguments) {
     PyObject *list = PyList_New((Py_ssize_t)hits->count);
     for (size_t i = 0; list && i < hits->count; i++) {
         PyObject *made = make((PyTypeObject *)type, stored, hits->scores[i], hits->numbers[i],
-                              hits->parts[i], hits->rows[i]);
+                              hits->segments[i], hits->rows[i]);
         if (!made || PyList_SetItem(list, (Py_ssize_t)i, made) < 0) Py_CLEAR(list);
     }
     return list;

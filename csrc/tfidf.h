@@ -17,6 +17,7 @@
 #include "text/api.h"
 #include "count/api.h"
 #include "compare/api.h"
+#include "index/api.h"
 #include "search/api.h"
 #include "join/api.h"
 #include "extract/api.h"

@@ -13,7 +13,7 @@ typedef uint32_t (*block_adder)(const tfidf_bounded *terms, size_t count, bool p
 static inline uint32_t dense_estimate(uint8_t impact, uint32_t most) { return impact * most >> 8; }
 
 ALWAYS_INLINE const uint8_t *bytes_of(const tfidf_bounded *term, bool peaks) {
-    return peaks ? term->profile->peaks : term->profile->column;
+    return peaks ? term->postings->peaks : term->postings->column;
 }
 
 /* Written so that compilers turn it into NEON or SSE2. */

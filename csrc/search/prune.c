@@ -52,31 +52,31 @@ static void sort(tfidf_bounded *terms, size_t count) {
     else INSERTION_SORT(terms, count, before);
 }
 
-/* Lists the terms that the part has, and returns the size of a unit, as a score.
+/* Lists the terms that the segment has, and returns the size of a unit, as a score.
  *
  * In units, with b the most that a term adds and m = floor(b): an impact q in 65,536ths stands for
- * less than (q + 1.01)(m + 1) / 65,536, which is under the sparse estimate + 3. One in 256ths
- * stands for less than (q + 1.01)(m + 1) / 256, which is under the dense estimate + 3 + m / 253.
+ * less than (q + 1.02)(m + 1) / 65,536, which is under the sparse estimate + 3. One in 256ths
+ * stands for less than (q + 1.02)(m + 1) / 256, which is under the dense estimate + 3 + m / 253.
  * Only the 1 added to a sparse estimate can put it above the truth. */
 static double bound_terms(pruner *self) {
     const tfidf_query *query = &self->searcher->query;
-    const tfidf_profile *const *profiles = self->visit->profiles;
+    const tfidf_postings *const *postings = self->visit->postings;
     double total = 0;
     for (size_t i = 0; i < query->terms.count; i++) {
-        if (!profiles[i]) continue;
-        total += query->terms.items[i].weight * query->terms.items[i].idf * profiles[i]->top;
+        if (!postings[i]) continue;
+        total += query->terms.items[i].weight * query->terms.items[i].idf * postings[i]->top;
         self->count++;
-        self->sparse += !profiles[i]->column;
+        self->sparse += !postings[i]->column;
     }
     double per_score = total > 0 ? (MOST_ESTIMATE - self->count) / total : 1;
     size_t next[2] = {0, self->sparse};
     uint32_t above = 0;
     for (size_t i = 0; i < query->terms.count; i++) {
-        if (!profiles[i]) continue;
+        if (!postings[i]) continue;
         const tfidf_query_term *term = &query->terms.items[i];
-        uint32_t most = (uint32_t)(term->weight * term->idf * profiles[i]->top * per_score);
-        bool dense = profiles[i]->column;
-        self->terms[next[dense]++] = (tfidf_bounded){profiles[i], most + !dense, 0};
+        uint32_t most = (uint32_t)(term->weight * term->idf * postings[i]->top * per_score);
+        bool dense = postings[i]->column;
+        self->terms[next[dense]++] = (tfidf_bounded){postings[i], most + !dense, 0};
         above += 3 + dense * (1 + most / 253);
     }
     sort(self->terms, self->sparse);
@@ -93,25 +93,25 @@ static double bound_terms(pruner *self) {
     return unit;
 }
 
-/* Starts the cut from the hits of earlier parts, and from each term's own k-th best impact. */
+/* Starts the cut from the hits of earlier segments, and from each term's own k-th best impact. */
 static void start_cut(pruner *self, double unit) {
-    const tfidf_part *part = self->visit->part;
+    const tfidf_segment *segment = self->visit->segment;
     const tfidf_topk *top = &self->searcher->top;
     tfidf_cut *cut = &self->cut;
-    /* No tf part changes by a larger factor than the mean length has since the profiles' own. */
-    double now = self->visit->snapshot->mean_length, then = part->profiles->mean_length;
+    /* No tf part changes by a larger factor than the mean length has since the impacts' own. */
+    double now = self->visit->snapshot->mean_length, then = segment->mean_length;
     double ratio = now == then ? 1 : now / then, most_drift = MAXIMUM(ratio, 1);
     cut->drift = MINIMUM(ratio, 1) / most_drift;
     cut->value = 0;
     cut_raise(cut, top->floor / unit / most_drift - cut->above);
 
     uint32_t best = 0;
-    for (size_t i = 0; i < self->count && self->visit->allowed == part->live; i++) {
-        const tfidf_profile *profile = self->terms[i].profile;
-        size_t needed = top->k + profile->df - live_df(profile, part); /* of so many, k are live */
+    for (size_t i = 0; i < self->count && self->visit->allowed == segment->live; i++) {
+        const tfidf_postings *holding = self->terms[i].postings;
+        size_t needed = top->k + holding->df - live_df(holding, segment); /* of so many, k are live */
         size_t rank = needed > 1 ? 64 - __builtin_clzll(needed - 1) : 0;
-        uint32_t most = self->terms[i].most - !profile->column;
-        if (rank < RANKS) best = MAXIMUM(best, dense_estimate(profile->ranked[rank], most));
+        uint32_t most = self->terms[i].most - !holding->column;
+        if (rank < RANKS) best = MAXIMUM(best, dense_estimate(holding->ranked[rank], most));
     }
     cut_reached(cut, best);
     cut_start(cut, top->k);
@@ -122,8 +122,8 @@ static size_t choose_added(pruner *self) {
     size_t postings = 0;
     for (self->added = 0; self->added < self->sparse; self->added++) {
         const tfidf_bounded *term = &self->terms[self->added];
-        if (term->rest < self->cut.value && term->profile->df >= postings * SEARCH_FROM) break;
-        postings += term->profile->df;
+        if (term->rest < self->cut.value && term->postings->df >= postings * SEARCH_FROM) break;
+        postings += term->postings->df;
     }
     return postings;
 }
@@ -160,16 +160,16 @@ ALWAYS_INLINE size_t complete(const pruner *self, uint32_t *restrict rows,
     }
     const tfidf_bounded *term = self->terms + self->added;
     for (; count && term < self->terms + self->count; term++) {
-        const uint8_t *column = term->profile->column;
+        const uint8_t *column = term->postings->column;
         uint32_t most = term->most;
         if (column) {
             for (size_t i = 0; i < count; i++)
                 estimates[i] += dense_estimate(column[rows[i]], most);
         } else {
             uint32_t places[BATCH], postings[BATCH];
-            size_t found = find_holders(term->profile, rows, count, places, postings);
+            size_t found = find_holders(term->postings, rows, count, places, postings);
             for (size_t i = 0; i < found; i++)
-                estimates[places[i]] += sparse_estimate(term->profile->impacts[postings[i]], most);
+                estimates[places[i]] += sparse_estimate(term->postings->impacts[postings[i]], most);
         }
         count = keep_reaching(rows, estimates, count, needed_before(self, term + 1));
     }
@@ -182,15 +182,15 @@ ALWAYS_INLINE void search_postings(pruner *self) {
     uint16_t *restrict sums = searcher->by_row.items;
     const tfidf_bounded *end = self->terms + self->added;
     for (const tfidf_bounded *term = self->terms; term < end; term++) {
-        const uint32_t *holders = term->profile->rows, most = term->most;
-        const uint16_t *impacts = term->profile->impacts;
-        for (size_t i = 0, df = term->profile->df; i < df; i++)
+        const uint32_t *holders = term->postings->rows, most = term->most;
+        const uint16_t *impacts = term->postings->impacts;
+        for (size_t i = 0, df = term->postings->df; i < df; i++)
             sums[holders[i]] += sparse_estimate(impacts[i], most);
     }
 
     for (const tfidf_bounded *term = self->terms; term < end; term++) {
-        const uint32_t *holders = term->profile->rows;
-        size_t at = 0, df = term->profile->df;
+        const uint32_t *holders = term->postings->rows;
+        size_t at = 0, df = term->postings->df;
         /* A row that is still to be met has none of the earlier terms. */
         while (at < df && term->rest >= self->cut.value) {
             uint32_t *restrict rows = searcher->candidates.items + searcher->candidates.count;
@@ -227,7 +227,7 @@ ALWAYS_INLINE void search_blocks(pruner *self, size_t first, uint32_t blocks, bl
         if (!cut) { /* a sum of 0 makes the cut, but only if the row has a term */
             uint32_t holders = 0;
             for (size_t i = 0; i < term_count; i++)
-                holders |= terms[i].profile->presence[block].rows;
+                holders |= terms[i].postings->presence[block].rows;
             rows &= holders;
         }
         rows &= add(terms, term_count, false, block * BLOCK, cut, sums[found]);
@@ -260,7 +260,7 @@ ALWAYS_INLINE tfidf_status search_columns(pruner *self, block_adder add) {
     for (size_t i = 0; i < marked; i++) searcher->by_row.items[searcher->candidates.items[i]] = 1;
 
     tfidf_status status = TFIDF_OK;
-    size_t blocks = blocks_for(self->visit->part->segment->documents);
+    size_t blocks = blocks_for(self->visit->segment->rows);
     for (size_t first = 0; first < blocks && terms->rest >= self->cut.value; first += BLOCK) {
         uint16_t bounds[BLOCK];
         uint32_t open = add(terms, term_count, true, first, self->cut.value, bounds);
@@ -306,6 +306,6 @@ tfidf_status tfidf_prune(tfidf_searcher *searcher, const tfidf_visit *visit) {
     if (!self.count) return TFIDF_OK;
     start_cut(&self, unit);
     size_t postings = choose_added(&self);
-    TRY(reserve(searcher, MINIMUM(postings, visit->part->segment->documents) + 1));
+    TRY(reserve(searcher, MINIMUM(postings, visit->segment->rows) + 1));
     return tfidf_vectors ? search_vector(&self) : search(&self, add_block);
 }

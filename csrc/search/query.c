@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/sorted.h"
-#include "base/table.h"
 #include "weight/formulas.h"
 
 #define INSERTION_SORT_UP_TO 48
@@ -36,34 +35,18 @@ static void sort(tfidf_query_term *terms, size_t count) {
     else INSERTION_SORT(terms, count, before);
 }
 
-tfidf_status tfidf_query_look_up(tfidf_query *query, const tfidf_snapshot *snapshot) {
+tfidf_status tfidf_query_look_up(tfidf_query *query, tfidf_decoder *decoder,
+                                 const tfidf_snapshot *snapshot) {
     size_t count = query->terms.count;
+    const tfidf_query_term *terms = query->terms.items;
     sort(query->terms.items, count);
-    TRY(RESERVE(query->profiles, snapshot->part_count * count + 1));
-    for (size_t at = 0; at < count; at += LOOKUPS_AT_ONCE) {
-        tfidf_spelling wanted[LOOKUPS_AT_ONCE];
-        int32_t terms[LOOKUPS_AT_ONCE];
-        size_t size = MINIMUM(count - at, LOOKUPS_AT_ONCE);
-        for (size_t i = 0; i < size; i++) wanted[i] = query->terms.items[at + i].spelling;
-        for (size_t p = 0; p < snapshot->part_count; p++) {
-            const tfidf_part *part = &snapshot->parts[p];
-            const tfidf_profile **profiles = query->profiles.items + p * count + at;
-            tfidf_look_up(part->segment, part->prefixes, wanted, size, terms);
-            for (size_t i = 0; i < size; i++) {
-                profiles[i] = NULL;
-                if (terms[i] < 0) continue;
-                if (!(profiles[i] = profile_of(part, &snapshot->weighting, terms[i])))
-                    return TFIDF_NO_MEMORY;
-                __builtin_prefetch(profiles[i]);
-            }
-        }
-    }
+    TRY(RESERVE(query->postings, snapshot->segment_count * count + 1));
+    const tfidf_postings **found = query->postings.items;
+    for (size_t number = 0; number < snapshot->segment_count; number++)
+        for (size_t i = 0; i < count; i++)
+            TRY(find_postings(decoder, snapshot, &snapshot->segments[number], terms[i].spelling,
+                              found++));
     return TFIDF_OK;
-}
-
-static uint64_t corpus_df(const tfidf_snapshot *snapshot, tfidf_spelling term) {
-    uint32_t id = tfidf_table_find_one(snapshot->corpus_terms, term.bytes, (uint32_t)term.length);
-    return id == ABSENT ? 0 : snapshot->corpus_df[id];
 }
 
 void tfidf_query_weigh(tfidf_query *query, const tfidf_snapshot *snapshot) {
@@ -74,11 +57,11 @@ void tfidf_query_weigh(tfidf_query *query, const tfidf_snapshot *snapshot) {
         size.length += MINIMUM(term->count, UINT32_MAX - size.length); /* a file's may not fit */
         size.largest_count = MAXIMUM(size.largest_count, term->count);
         if (snapshot->corpus_terms) term->df = corpus_df(snapshot, term->spelling);
-        for (size_t p = 0; p < snapshot->part_count; p++) {
-            const tfidf_profile *profile = profiles_in(query, p)[i];
-            if (!profile) continue;
-            __builtin_prefetch(profile->rows);
-            if (!snapshot->corpus_terms) term->df += live_df(profile, &snapshot->parts[p]);
+        for (size_t p = 0; p < snapshot->segment_count; p++) {
+            const tfidf_postings *holding = postings_in(query, p)[i];
+            if (!holding) continue;
+            __builtin_prefetch(holding->rows);
+            if (!snapshot->corpus_terms) term->df += live_df(holding, &snapshot->segments[p]);
         }
     }
     query->square = 0;
@@ -95,5 +78,5 @@ void tfidf_query_weigh(tfidf_query *query, const tfidf_snapshot *snapshot) {
 
 void tfidf_query_release(tfidf_query *query) {
     tfidf_free(query->terms.items);
-    tfidf_free(query->profiles.items);
+    tfidf_free(query->postings.items);
 }

@@ -2,8 +2,8 @@
 #ifndef TFIDF_QUERY_H
 #define TFIDF_QUERY_H
 
-#include "search/lookup.h"
-#include "search/profile.h"
+#include "base/table.h"
+#include "search/postings.h"
 
 typedef struct {
     tfidf_spelling spelling;
@@ -17,19 +17,25 @@ typedef struct {
 typedef struct {
     ARRAY(tfidf_query_term) terms;
     double square; /* the sum of the squared weights */
-    ARRAY(const tfidf_profile *) profiles; /* by part, then by term; NULL where a part lacks it */
+    ARRAY(const tfidf_postings *) postings; /* by segment, then by term; NULL where a segment lacks it */
 } tfidf_query;
 
 /* Starts a query from one of some rows, whose terms it borrows. */
 tfidf_status tfidf_query_read(tfidf_query *query, const tfidf_counted *rows, size_t row);
-/* Sorts the terms and finds their profiles. */
-tfidf_status tfidf_query_look_up(tfidf_query *query, const tfidf_snapshot *snapshot);
+/* Sorts the terms and finds their postings. */
+tfidf_status tfidf_query_look_up(tfidf_query *query, tfidf_decoder *decoder,
+                                 const tfidf_snapshot *snapshot);
 /* After that, sets each term's df, idf and weight. */
 void tfidf_query_weigh(tfidf_query *query, const tfidf_snapshot *snapshot);
 void tfidf_query_release(tfidf_query *query);
 
-static inline const tfidf_profile *const *profiles_in(const tfidf_query *query, size_t part) {
-    return query->profiles.items + part * query->terms.count;
+static inline const tfidf_postings *const *postings_in(const tfidf_query *query, size_t segment) {
+    return query->postings.items + segment * query->terms.count;
+}
+
+static inline uint64_t corpus_df(const tfidf_snapshot *snapshot, tfidf_spelling term) {
+    uint32_t id = tfidf_table_find_one(snapshot->corpus_terms, term.bytes, (uint32_t)term.length);
+    return id == ABSENT ? 0 : snapshot->corpus_df[id];
 }
 
 #endif

@@ -9,9 +9,9 @@
 #define MOST_AT_ONCE UINT16_MAX /* candidates in a lot: by_row holds their places */
 
 static inline double score_of(const tfidf_snapshot *snapshot, const tfidf_query *query,
-                              const tfidf_part *part, uint32_t row, double sum) {
+                              const tfidf_segment *segment, uint32_t row, double sum) {
     if (snapshot->weighting.norm == TFIDF_NORM_NONE) return sum;
-    double norm = part->norms[row];
+    double norm = segment->norms[row];
     if (snapshot->weighting.norm == TFIDF_NORM_L2) return cosine_of(sum, query->square, norm);
     return norm > 0 ? sum / norm : 0;
 }
@@ -35,35 +35,34 @@ ALWAYS_INLINE size_t scan_for_holders(const uint32_t *rows, uint32_t first, uint
 }
 
 /* Fills searcher->places and searcher->postings for one term, in the cheapest way. */
-ALWAYS_INLINE size_t list_holders(tfidf_searcher *searcher, const tfidf_profile *profile,
+ALWAYS_INLINE size_t list_holders(tfidf_searcher *searcher, const tfidf_postings *holding,
                                   size_t number, const uint32_t *rows, size_t count) {
     uint32_t *places = searcher->places.items, *postings = searcher->postings.items;
-    if (profile->presence || profile->df >= searcher->candidates.count * SEARCH_FROM)
-        return find_holders(profile, rows, count, places, postings);
-    uint32_t first = 0, end = profile->df;
+    if (holding->presence || holding->df >= searcher->candidates.count * SEARCH_FROM)
+        return find_holders(holding, rows, count, places, postings);
+    uint32_t first = 0, end = holding->df;
     if (count < searcher->candidates.count) { /* one of several lots, whose rows rise */
         end = first = searcher->scanned.items[number];
-        while (end < profile->df && profile->rows[end] <= rows[count - 1]) end++;
+        while (end < holding->df && holding->rows[end] <= rows[count - 1]) end++;
         searcher->scanned.items[number] = end;
     }
-    return scan_for_holders(profile->rows, first, end, searcher->by_row.items, places, postings);
+    return scan_for_holders(holding->rows, first, end, searcher->by_row.items, places, postings);
 }
 
 ALWAYS_INLINE void add_term(tfidf_searcher *searcher, const tfidf_visit *visit, size_t number,
                             const uint32_t *rows, size_t count) {
-    const tfidf_profile *profile = visit->profiles[number];
-    size_t found = list_holders(searcher, profile, number, rows, count);
+    const tfidf_postings *holding = visit->postings[number];
+    size_t found = list_holders(searcher, holding, number, rows, count);
     const uint32_t *places = searcher->places.items, *postings = searcher->postings.items;
 
     const tfidf_query_term term = searcher->query.terms.items[number];
-    const tfidf_segment *segment = visit->part->segment;
     const tfidf_document *sizes = searcher->sizes.items;
     double *sums = searcher->sums.items;
     tfidf_batch batch;
     for (size_t size; found; found -= size, places += size, postings += size) {
         size = MINIMUM(found, BATCH);
         for (size_t i = 0; i < size; i++) {
-            batch.counts[i] = count_at(segment, profile->first + postings[i]);
+            batch.counts[i] = (uint32_t)number_at(holding->counts, postings[i]);
             batch.sizes[i] = sizes[places[i]];
         }
         tfidf_batch_weigh(&batch, size, &visit->snapshot->weighting, visit->snapshot->mean_length);
@@ -77,15 +76,15 @@ ALWAYS_INLINE void score(tfidf_searcher *searcher, const tfidf_visit *visit, con
     double *sums = searcher->sums.items;
     for (size_t i = 0; i < count; i++) {
         place_by_row[rows[i]] = (uint16_t)(i + 1);
-        searcher->sizes.items[i] = visit->part->segment->sizes[rows[i]];
+        searcher->sizes.items[i] = size_of_row(visit->segment, rows[i]);
         sums[i] = 0;
     }
     for (size_t term = 0; term < searcher->query.terms.count; term++)
-        if (visit->profiles[term]) add_term(searcher, visit, term, rows, count);
+        if (visit->postings[term]) add_term(searcher, visit, term, rows, count);
     for (size_t i = 0; i < count; i++) {
         place_by_row[rows[i]] = 0;
         tfidf_topk_offer(&searcher->top,
-                         score_of(visit->snapshot, &searcher->query, visit->part, rows[i], sums[i]),
+                         score_of(visit->snapshot, &searcher->query, visit->segment, rows[i], sums[i]),
                          (uint64_t)visit->number << 32 | rows[i]);
     }
 }
@@ -129,26 +128,27 @@ tfidf_status tfidf_explain(tfidf_searcher *searcher, const tfidf_snapshot *snaps
                            tfidf_share *shares, double *score) {
     tfidf_query *query = &searcher->query;
     TRY(tfidf_query_read(query, &queries, 0));
-    TRY(tfidf_query_look_up(query, snapshot));
+    TRY(tfidf_query_look_up(query, &searcher->decoder, snapshot));
     tfidf_query_weigh(query, snapshot);
 
     const tfidf_weighting *weighting = &snapshot->weighting;
-    const tfidf_part *part = &snapshot->parts[number];
-    double sum = 0, divisor = part->norms ? part->norms[row] : 1;
+    const tfidf_segment *segment = &snapshot->segments[number];
+    double sum = 0, divisor = segment->norms ? segment->norms[row] : 1;
     if (weighting->norm == TFIDF_NORM_L2) divisor = sqrt(divisor * query->square);
     for (size_t i = 0; i < query->terms.count; i++) {
         const tfidf_query_term *term = &query->terms.items[i];
-        const tfidf_profile *profile = profiles_in(query, number)[i];
+        const tfidf_postings *holding = postings_in(query, number)[i];
         tfidf_share *share = &shares[i];
         *share = (tfidf_share){.df = term->df, .idf = term->idf};
         uint32_t place, posting;
-        if (!profile || !find_holders(profile, &row, 1, &place, &posting)) continue;
-        share->count = count_at(part->segment, profile->first + posting);
+        if (!holding || !find_holders(holding, &row, 1, &place, &posting)) continue;
+        share->count = number_at(holding->counts, posting);
         share->tf = tf_part(weighting->tf, weighting, (double)share->count,
-                            part->segment->sizes[row], snapshot->mean_length);
+                            at_least(size_of_row(segment, row), (uint32_t)share->count),
+                            snapshot->mean_length);
         sum += product(term, share->tf);
         if (divisor > 0) share->share = product(term, share->tf) / divisor;
     }
-    *score = score_of(snapshot, query, part, row, sum);
+    *score = score_of(snapshot, query, segment, row, sum);
     return TFIDF_OK;
 }

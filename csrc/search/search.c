@@ -7,11 +7,12 @@ void tfidf_searcher_free(tfidf_searcher *searcher) {
     if (!searcher) return;
     tfidf_query_release(&searcher->query);
     tfidf_query_release(&searcher->required);
+    tfidf_decoder_release(&searcher->decoder);
     void *blocks[] = {
         searcher->candidates.items, searcher->by_row.items,    searcher->bitmap.items,
         searcher->bounded.items,    searcher->estimates.items, searcher->sums.items,
         searcher->sizes.items,      searcher->places.items,    searcher->postings.items,
-        searcher->top.best.items,   searcher->scores.items,    searcher->parts.items,
+        searcher->top.best.items,   searcher->scores.items,    searcher->segments.items,
         searcher->rows.items,       searcher->numbers.items,   searcher->per_query.items,
         searcher->scanned.items,    searcher,
     };
@@ -20,7 +21,7 @@ void tfidf_searcher_free(tfidf_searcher *searcher) {
 
 const tfidf_hits *tfidf_searcher_hits(const tfidf_searcher *searcher) { return &searcher->hits; }
 
-static tfidf_status cover_rows(tfidf_searcher *searcher, size_t rows) {
+tfidf_status tfidf_cover_rows(tfidf_searcher *searcher, size_t rows) {
     size_t had = searcher->by_row.count;
     if (rows <= had) return TFIDF_OK;
     TRY(RESERVE(searcher->by_row, rows));
@@ -29,36 +30,38 @@ static tfidf_status cover_rows(tfidf_searcher *searcher, size_t rows) {
     return TFIDF_OK;
 }
 
-static tfidf_status search_part(tfidf_searcher *searcher, tfidf_visit visit, bool can_prune) {
-    TRY(cover_rows(searcher, visit.part->segment->documents));
+tfidf_status tfidf_search_segment(tfidf_searcher *searcher, tfidf_visit visit) {
+    bool can_prune = tfidf_can_prune(&searcher->query);
+    TRY(tfidf_cover_rows(searcher, visit.segment->rows));
     bool listed = false;
     if (searcher->required.terms.count) TRY(tfidf_intersect(searcher, &visit, &listed));
     if (!listed) TRY(can_prune ? tfidf_prune(searcher, &visit) : tfidf_unite(searcher, &visit));
     return tfidf_score_candidates(searcher, &visit);
 }
 
-/* Appends the best to the hits. */
-static tfidf_status report(tfidf_searcher *searcher, const tfidf_snapshot *snapshot) {
+tfidf_status tfidf_report(tfidf_searcher *searcher, const tfidf_snapshot *snapshot) {
+    tfidf_topk_finish(&searcher->top);
     size_t found = searcher->top.best.count, at = searcher->hits.count;
     size_t room = at + found + 1; /* so that the arrays are never NULL */
     TRY(RESERVE(searcher->scores, room));
-    TRY(RESERVE(searcher->parts, room));
+    TRY(RESERVE(searcher->segments, room));
     TRY(RESERVE(searcher->rows, room));
     TRY(RESERVE(searcher->numbers, room));
     TRY(RESERVE(searcher->per_query, searcher->per_query.count + 1));
     for (size_t i = 0; i < found; i++, at++) {
         tfidf_scored hit = searcher->top.best.items[i];
-        const tfidf_part *part = &snapshot->parts[hit.id >> 32];
+        const tfidf_segment *segment = &snapshot->segments[hit.id >> 32];
         uint32_t row = (uint32_t)hit.id;
         searcher->scores.items[at] = hit.score;
-        searcher->parts.items[at] = (uint32_t)(hit.id >> 32);
+        searcher->segments.items[at] = (uint32_t)(hit.id >> 32);
         searcher->rows.items[at] = row;
-        searcher->numbers.items[at] = part->numbers ? part->numbers[row] : part->first_number + row;
+        uint64_t number = segment->numbers.width ? number_at(segment->numbers, row) : row;
+        searcher->numbers.items[at] = (int64_t)((uint64_t)segment->first_number + number);
     }
     searcher->per_query.items[searcher->per_query.count++] = found;
     searcher->hits = (tfidf_hits){at,
                                   searcher->scores.items,
-                                  searcher->parts.items,
+                                  searcher->segments.items,
                                   searcher->rows.items,
                                   searcher->numbers.items,
                                   searcher->per_query.items};
@@ -69,21 +72,20 @@ static tfidf_status report(tfidf_searcher *searcher, const tfidf_snapshot *snaps
 static tfidf_status search(tfidf_searcher *searcher, const tfidf_snapshot *snapshot, uint64_t k,
                            double min_score, uint32_t *const *allowed) {
     tfidf_query *query = &searcher->query;
-    TRY(tfidf_query_look_up(query, snapshot));
-    if (searcher->required.terms.count) TRY(tfidf_query_look_up(&searcher->required, snapshot));
+    TRY(tfidf_query_look_up(query, &searcher->decoder, snapshot));
+    if (searcher->required.terms.count)
+        TRY(tfidf_query_look_up(&searcher->required, &searcher->decoder, snapshot));
     tfidf_query_weigh(query, snapshot);
-    bool can_prune = tfidf_can_prune(query);
 
     TRY(tfidf_topk_start(&searcher->top, k, min_score));
-    for (size_t number = 0; number < snapshot->part_count; number++) {
-        const tfidf_part *part = &snapshot->parts[number];
-        const uint32_t *its_allowed = allowed ? allowed[number] : part->live;
+    for (size_t number = 0; number < snapshot->segment_count; number++) {
+        const tfidf_segment *segment = &snapshot->segments[number];
+        const uint32_t *its_allowed = allowed ? allowed[number] : segment->live;
         if (number) tfidf_topk_tighten(&searcher->top);
-        tfidf_visit visit = {snapshot, part, number, profiles_in(query, number), its_allowed};
-        TRY(search_part(searcher, visit, can_prune));
+        tfidf_visit visit = {snapshot, segment, number, postings_in(query, number), its_allowed};
+        TRY(tfidf_search_segment(searcher, visit));
     }
-    tfidf_topk_finish(&searcher->top);
-    return report(searcher, snapshot);
+    return tfidf_report(searcher, snapshot);
 }
 
 tfidf_status tfidf_search(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,

@@ -1,5 +1,5 @@
-/* The steps of a search. In each part in turn, one of three steps picks candidate rows, which are
- * sure to include the part's share of the best k; then they are scored exactly. */
+/* The steps of a search. In each segment in turn, one of three steps picks candidate rows, which are
+ * sure to include the segment's share of the best k; then they are scored exactly. */
 #ifndef TFIDF_SEARCHER_H
 #define TFIDF_SEARCHER_H
 
@@ -8,13 +8,14 @@
 
 /* A query's term as pruning sees it: estimates of scores are whole numbers of one small unit. */
 typedef struct {
-    const tfidf_profile *profile;
+    const tfidf_postings *postings;
     uint32_t most; /* the highest estimate that the term gives */
     uint32_t rest; /* the sum of that for this term and those after it */
 } tfidf_bounded;
 
 struct tfidf_searcher {
     tfidf_query query, required;
+    tfidf_decoder decoder;
     ARRAY(uint32_t) candidates; /* distinct rows, in any order */
     ARRAY(uint16_t) by_row;     /* for a step's own use; all 0 between steps */
     ARRAY(uint32_t) bitmap;
@@ -26,23 +27,31 @@ struct tfidf_searcher {
     ARRAY(tfidf_document) sizes;
     ARRAY(uint32_t) places, postings; /* see find_holders */
     ARRAY(uint32_t) scanned;          /* by term: the postings that earlier lots have read */
-    tfidf_topk top; /* an id is a part's number, then 32 bits of row */
+    tfidf_topk top; /* an id is a segment's number, then 32 bits of row */
 
     tfidf_hits hits; /* points into these */
     ARRAY(double) scores;
-    ARRAY(uint32_t) parts, rows;
+    ARRAY(uint32_t) segments, rows;
     ARRAY(int64_t) numbers;
     ARRAY(uint64_t) per_query;
 };
 
-/* The search of one part. */
+/* The search of one segment. */
 typedef struct {
     const tfidf_snapshot *snapshot;
-    const tfidf_part *part;
-    size_t number;                        /* of the part */
-    const tfidf_profile *const *profiles; /* by term of the query */
+    const tfidf_segment *segment;
+    size_t number;                        /* of the segment */
+    const tfidf_postings *const *postings; /* by term of the query */
     const uint32_t *allowed;              /* NULL: every row */
 } tfidf_visit;
+
+/* Makes by_row ready for a segment. Call it before any other step. */
+tfidf_status tfidf_cover_rows(tfidf_searcher *searcher, size_t rows);
+/* Offers the segment's share of the best to searcher->top: the steps below, as a plain query takes
+ * them. It minds searcher->required. */
+tfidf_status tfidf_search_segment(tfidf_searcher *searcher, tfidf_visit visit);
+/* Finishes searcher->top, and appends it to the hits as one query's. */
+tfidf_status tfidf_report(tfidf_searcher *searcher, const tfidf_snapshot *snapshot);
 
 /* Whether the query's scores can be bounded: it has no negative weight, nor too many terms. */
 bool tfidf_can_prune(const tfidf_query *query);

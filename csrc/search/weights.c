@@ -1,24 +1,19 @@
 #include "search/weights.h"
 
 #include "base/cpu.h"
-
-/* Counts below this are most of any text, so a batch takes their logarithms once. */
-#define COMMON_COUNTS 16
+#include "weight/weigh.h"
 
 ALWAYS_INLINE void weigh_as(tfidf_tf_kind kind, tfidf_batch *batch, size_t size,
                             const tfidf_weighting weighting, double mean_length) {
-    for (size_t i = 0; i < size; i++)
-        batch->tf[i] = tf_part(kind, &weighting, batch->counts[i], batch->sizes[i], mean_length);
+    for (size_t i = 0; i < size; i++) {
+        tfidf_document document = at_least(batch->sizes[i], batch->counts[i]);
+        batch->tf[i] = tf_part(kind, &weighting, batch->counts[i], document, mean_length);
+    }
 }
 
 static void weigh_logarithms(tfidf_batch *batch, size_t size, const tfidf_weighting *weighting) {
-    double common[COMMON_COUNTS] = {0};
-    for (size_t i = 0; i < size; i++) {
-        uint32_t count = batch->counts[i];
-        double unshared = 0, *known = count < COMMON_COUNTS ? &common[count] : &unshared;
-        if (*known == 0) *known = tf_part(weighting->tf, weighting, count, batch->sizes[i], 0);
-        batch->tf[i] = *known;
-    }
+    tfidf_log_memo logs = {0};
+    for (size_t i = 0; i < size; i++) batch->tf[i] = log_tf(&logs, weighting, batch->counts[i]);
 }
 
 ALWAYS_INLINE void weigh(tfidf_batch *batch, size_t size, const tfidf_weighting *weighting,
@@ -52,30 +47,18 @@ void tfidf_batch_weigh(tfidf_batch *batch, size_t size, const tfidf_weighting *w
     else weigh(batch, size, weighting, mean_length);
 }
 
-void tfidf_batch_weigh_postings(tfidf_batch *batch, const tfidf_segment *segment, uint64_t first,
-                                size_t size, const tfidf_weighting *weighting, double mean_length) {
-    for (size_t i = 0; i < size; i++) {
-        batch->counts[i] = count_at(segment, first + i);
-        batch->sizes[i] = segment->sizes[segment->rows[first + i]];
-    }
-    tfidf_batch_weigh(batch, size, weighting, mean_length);
+ALWAYS_INLINE void gather_lengths(tfidf_batch *batch, tfidf_numbers lengths, const uint32_t *rows,
+                                  size_t size) {
+    for (size_t i = 0; i < size; i++)
+        batch->sizes[i] = (tfidf_document){(uint32_t)number_at(lengths, rows[i]), 0};
 }
 
-/* A row's terms arrive in byte order, so its sum has the same bits in whatever segment it lies. */
-void tfidf_segment_norms(const tfidf_segment *segment, const tfidf_weighting *weighting,
-                         const double *idf, double mean_length, double *norms) {
-    tfidf_batch batch;
-    bool squares = weighting->norm == TFIDF_NORM_L2;
-    uint64_t postings = segment->starts[segment->terms.count];
-    for (size_t row = 0; row < segment->documents; row++) norms[row] = 0;
-    size_t term = 0;
-    for (uint64_t first = 0; first < postings; first += BATCH) {
-        size_t size = MINIMUM(postings - first, BATCH);
-        tfidf_batch_weigh_postings(&batch, segment, first, size, weighting, mean_length);
-        for (size_t i = 0; i < size; i++) {
-            if (first + i == segment->starts[term + 1]) term++;
-            double weight = batch.tf[i] * idf[term];
-            norms[segment->rows[first + i]] += squares ? weight * weight : fabs(weight);
-        }
-    }
+void tfidf_batch_weigh_rows(tfidf_batch *batch, const tfidf_segment *segment, const uint32_t *rows,
+                            size_t size, const tfidf_weighting *weighting, double mean_length) {
+    const void *lengths = segment->lengths.items;
+    if (segment->largest_counts.width || segment->lengths.width > 2)
+        for (size_t i = 0; i < size; i++) batch->sizes[i] = size_of_row(segment, rows[i]);
+    else if (segment->lengths.width == 1) gather_lengths(batch, (tfidf_numbers){lengths, 1}, rows, size);
+    else gather_lengths(batch, (tfidf_numbers){lengths, 2}, rows, size);
+    tfidf_batch_weigh(batch, size, weighting, mean_length);
 }

@@ -2,7 +2,7 @@
 #ifndef TFIDF_WEIGHTS_H
 #define TFIDF_WEIGHTS_H
 
-#include "search/segment.h"
+#include "index/segment.h"
 #include "weight/formulas.h"
 
 #define BATCH 256 /* postings: enough to hide a call's cost, few enough to stay in the L1 cache */
@@ -16,8 +16,18 @@ typedef struct {
 /* Fills the first `size` of batch->tf. */
 void tfidf_batch_weigh(tfidf_batch *batch, size_t size, const tfidf_weighting *weighting,
                        double mean_length);
-/* The same for `size` postings of a segment, from `first` on. */
-void tfidf_batch_weigh_postings(tfidf_batch *batch, const tfidf_segment *segment, uint64_t first,
-                                size_t size, const tfidf_weighting *weighting, double mean_length);
+/* The same for the counts in batch->counts, which some rows of a segment have. */
+void tfidf_batch_weigh_rows(tfidf_batch *batch, const tfidf_segment *segment, const uint32_t *rows,
+                            size_t size, const tfidf_weighting *weighting, double mean_length);
+
+ALWAYS_INLINE tfidf_document size_of_row(const tfidf_segment *segment, uint32_t row) {
+    return (tfidf_document){(uint32_t)number_at(segment->lengths, row),
+                            (uint32_t)number_at(segment->largest_counts, row)};
+}
+
+/* No size of a sound file is below a count. This keeps a damaged one's from dividing by 0. */
+ALWAYS_INLINE tfidf_document at_least(tfidf_document size, uint32_t count) {
+    return (tfidf_document){MAXIMUM(size.length, count), MAXIMUM(size.largest_count, count)};
+}
 
 #endif

@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tfidf_c import Analyzer, Hit, Index
+from tfidf_c._search import snapshot_of
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def test_hits_let_go_of_all_that_they_read():
     id, text, value = ("".join(["plum ", name]) for name in ("id", "text", "value"))
     index = Index(store_text=True)
     index.add([text], [id], [{"field": value}])
-    watched = id, text, value, Hit, index._snapshot.hit_maker.stored
+    watched = id, text, value, Hit, snapshot_of(index).stored
     before = list(map(sys.getrefcount, watched))
     for hit in index.search("plum") * 3:
         assert hit == Hit(*hit) == pickle.loads(pickle.dumps(hit)) != tuple(hit)
@@ -124,7 +125,7 @@ def test_the_callers_objects_are_not_shared():
         ((["a"], None, [{}, {}]), ValueError, "1 texts"),
         ((["a"], None, {"n": 1}), TypeError, "one dict for each"),
         ((["a"], None, [5]), TypeError, r"metadata\[0\]"),
-        ((["a"], None, [{"tags": ["x"]}]), TypeError, r"metadata\[0\]\['tags'\]"),
+        ((["a"], None, [{"tags": [b"x"]}]), TypeError, r"metadata\[0\]\['tags'\]"),
         ((["a"], None, [{1: 2}]), TypeError, "field names"),
     ],
 )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tfidf_c._analysis import Analyzer
 from tfidf_c._native.extract import TaggedTexts
 from tfidf_c._native.strings import Strings, Table
-from tfidf_c._search import Index
+from tfidf_c._search import Index, snapshot_of
 from tfidf_c._vectorize import Vectorizer
 from tfidf_c._weighting import TfIdf, formula
 
@@ -36,12 +36,11 @@ class ModelIdf:
     """Gives each word the mean IDF of the terms that a model makes of it."""
 
     def __init__(self, model: Model) -> None:
-        source: Any = model
-        if isinstance(model, Vectorizer):
-            source = model._model  # as fitted, whatever has been set since
-        elif not isinstance(model, Index):
+        if not isinstance(model, Vectorizer | Index):
             raise TypeError(f"model must be a fitted Vectorizer or an Index, not {model!r:.60}")
-        self._frequencies = source._frequencies
+        # A vectorizer as it was fitted, whatever has been set since.
+        source: Any = model if isinstance(model, Index) else model._model
+        self._frequencies = (snapshot_of(model) if isinstance(model, Index) else source).frequencies
         self.analyzer = source.analyzer
         if self.analyzer.tokens != "char" and self.analyzer.ngrams[0] > 1:
             # It would make no term of a lone word, as if every word were a stop word.

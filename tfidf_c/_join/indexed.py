@@ -11,7 +11,7 @@ from tfidf_c._counts.counting import count
 from tfidf_c._join import inputs
 from tfidf_c._join.matrices import measured
 from tfidf_c._native.join import Vectors
-from tfidf_c._search import Index
+from tfidf_c._search import Index, snapshot_of
 from tfidf_c._weighting import formula
 
 # With a query for every so many documents, a join repays the copying of the index into rows.
@@ -34,7 +34,8 @@ def check_index(index: Index, queries: Any, **chosen: tuple[Any, Any]) -> None:
 
 def two_sides(queries: Texts, index: Index, measure: str) -> tuple[Vectors, Vectors, NDArray[Any]]:
     """Return the rows of the queries and of the documents, and the documents' ids."""
-    documents, tally = index._counts(), count(queries, index.analyzer.pipeline)
+    snapshot = snapshot_of(index)
+    documents, tally = snapshot.counts(), count(queries, snapshot.pipeline)
     corpus, own_columns, query_columns = inputs.widened(documents.vocabulary, tally.vocabulary)
     weighting, matrix = (
         inputs.weighting_for(measure, index.weighting).replace(norm=None),

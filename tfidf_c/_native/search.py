@@ -9,95 +9,99 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._native._hit import Hit as Hit
-from tfidf_c._native.base import CData, check, copied, ffi, lib, owned, pointer
+from tfidf_c._native.base import SEED, CData, copied, ffi, lib, owned, pointer
 from tfidf_c._native.counter import Counter
-from tfidf_c._native.segment import RowSet, Segment, bitmap
+from tfidf_c._native.segment import RowSet, Views, check, numbers_in_c, stamps
 from tfidf_c._native.strings import Strings
 from tfidf_c._native.weight import Formula
 
 _SPARE_HITS = 2**17  # a searcher that has held more is too large to keep around
 
 
-class Profiles:
-    """What searches have worked out about a segment's terms. See csrc/search/profile.h."""
+class PostingsCache:
+    """What searches have decoded. ``size[0]`` is in bytes. See csrc/search/cache.h."""
 
-    def __init__(self, segment: Segment, mean_length: float) -> None:
-        self.mean_length = mean_length
-        made = lib.tfidf_profiles_new(len(segment.terms), mean_length)
-        self.c: CData = owned(made, lib.tfidf_profiles_free)
-
-
-class Searched(NamedTuple):
-    """The fields of a ``tfidf_part``."""
-
-    segment: Segment
-    live: RowSet | None
-    stamp: int
-    numbers: NDArray[np.int64] | None
-    first_number: int
-    norms: NDArray[np.float64] | None
-    profiles: Profiles
+    def __init__(self, limit: int) -> None:
+        self.c: CData = owned(lib.tfidf_cache_new(limit, SEED), lib.tfidf_cache_free)
+        self.size: CData = lib.tfidf_cache_size(self.c)
 
 
-class Scorer:
-    """Some segments, with the statistics that they are scored by.
+class Scorer(NamedTuple):
+    """A ``tfidf_snapshot``, its cache, and all else that it borrows."""
 
-    ``corpus`` gives terms and their document frequencies, in place of the segments' own.
+    c: CData
+    cache: PostingsCache
+    borrowed: Any
+
+
+class Statistics:
+    """Some segments, with what they are scored by.
+
+    Args:
+        ids: each segment's first int id, and what each row adds to it (None: its number).
+        impacts: each segment's stamp and mean length for them; None if the weighting has a norm.
+        corpus: terms and their document frequencies, in place of the segments' own.
     """
 
     def __init__(
         self,
-        parts: Sequence[Searched],
+        segments: Views,
+        ids: Sequence[tuple[int, NDArray[Any] | None]],
+        impacts: Sequence[tuple[int, float]] | None,
         formula: Formula,
         documents: int,
         mean_length: float,
         corpus: tuple[Strings, NDArray[np.uint64]] | None,
     ) -> None:
-        # Held here: threads that race to fill a cached property each get an object of their own.
-        prefixes = [part.segment.prefixes for part in parts]
-        fields = [
-            [
-                *(part.segment.c, bitmap(part.live), part.stamp, its_prefixes),
-                *(pointer(part.numbers), part.first_number, pointer(part.norms), part.profiles.c),
-            ]
-            for part, its_prefixes in zip(parts, prefixes, strict=True)
-        ]
-        c_parts = ffi.new("tfidf_part[]", fields)
-        self.c: CData = ffi.new(
-            "tfidf_snapshot *", [formula.c[0], c_parts, len(parts), documents, mean_length]
-        )
-        table = None
+        fields = [formula.c[0], segments.c, len(segments), documents, mean_length]
+        self._c = c = ffi.new("tfidf_snapshot *", fields)
+        c.stamp, table, norms = next(stamps), None, None
         if corpus is not None:
             table = corpus[0].table
-            self.c.corpus_terms, self.c.corpus_df = table.c, pointer(corpus[1])
-        self._borrowed = parts, prefixes, c_parts, corpus, table
+            c.corpus_terms, c.corpus_df = table.c, pointer(corpus[1])
+        if impacts is None:
+            impacts = [(next(stamps), mean_length) for _ in ids]
+            norms = [pointer(np.zeros(segment.rows)) for segment in segments.c]
+            check(lib.tfidf_norms(c, norms))
+        for number, segment in enumerate(segments.c):
+            segment.first_number, segment.numbers = ids[number][0], numbers_in_c(ids[number][1])
+            segment.stamp, segment.mean_length = impacts[number]
+            segment.norms = norms[number] if norms else ffi.NULL
+        self._borrowed = segments, ids, norms, corpus, table
+        self._scorer: Scorer | None = None
+
+    def scorer(self, cache: PostingsCache) -> Scorer:
+        scorer = self._scorer
+        if scorer is None or scorer.cache is not cache:
+            c = ffi.new("tfidf_snapshot *", self._c[0])
+            c.cache = cache.c
+            scorer = self._scorer = Scorer(c, cache, self._borrowed)
+        return scorer
 
 
-class Filter:
-    """For each part, the rows that may be hits."""
+class AllowedRows:
+    """For each segment, the rows that may be hits."""
 
     def __init__(self, allowed: Sequence[RowSet]) -> None:
         self._borrowed = allowed
         self.c: CData = ffi.new("uint32_t *[]", [rows.c for rows in allowed])
 
 
-Request = tuple[int, float, Filter | None]  # k, the lowest score, and the rows that may be hits
+Request = tuple[int, float, AllowedRows | None]  # k, the lowest score, and the rows
 
 
-class Query:
-    """One query, given as some of a list of terms and their counts."""
+class CountedQuery:
+    """One query, given as (term, count) pairs that refer to a list of terms."""
 
-    def __init__(self, terms: Strings, chosen: NDArray[Any], counts: NDArray[np.uint32]) -> None:
-        entries = ffi.from_buffer(
-            "tfidf_entry[]", np.column_stack([chosen.view(np.uint32), counts])
-        )
-        row_starts = ffi.new("uint64_t[]", [0, len(chosen)])
+    def __init__(self, terms: Strings, pairs: NDArray[np.uint32]) -> None:
+        entries = ffi.from_buffer("tfidf_entry[]", pairs)
+        row_starts = ffi.new("uint64_t[]", [0, len(pairs)])
         fields = {"terms": terms.c[0], "rows": 1, "row_starts": row_starts, "entries": entries}
         self.c: CData = ffi.new("tfidf_counted *", fields)[0]
         self._borrowed = terms, row_starts, entries
 
 
-Queries = Counter | Query  # a counter has kept its rows, and has no known terms
+Queries = Counter | CountedQuery  # a counter has kept its rows, and has no known terms
 _NO_ROWS = ffi.new("tfidf_counted *")[0]
 
 
@@ -114,8 +118,8 @@ class Searcher:
     _idle: list[Searcher] = []  # noqa: RUF012
 
     def __init__(self) -> None:
-        self._c: CData = owned(lib.tfidf_searcher_new(), lib.tfidf_searcher_free)
-        self._hits = lib.tfidf_searcher_hits(self._c)
+        self.c: CData = owned(lib.tfidf_searcher_new(), lib.tfidf_searcher_free)
+        self._hits = lib.tfidf_searcher_hits(self.c)
         self._address = int(ffi.cast("uintptr_t", self._hits))
 
     @classmethod
@@ -135,7 +139,7 @@ class Searcher:
         """Search for each query. A hit has all the terms of that query's row of ``required``."""
         k, min_score, allowed = request
         status = lib.tfidf_search(
-            self._c,
+            self.c,
             scorer.c,
             _rows(queries),
             _NO_ROWS if required is None else _rows(required),
@@ -156,22 +160,24 @@ class Searcher:
     def numbers(self) -> NDArray[np.int64]:
         return copied(self._hits.numbers, self._hits.count, np.int64)
 
-    def places(self) -> tuple[list[int], list[int]]:
-        """Return the part and the row of each hit."""
+    def places(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        """Return the segment and the row of each hit."""
         hits = self._hits
-        return ffi.unpack(hits.parts, hits.count), ffi.unpack(hits.rows, hits.count)
+        return copied(hits.segments, hits.count, np.uint32), copied(
+            hits.rows, hits.count, np.uint32
+        )
 
     def per_query(self, queries: int) -> NDArray[np.int64]:
         """Return how many hits each query has."""
         return copied(self._hits.per_query, queries, np.int64)
 
     def explain(
-        self, scorer: Scorer, query: Counter, part: int, row: int
+        self, scorer: Scorer, query: Counter, segment: int, row: int
     ) -> tuple[float, list[tuple[Any, ...]]]:
         """Return a row's score, and (term, count, tf, df, idf, share) for each term of a query."""
         terms = sorted(query.terms().tolist())
         shares, score = ffi.new("tfidf_share[]", len(terms)), ffi.new("double *")
-        check(lib.tfidf_explain(self._c, scorer.c, _rows(query), part, row, shares, score))
+        check(lib.tfidf_explain(self.c, scorer.c, _rows(query), segment, row, shares, score))
         return score[0], [
             (term, each.count, each.tf, each.df, each.idf, each.share)
             for term, each in zip(terms, shares, strict=True)

@@ -1,175 +1,280 @@
-"""Segments of the inverted index. NumPy owns their arrays, and C fills and reads them."""
+"""A segment as C sees it, and what C reads from and writes for one. See csrc/index/api.h."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any
+import threading
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._base import threads
 from tfidf_c._base.lazy import cached_property
-from tfidf_c._native.base import CData, check, ffi, lib, pointer
-from tfidf_c._native.counter import Rows
-from tfidf_c._native.strings import PADDING, Strings
-from tfidf_c._native.weight import Formula
+from tfidf_c._native import base
+from tfidf_c._native.base import CData, copied, ffi, lib, owned, pointer
+from tfidf_c._native.counter import Counter
+from tfidf_c._native.strings import PADDING, Strings, Table
 
 MOST_DOCUMENTS = 2**31 - 1
-_THREADS_FROM = 200_000  # postings: fewer are inverted before a thread could start
-_MOST_SHARES = 8  # of the terms: every share costs a pass over the rows
-# The arrays of a segment, as the fields of tfidf_segment name them.
-POSTING_ARRAYS = {
-    "starts": np.uint64,
-    "rows": np.uint32,
-    "counts": np.uint8,
-    "large_postings": np.uint64,
-    "large_counts": np.uint32,
-}
+PAGE: int = lib.TFIDF_PAGE
+TERMS: int = lib.TFIDF_TERMS
+WORDS: int = lib.TFIDF_WORDS
+IDS: int = lib.TFIDF_IDS
+
+stamps = count(1)  # each names something for C's cache
+
+_failed_read = threading.local()
+
+
+class Source(Protocol):
+    """A blob, whose ``data`` is None unless it is in memory."""
+
+    size: int
+    data: Any
+
+    def read_pages(self, offset: int, into: memoryview) -> None: ...
+
+
+def _remember(kind: Any, error: BaseException, traceback: Any) -> None:
+    _failed_read.error = error
+
+
+@ffi.def_extern(error=False, onerror=_remember)  # type: ignore[untyped-decorator]
+def tfidf_read_pages(handle: CData, offset: int, size: int, into: CData) -> bool:
+    ffi.from_handle(handle).read_pages(offset, memoryview(ffi.buffer(into, size)))
+    return True
+
+
+def check(status: int) -> None:
+    """Raise what a status stands for, or what reading the file for that call raised."""
+    if status and hasattr(_failed_read, "error"):
+        raise vars(_failed_read).pop("error")
+    base.check(status)
+
+
+class Layout(NamedTuple):
+    """The fields of a ``tfidf_layout``."""
+
+    positions: bool = False
+    weighted: bool = False
+    field_bits: int = 0
+
+
+ROWS_ONLY = Layout()
 
 
 class RowSet:
-    """Some of a segment's rows: ``mask`` for NumPy, and a bitmap for C."""
+    """Some of a segment's rows, as a bitmap."""
 
-    def __init__(self, mask: NDArray[np.bool_]) -> None:
-        self.mask = mask
-        packed = np.zeros(-(-len(mask) // 32) * 4, np.uint8)
-        packed[: -(-len(mask) // 8)] = np.packbits(mask, bitorder="little")
-        self.c: CData = ffi.from_buffer("uint32_t[]", packed)
+    def __init__(self, bits: Any, rows: int) -> None:
+        self.rows = rows
+        self.bits = np.zeros(-(-rows // 32) * 4, np.uint8)
+        self.bits[: -(-rows // 8)] = bits
+        if rows % 8:
+            self.bits[rows // 8] &= (1 << rows % 8) - 1
+        self.c: CData = ffi.from_buffer("uint32_t[]", self.bits)
+        self.stamp = next(stamps) % (2**32 - 1) + 1
+
+    @classmethod
+    def of(cls, mask: NDArray[np.bool_]) -> RowSet:
+        return cls(np.packbits(mask, bitorder="little"), len(mask))
+
+    @property
+    def mask(self) -> NDArray[np.bool_]:
+        """A new array, with True for each row of the set."""
+        return np.unpackbits(self.bits, count=self.rows, bitorder="little").view(bool)
+
+    def has(self, rows: NDArray[Any]) -> NDArray[np.bool_]:
+        return (self.bits[rows >> 3] >> (rows & 7) & 1).astype(bool)  # type: ignore[no-any-return]
 
 
-def bitmap(rows: RowSet | None) -> CData:
-    return ffi.NULL if rows is None else rows.c
+class Dictionary:
+    """The first keys of a dictionary's blocks, and where the blocks are."""
+
+    def __init__(self, section: Any) -> None:
+        rows = int.from_bytes(section[:8], "little") + 1
+        if section and 8 + 24 * rows > len(section):
+            check(lib.TFIDF_DAMAGED)
+        self.blocks = np.frombuffer(section[8 : 8 + 24 * rows] or bytes(24), np.uint64).reshape(
+            -1, 3
+        )
+        self._keys = b"".join([section[8 + 24 * rows :], PADDING])
+        starts = self.blocks[:, 0]
+        if starts[-1] != len(self._keys) - len(PADDING) or (starts[1:] < starts[:-1]).any():
+            check(lib.TFIDF_DAMAGED)
+        self.c = [ffi.from_buffer("tfidf_block[]", self.blocks), rows - 1]
+        self.c.append(ffi.from_buffer("uint8_t[]", self._keys))
+
+    @cached_property
+    def first_keys(self) -> Strings:
+        return Strings(np.frombuffer(self._keys, np.uint8), self.blocks[:, 0].copy())
 
 
-class Segment:
-    """The postings of some documents. ``sizes`` has each one's length and largest count."""
+NO_DICTIONARY = Dictionary(b"")
+
+
+def numbers_in_c(numbers: NDArray[Any] | None) -> list[Any]:
+    """The fields of a ``tfidf_numbers``. They borrow the array."""
+    return [ffi.NULL, 0] if numbers is None else [ffi.from_buffer(numbers), numbers.itemsize]
+
+
+class View:
+    """A ``tfidf_segment`` with all its rows live, and all that it borrows."""
 
     def __init__(
-        self, terms: Strings, sizes: NDArray[np.uint32], arrays: dict[str, NDArray[Any]]
+        self,
+        blob: Source,
+        dictionaries: Sequence[Dictionary],
+        layout: Layout,
+        lengths: NDArray[Any],
+        largest_counts: NDArray[Any] | None,
     ) -> None:
-        self.terms = terms
-        self.sizes = np.ascontiguousarray(sizes)
-        self.arrays = arrays
-        self.documents = len(sizes)
-        self.postings = len(arrays["rows"])
-        fields = {name: pointer(array) for name, array in arrays.items()}
-        fields["sizes"] = ffi.from_buffer("tfidf_document[]", self.sizes)
-        fields.update(terms=terms.c[0], documents=len(sizes), large=len(arrays["large_counts"]))
-        self.c: CData = ffi.new("tfidf_segment *", fields)
+        self.dictionaries, self.lengths, self.largest_counts = dictionaries, lengths, largest_counts
+        data = ffi.NULL if blob.data is None else ffi.from_buffer("uint8_t[]", blob.data)
+        self._fields = [
+            [blob.size, data, lib.tfidf_read_pages, ffi.new_handle(blob)],
+            [each.c for each in dictionaries],
+            list(layout),
+            len(lengths),
+            numbers_in_c(lengths),
+            numbers_in_c(largest_counts),
+        ]
+        self.c: CData = ffi.new("tfidf_segment *", self._fields)
 
-    @classmethod
-    def inverted(
-        cls, terms: Strings, df: NDArray[np.uint64], rows: Rows, sizes: NDArray[np.uint32]
-    ) -> Segment:
-        """Build from rows of uint32 counts. The terms are sorted, and each has a ``df`` above 0."""
-        large = 0
-        if sizes[:, 1].max(initial=0) >= lib.TFIDF_LARGE_COUNT:
-            large = int(np.count_nonzero(rows.values >= lib.TFIDF_LARGE_COUNT))
-        arrays = _unfilled(len(df), len(rows.values), large)
-        arrays["starts"][0] = 0
-        np.cumsum(df, dtype=np.uint64, out=arrays["starts"][1:])
-        segment = cls(terms, sizes, arrays)
-        matrix = pointer(rows.starts), pointer(rows.columns), pointer(rows.values)
 
-        def fill(share: tuple[int, int]) -> None:
-            check(lib.tfidf_segment_invert(segment.c, *matrix, *share))
+class Views:
+    """An array of ``tfidf_segment``, each with its live rows (None: all)."""
 
-        if segment.postings < _THREADS_FROM:
-            fill((0, len(terms)))
-        else:
-            shares = min(threads.get_threads(), _MOST_SHARES)
-            even = np.arange(shares + 1, dtype=np.uint64) * segment.postings // shares
-            threads.run(fill, pairwise(arrays["starts"].searchsorted(even).tolist()))
-        if large:
-            lib.tfidf_segment_list_large(segment.c, *matrix)
-        return segment
+    def __init__(self, segments: Iterable[tuple[View, RowSet | None]]) -> None:
+        self._borrowed = segments = list(segments)
+        self.c: CData = ffi.new("tfidf_segment[]", [view.c[0] for view, _ in segments])
+        for c, (_, live) in zip(self.c, segments, strict=True):
+            if live is not None:
+                c.live, c.live_stamp = live.c, live.stamp
 
-    @classmethod
-    def checked(
-        cls, terms: Strings, sizes: NDArray[np.uint32], arrays: dict[str, NDArray[Any]]
-    ) -> Segment:
-        """Rebuild from a file's arrays, which are of the right types but may hold anything."""
-        lengths = {name: len(array) for name, array in arrays.items()}
-        if lengths != _lengths(len(terms), lengths["rows"], lengths["large_counts"]):
+    def __len__(self) -> int:
+        return len(self._borrowed)
+
+    def terms(self) -> tuple[Strings, NDArray[np.uint64]]:
+        """Return the terms that a live row has, and how many do."""
+        found, _scan = _scanned(lib.tfidf_scan_terms, self.c, len(self))
+        terms = _checked(found.keys)
+        if not terms.are_ascending():
             check(lib.TFIDF_DAMAGED)
-        segment = cls(terms, sizes, arrays)
-        check(lib.tfidf_segment_check(segment.c, segment.postings))
-        return segment
+        return terms, copied(found.numbers, len(terms), np.uint64)
 
-    @classmethod
-    def merged(cls, parts: Sequence[tuple[Segment, RowSet | None]]) -> Segment:
-        """Join the given rows (None: all) of each segment, in order."""
-        segments = [segment for segment, _ in parts]
-        kept = [each.sizes if live is None else each.sizes[live.mask] for each, live in parts]
-        sizes = np.concatenate([np.empty((0, 2), np.uint32), *kept])
-        terms = sum(len(each.terms) for each in segments)
-        postings = sum(
-            each.postings if live is None else int(each.df(live).sum()) for each, live in parts
-        )
-        arrays = _unfilled(terms, postings, sum(each.c.large for each in segments))
-        text = np.zeros(sum(len(each.terms.data) for each in segments) + len(PADDING), np.uint8)
-        offsets = np.empty(terms + 1, np.uint64)
-
-        made = ffi.new("tfidf_segment *", {name: pointer(array) for name, array in arrays.items()})
-        sources = ffi.new("tfidf_part[]", [[each.c, bitmap(live)] for each, live in parts])
-        check(lib.tfidf_segment_merge(sources, len(parts), made, pointer(text), pointer(offsets)))
-        terms = made.terms.count
-        for name, length in _lengths(terms, postings, made.large).items():
-            if length < len(arrays[name]):
-                arrays[name] = arrays[name][:length].copy()
-        text = text[: int(offsets[terms]) + len(PADDING)].copy()
-        return cls(Strings(text, offsets[: terms + 1].copy()), sizes, arrays)
-
-    @cached_property
-    def prefixes(self) -> CData:
-        prefixes = pointer(np.empty(len(self.terms), np.uint64))
-        lib.tfidf_segment_prefixes(self.c, prefixes)
-        return prefixes
-
-    def find(self, strings: Strings) -> NDArray[np.int32]:
-        """Return the term that each string is, or -1."""
-        terms = np.empty(len(strings), np.int32)
-        lib.tfidf_segment_find(self.c, self.prefixes, strings.c, pointer(terms))
-        return terms
-
-    def df(self, live: RowSet | None, terms: NDArray[np.int32] | None = None) -> NDArray[np.uint64]:
-        """Return how many live rows hold each term, or each of ``terms`` (0 for -1)."""
-        if terms is None:
-            terms = np.arange(len(self.terms), dtype=np.int32)
-        df = np.empty(len(terms), np.uint64)
-        lib.tfidf_segment_df(self.c, bitmap(live), pointer(terms), len(terms), pointer(df))
+    def find(
+        self, kind: int, keys: Strings, rows: NDArray[np.uint32] | None = None
+    ) -> NDArray[np.uint64]:
+        """Return how many live rows have each key, and put the last of them in ``rows``."""
+        df = np.zeros(len(keys), np.uint64)
+        for number in range(len(self)):
+            check(lib.tfidf_find_keys(self.c + number, kind, keys.c, pointer(df), pointer(rows)))
         return df
 
-    def norms(
-        self, formula: Formula, idf: NDArray[np.float64], mean_length: float
-    ) -> NDArray[np.float64]:
-        """Return each row's sum of squared weights (l2) or of their magnitudes (l1)."""
-        norms = np.empty(self.documents)
-        lib.tfidf_segment_norms(self.c, formula.c, pointer(idf), mean_length, pointer(norms))
-        return norms
-
-    def row(self, row: int) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
-        """Return one document's terms and their counts."""
-        row_starts, columns = self._terms_by_row
-        terms = columns[row_starts[row] : row_starts[row + 1]]
-        counts = np.empty(len(terms), np.uint32)
-        lib.tfidf_segment_counts(self.c, row, pointer(terms), len(terms), pointer(counts))
-        return terms, counts
-
-    @cached_property
-    def _terms_by_row(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-        row_starts = np.empty(self.documents + 1, np.int64)
-        columns = np.empty(self.postings, np.int32)
-        lib.tfidf_segment_terms_by_row(self.c, pointer(row_starts), pointer(columns))
-        return row_starts, columns
+    def new_rows(self) -> NDArray[np.uint32] | None:
+        """Return each row's number in a merge, unless no row is deleted."""
+        if all(live is None for _, live in self._borrowed):
+            return None
+        rows = np.empty(sum(c.rows for c in self.c), np.uint32)
+        lib.tfidf_renumber(self.c, len(self), pointer(rows))
+        return rows
 
 
-def _lengths(terms: int, postings: int, large: int) -> dict[str, int]:
-    return dict(zip(POSTING_ARRAYS, (terms + 1, postings, postings, large, large), strict=True))
+def _scanned(function: Any, *arguments: Any) -> tuple[CData, CData]:
+    """Return what a scan finds, and the owner of its memory."""
+    scan = owned(lib.tfidf_scan_new(), lib.tfidf_scan_free)
+    check(function(scan, *arguments))
+    return lib.tfidf_scan_contents(scan), scan
 
 
-def _unfilled(terms: int, postings: int, large: int) -> dict[str, NDArray[Any]]:
-    lengths = _lengths(terms, postings, large)
-    return {name: np.empty(lengths[name], dtype) for name, dtype in POSTING_ARRAYS.items()}
+def _checked(strings: CData) -> Strings:
+    copy = Strings.copy_of(strings)
+    return copy if copy.data.max(initial=0) < 128 else Strings.checked(copy.data, copy.offsets)
+
+
+def keys_of(view: View, kind: int) -> tuple[Strings, Strings]:
+    """Return a dictionary's keys, less stop words, and their stems if they are words."""
+    found, _scan = _scanned(lib.tfidf_scan_keys, view.c, kind)
+    return _checked(found.keys), _checked(found.stems)
+
+
+def rows_of(view: View, first: int, rows: int) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+    """Return where each of some rows starts, and their (term, count) pairs. See ``keys_of``."""
+    found, _scan = _scanned(lib.tfidf_scan_rows, view.c, first, rows)
+    starts = copied(found.numbers, rows + 1, np.int64)
+    return starts, copied(found.entries, 2 * int(starts[-1]), np.uint32).reshape(-1, 2)
+
+
+def stems_in(view: View, words: Strings) -> list[str]:
+    """Return each word's saved stem, or an empty one."""
+    found, _scan = _scanned(lib.tfidf_scan_stems, view.c, words.c)
+    return _checked(found.stems).tolist()
+
+
+class Listed:
+    """Occurrences of terms, as a counter lists them. Row i has starts[i] to starts[i + 1]."""
+
+    def __init__(self, terms: Strings, starts: NDArray[Any], occurrences: NDArray[Any]) -> None:
+        arrays = pointer(starts.astype(np.uint64)), pointer(occurrences.astype(np.uint32))
+        self._borrowed = terms, arrays
+        self.rows = len(starts) - 1
+        fields = dict(zip(("row_starts", "occurrences"), arrays, strict=True))
+        self.c: CData = ffi.new(
+            "tfidf_counted *", fields | {"terms": terms.c[0], "rows": self.rows}
+        )
+
+
+def occurrences_in(counter: Counter) -> int:
+    contents = lib.tfidf_counter_contents(counter.c)
+    return int(contents.row_starts[contents.rows])
+
+
+class DictionaryWriter:
+    """Writes one dictionary, or one range of a merged one, with one of its first four methods."""
+
+    def __init__(self, layout: Layout = ROWS_ONLY) -> None:
+        self._c: CData = owned(lib.tfidf_writer_new(layout), lib.tfidf_writer_free)
+
+    def invert(self, listing: Counter | Listed, weights: Sequence[int]) -> NDArray[np.uint32]:
+        """Return each document's length and largest count. It is a row for each weight."""
+        rows = listing.c[0] if type(listing) is Listed else lib.tfidf_counter_contents(listing.c)
+        sizes = np.zeros((listing.rows // len(weights), 2), np.uint32)
+        into = ffi.from_buffer("tfidf_document[]", sizes)
+        check(lib.tfidf_write_postings(self._c, rows, list(weights), len(weights), into))
+        return sizes
+
+    def words(self, words: Strings, stems: Strings | None) -> None:
+        check(lib.tfidf_write_words(self._c, words.c, ffi.NULL if stems is None else stems.c))
+
+    def merge_postings(
+        self, sources: Views, bounds: Strings, number: int, new_rows: NDArray[np.uint32] | None
+    ) -> None:
+        arguments = sources.c, len(sources), bounds.c, number, pointer(new_rows)
+        check(lib.tfidf_merge_postings(self._c, *arguments))
+
+    def merge_words(self, sources: Views, bounds: Strings, number: int, dropped: Table) -> None:
+        check(lib.tfidf_merge_words(self._c, sources.c, len(sources), bounds.c, number, dropped.c))
+
+    def written(self) -> Written:
+        """Return what it holds. The ``data`` is only borrowed."""
+        made = lib.tfidf_writer_contents(self._c)
+        sizes = made.sizes
+        return Written(
+            copied(made.blocks, 3 * made.count, np.uint64).reshape(-1, 3),
+            ffi.buffer(made.keys, sizes.key)[:] if made.count else b"",
+            ffi.buffer(made.entries, sizes.entries)[:] if made.count else b"",
+            ffi.buffer(made.data, sizes.data) if sizes.data else b"",
+            Strings.copy_of(made.dropped) if made.dropped.count else None,
+        )
+
+
+class Written(NamedTuple):
+    """The fields of a ``tfidf_written``."""
+
+    blocks: NDArray[np.uint64]
+    keys: bytes
+    entries: bytes
+    data: Any
+    dropped: Strings | None

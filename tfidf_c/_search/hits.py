@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +9,7 @@ from numpy.typing import NDArray
 
 from tfidf_c._matches import Matches
 from tfidf_c._native.search import Searcher
-from tfidf_c._search.parts import Batch
+from tfidf_c._search.snapshot import Snapshot
 
 _FIRST_ROOM = 2**24  # hits: the most that a batch search sets aside before it has found them
 
@@ -24,30 +22,23 @@ class Found(NamedTuple):
     scores: NDArray[np.float64]
 
 
-class HitMaker:
-    """Reads a searcher's hits, in the ids, texts and metadata of some batches."""
-
-    def __init__(self, batches: Sequence[Batch]) -> None:
-        self._text_ids = [batch.ids.by_row for batch in batches if batch.ids.numbers is None]
-        texts = [batch.texts.by_row if batch.texts else None for batch in batches]
-        metadata = [batch.metadata.by_row if batch.metadata else None for batch in batches]
-        self.stored = self._text_ids or None, texts, metadata
-        self.id_dtype = np.dtype(object if self._text_ids else np.int64)
-
-    def found(self, searcher: Searcher, queries: int) -> Found:
-        if self._text_ids:
-            parts, rows = searcher.places()
-            by_hit = map(self._text_ids.__getitem__, parts)
-            ids = np.fromiter(map(getitem, by_hit, rows), object, len(rows))
-        else:
-            ids = searcher.numbers()
-        return Found(searcher.per_query(queries), ids, searcher.scores())
+def found_by(searcher: Searcher, snapshot: Snapshot, queries: int) -> Found:
+    if snapshot.id_kind is str:
+        numbers, rows = searcher.places()
+        ids = np.empty(len(rows), object)
+        for number, segment in enumerate(snapshot.segments):
+            if (here := numbers == number).any():
+                ids[here] = segment.ids_at(rows[here])
+    else:
+        ids = searcher.numbers()
+    return Found(searcher.per_query(queries), ids, searcher.scores())
 
 
 class Gathering:
     """Hits on their way into one ``Matches``. Each run's arrays can then serve the next run."""
 
-    def __init__(self, id_dtype: np.dtype[Any], most: int) -> None:
+    def __init__(self, id_kind: type, most: int) -> None:
+        id_dtype = np.dtype(object if id_kind is str else np.int64)
         # Numbers take no memory until they are written, but objects do.
         room = 0 if id_dtype.hasobject else min(most, _FIRST_ROOM)
         self._arrays = np.empty(room, np.int64), np.empty(room, id_dtype), np.empty(room)

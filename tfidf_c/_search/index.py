@@ -1,50 +1,54 @@
-"""The ``Index``: what users call. It checks arguments, and holds the current snapshot."""
+"""The ``Index``: what users call. It checks arguments, and hands them to its snapshot or home."""
 
 from __future__ import annotations
 
 import dataclasses
 import os
-import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tfidf_c._analysis import Analyzer, analyzer_from_json, analyzer_to_json
-from tfidf_c._base import checks, container, text_input
+from tfidf_c._analysis import Analyzer
+from tfidf_c._base import checks
 from tfidf_c._base.files import FilePath
+from tfidf_c._base.naming import public
 from tfidf_c._base.text_input import Texts
 from tfidf_c._base.threads import Progress
-from tfidf_c._counts.counting import count
 from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._matches import Matches
 from tfidf_c._native.search import Hit
-from tfidf_c._native.segment import Segment
 from tfidf_c._native.strings import Strings
+from tfidf_c._search import homes, saving
 from tfidf_c._search import queries as running
-from tfidf_c._search import storage
-from tfidf_c._search.columns import Column
-from tfidf_c._search.ids import new_ids, numbered_ids
-from tfidf_c._search.metadata import METADATA, new_metadata
-from tfidf_c._search.parts import Batch, checked_choice, merged
-from tfidf_c._search.results import Document, Explanation, Id, Snippet, Value
-from tfidf_c._search.snapshot import Counts, Snapshot
+from tfidf_c._search.homes import FileHome, Home, MemoryHome
+from tfidf_c._search.metadata import checked_where
+from tfidf_c._search.results import Document, Explanation, Id, Snippet
+from tfidf_c._search.segments.ids import numbered_ids
+from tfidf_c._search.segments.merging import merged
+from tfidf_c._search.settings import IndexSettings
+from tfidf_c._search.snapshot import Snapshot
 from tfidf_c._search.snippet import best_passage
-from tfidf_c._weighting import BM25, TfIdf, Weighting, formula
+from tfidf_c._search.store.cache import Cache
+from tfidf_c._weighting import BM25, Weighting, formula
 
 Text = str | list[str]  # a list where the analyzer's tokens are "given"
 Where = Mapping[str, Any]
 
 
+@public
 class Index:
     """An exact search index that can be changed at any time, and searched from many threads.
+
+    This makes one in memory, and ``Index.open`` one on disk.
 
     Args:
         analyzer: how documents and queries become terms.
         weighting: how they are scored. With ``norm="l2"`` a score is a cosine, and otherwise the
             sum of the document's weights over the query's terms.
         store_text: whether to keep the texts, for hits and snippets.
+        positions: whether to keep where each word stands, for phrases and ``field:``.
+        fields: how many times each field counts, such as ``{"title": 3, "body": 1}``. A text is
+            then a mapping, and the texts may be a table.
 
     >>> index = Index()
     >>> index.add(["plum jam", "rye bread", "plum tart"], ids=["jam", "rye", "tart"])
@@ -59,97 +63,163 @@ class Index:
         weighting: Weighting = BM25(),
         *,
         store_text: bool = False,
+        positions: bool = True,
+        fields: Mapping[str, int] | None = None,
     ) -> None:
-        checks.instance("analyzer", analyzer, Analyzer)
-        checks.instance("weighting", weighting, BM25, TfIdf)
-        self._analyzer = analyzer
-        self._store_text = checks.flag("store_text", store_text)
-        if store_text and analyzer.tokens == "given":
-            raise ValueError("store_text needs texts, and this analyzer takes lists of tokens")
-        self._snapshot = Snapshot(weighting)
-        self._locks: dict[int, threading.Lock] = {}
+        settings = IndexSettings(analyzer, weighting, store_text, positions, fields)  # type: ignore[arg-type]
+        self._home: Home = MemoryHome(Snapshot(settings, Cache()))
+
+    @classmethod
+    def open(
+        cls,
+        path: FilePath,
+        analyzer: Analyzer | None = None,
+        weighting: Weighting | None = None,
+        *,
+        store_text: bool | None = None,
+        positions: bool | None = None,
+        fields: Mapping[str, int] | None = None,
+        readonly: bool = False,
+        cache_mb: float = 128,
+        mode: int = 0o666,
+    ) -> Index:
+        """Open an index that stays in its file, which is made if need be.
+
+        Any number of processes may read and write it. A change is durable when it returns, and a
+        search sees every change so far. Options that are left out come from the file, and one
+        that differs from it is a ValueError.
+
+        Args:
+            readonly: whether to refuse changes, and a missing file.
+            cache_mb: how much memory may hold what has been decoded.
+            mode: the permissions of a new file, less the umask.
+
+        >>> with Index.open("pantry.index") as index:
+        ...     index.add(["plum jam", "rye bread"], ids=["jam", "rye"])
+        ['jam', 'rye']
+        >>> Index.open("pantry.index", readonly=True).search("bread")[0].id
+        'rye'
+        """
+        path, readonly = os.fspath(path), checks.flag("readonly", readonly)
+        cache_size = int(checks.number("cache_mb", cache_mb, 0, 2**30) * 2**20)
+        options = zip(
+            ("analyzer", "weighting", "store_text", "positions", "fields"),
+            (analyzer, weighting, store_text, positions, fields),
+            strict=True,
+        )
+        chosen: dict[str, Any] = {name: value for name, value in options if value is not None}
+        if not readonly and not os.path.exists(path):
+            FileHome.create(
+                path, IndexSettings(**chosen), checks.whole_number("mode", mode, 0, 0o777)
+            )
+        home = FileHome(path, readonly, cache_size)
+        if chosen:
+            home.snapshot().settings.check_same(chosen, path)
+        return cls._in(home)
+
+    def close(self) -> None:
+        """Let go of an open index's file and cache. Hits stay good. In memory it does nothing."""
+        if isinstance(self._home, FileHome):
+            self._home.close()
+
+    def __enter__(self) -> Index:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     @property
     def analyzer(self) -> Analyzer:
-        return self._analyzer
+        return self._home.settings.analyzer
 
     @property
     def weighting(self) -> Weighting:
-        return self._snapshot.weighting
+        return self._home.settings.weighting
 
     @property
     def store_text(self) -> bool:
-        return self._store_text
+        return self._home.settings.store_text
+
+    @property
+    def positions(self) -> bool:
+        return self._home.settings.positions
+
+    @property
+    def fields(self) -> dict[str, int] | None:
+        fields = self._home.settings.fields
+        return fields and fields.copy()
 
     def add(
         self,
         texts: Texts,
         ids: Iterable[Id] | None = None,
-        metadata: Iterable[Mapping[str, Value] | None] | None = None,
+        metadata: Iterable[Mapping[str, Any] | None] | None = None,
         *,
         progress: Progress | None = None,
     ) -> list[Id]:
         """Add documents, replace those whose ids are known, and return their ids.
 
         ``ids`` are all str or all int; without them, numbers run on from the largest ever used.
-        ``metadata`` has a flat dict for each text. A failed call changes nothing.
+        ``metadata`` has a dict for each text. All three are read once, as they are needed, so they
+        may be generators. A failed call changes nothing.
         """
-        given = None if ids is None else new_ids(ids)
-        records = None if metadata is None else new_metadata(metadata)
-        stored = text_input.text_list(texts) if self._store_text else None
-        tally = count(
-            texts if stored is None else stored, self._analyzer.pipeline, progress=progress
-        )
-        terms, sizes = tally.vocabulary, tally.documents()
-        for name, values in (("ids", given), ("metadata", records)):
-            if values is not None and len(values) != len(sizes):
-                raise ValueError(f"there are {len(sizes):,} texts, but {name} for {len(values):,}")
-        if not len(sizes):
-            return []
-        segment = Segment.inverted(terms.terms, terms.df, tally.rows(), sizes)
-        text_column = Column(stored) if stored else None
-        metadata_column = Column(records, METADATA) if records and any(records) else None
-        with self._lock():
-            snapshot = self._snapshot
-            added = given or numbered_ids(snapshot.next_id, len(sizes))
-            result = added.tolist()
-            self._snapshot = snapshot.with_added(
-                Batch(segment, added, text_column, metadata_column)
-            )
-        return result
+        checks.progress(progress)
+        with self._home.changing() as change:
+            return change.add(texts, ids, metadata, progress)
 
     def delete(self, ids: Iterable[Id] | None = None, *, where: Where | None = None) -> int:
         """Delete the documents that have one of ``ids`` and pass ``where``; return how many.
 
         Unknown ids are skipped.
         """
-        choice = checked_choice(ids, where)
-        if choice.ids is None and not choice.conditions:
+        test = checked_where(where)
+        if ids is None and test is None:
             raise ValueError("say what to delete, with ids or where; for all, pass index.ids()")
-        with self._lock():
-            before = self._snapshot
-            self._snapshot = after = before.without(choice)
-        return before.documents - after.documents
+        with self._home.changing() as change:
+            return change.delete(ids, test)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Index]:
+        """Make the changes in a ``with`` block all at once, or none of them if it raises.
+
+        No other writer comes in between, and only this thread sees them before the end.
+
+        >>> index = Index()
+        >>> with index.transaction():
+        ...     added = index.add(["plum jam", "rye bread"])
+        ...     deleted = index.delete([0])
+        >>> index.ids()
+        [1]
+        """
+        with self._home.changing():
+            yield self
+
+    def compact(self) -> None:
+        """Rewrite the index, so that deleted documents leave no trace, and it is at its smallest.
+
+        Inside a transaction, that happens as part of the commit.
+        """
+        with self._home.changing() as change:
+            change.purge = True
 
     def __len__(self) -> int:
-        return self._snapshot.documents
+        return self._home.snapshot().documents
 
     def __contains__(self, id: object) -> bool:
         try:
-            self._snapshot.place_of(id)
+            self._home.snapshot().place_of(id)
         except KeyError:
             return False
         return True
 
     def ids(self, where: Where | None = None) -> list[Id]:
         """Return the ids of the documents that pass ``where``, in order of insertion."""
-        return self._snapshot.ids(checked_choice(None, where))
+        return self._home.snapshot().ids(where)
 
     def get(self, id: Id) -> Document:
         """Return a document, or raise KeyError."""
-        snapshot = self._snapshot
-        part, row = snapshot.place_of(id)
-        return snapshot.parts[part].batch.document(row)
+        snapshot = self._home.snapshot()
+        return snapshot.document(*snapshot.place_of(id))
 
     def search(
         self,
@@ -172,12 +242,12 @@ class Index:
             where: tests on metadata, such as ``{"tag": ["a", "b"], "year": {">=": 2020}}``.
         """
         if type(query) is not str:
-            running.check_query(query, self._analyzer)
+            running.check_query(query, self.analyzer)
         if require_all is not False:
             require_all = checks.flag("require_all", require_all)
-        snapshot = self._snapshot
+        snapshot = self._home.snapshot()
         request = snapshot.request(k, min_score, ids, where)
-        return running.search_one(snapshot, self._analyzer, request, query, require_all)
+        return running.search_one(snapshot, request, query, require_all)
 
     def search_many(
         self,
@@ -199,9 +269,9 @@ class Index:
         array([0, 2])
         """
         checks.progress(progress)
-        snapshot, strict = self._snapshot, checks.flag("require_all", require_all)
+        snapshot, strict = self._home.snapshot(), checks.flag("require_all", require_all)
         request = snapshot.request(k, min_score, ids, where)
-        return running.search_many(snapshot, self._analyzer, request, queries, strict, progress)
+        return running.search_many(snapshot, request, queries, strict, progress)
 
     def similar(
         self,
@@ -214,102 +284,96 @@ class Index:
         where: Where | None = None,
     ) -> list[Hit]:
         """Search with a document as the query, and leave that document out."""
-        snapshot, strict = self._snapshot, checks.flag("require_all", require_all)
+        snapshot, strict = self._home.snapshot(), checks.flag("require_all", require_all)
         request = snapshot.request(k, min_score, ids, where)
-        return running.search_similar(snapshot, self._analyzer, request, id, strict)
+        return running.search_similar(snapshot, request, id, strict)
 
     def explain(self, query: Text, id: Id) -> Explanation:
         """Return a document's score for a query, with the share of each term that they have."""
-        running.check_query(query, self._analyzer)
-        return running.explain(self._snapshot, self._analyzer, query, id)
+        running.check_query(query, self.analyzer)
+        return running.explain(self._home.snapshot(), query, id)
 
     def snippet(self, query: str, id: Id, width: int = 160, *, text: str | None = None) -> Snippet:
         """Return the passage of at most ``width`` characters that best matches the query.
 
         ``text`` is the document's, for an index that does not store it.
         """
-        if self._analyzer.tokens == "given":
+        if self.analyzer.tokens == "given":
             raise ValueError("a snippet needs texts, and this analyzer takes lists of tokens")
-        running.check_query(query, self._analyzer)
+        running.check_query(query, self.analyzer)
         width = checks.whole_number("width", width, 1)
         stored = self.get(id).text
         if (text := stored if text is None else text) is None:
             raise ValueError("a snippet needs the text: use Index(store_text=True), or pass text")
         if not isinstance(text, str):
             raise TypeError(f"text must be a str, not {type(text).__name__}")
-        terms = list(set(self._analyzer(query)))
-        documents, df = self._frequencies(Strings.of(terms))
+        terms = list(set(self.analyzer(query)))
+        documents, df = self._home.snapshot().frequencies(Strings.of(terms))
         idf = formula(BM25()).idf(documents, df)  # always positive, unlike some weightings'
         weights = dict(zip(terms, idf.tolist(), strict=True))
-        return best_passage(text, self._analyzer.spans(text), weights, width)
+        return best_passage(text, self.analyzer.spans(text), weights, width)
 
     def save(self, path: FilePath) -> None:
-        """Write the index to one file, which appears whole or not at all."""
-        analyzer = analyzer_to_json(self._analyzer)
-        container.save(path, storage.to_contents(self._snapshot, analyzer, self._store_text))
+        """Write the index to one file, which appears whole or not at all.
+
+        Saving a loaded index over its file is a ValueError if that has changed in the meantime.
+        """
+        homes.save(self._home, os.fspath(path))
 
     @classmethod
     def load(cls, path: FilePath) -> Index:
-        """Read a saved index. It runs no code, and raises ``FormatError`` on any other file."""
-        return container.load(path, storage.KIND, cls._from_contents)
+        """Read an index into memory. It runs no code; any other file is a ``FormatError``."""
+        return cls._in(MemoryHome.loaded(os.fspath(path)))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        snapshot = self._snapshot
-        data = container.dumps(storage.to_contents(snapshot, None, self._store_text))
-        return type(self)._unpickle, (data, self._analyzer, snapshot.corpus)
+    def __getstate__(self) -> dict[str, Any]:
+        """An open index pickles as its path, so that another process opens the same file."""
+        home = self._home
+        if isinstance(home, FileHome):
+            return {"path": home.path, "readonly": home.readonly, "cache_size": home.cache_size}
+        snapshot = home.snapshot()
+        data = saving.to_bytes(snapshot, saving.settings_blob(snapshot.settings, False))
+        return {"data": data, "analyzer": snapshot.settings.analyzer, "corpus": snapshot.corpus}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "path" in state:
+            self._home = FileHome(**state)
+        else:
+            snapshot = saving.from_bytes(state["data"], state["analyzer"])
+            self._home = MemoryHome(dataclasses.replace(snapshot, corpus=state["corpus"]))
 
     def __copy__(self) -> Index:
-        return self._with(self._snapshot)
+        return self._in(self._home.copy())
 
     def __repr__(self) -> str:
-        return f"<Index of {len(self):,} documents, {self.analyzer!r}, {self.weighting!r}>"
+        return f"<Index of {self._home.described()}, {self.analyzer!r}, {self.weighting!r}>"
 
-    # For the rest of the package.
-
-    def _vocabulary(self) -> Vocabulary:
-        """Return the live documents' own terms and statistics."""
-        return self._snapshot.vocabulary()
-
-    def _counts(self) -> Counts:
-        """Return the live documents as rows of counts, all from one state of the index."""
-        return self._snapshot.counts()
-
-    def _scored_by(self, corpus: Vocabulary) -> Index:
-        """Return a copy that scores as a shard of a corpus. Pickles keep that; files do not."""
-        return self._with(dataclasses.replace(self._snapshot, corpus=corpus))
-
-    def _numbered_from(self, first: int) -> Index:
-        """Return a copy whose ids count up from ``first``, in order of insertion."""
-        snapshot = Snapshot(self.weighting)
-        if len(self):
-            batch = merged(self._snapshot.parts)
-            ids = numbered_ids(first, len(self))
-            snapshot = snapshot.with_added(Batch(batch.segment, ids, batch.texts, batch.metadata))
-        return self._with(snapshot)
-
-    def _frequencies(self, terms: Strings) -> tuple[int, NDArray[np.uint64]]:
-        """Return the number of documents, and the document frequency of each term."""
-        snapshot = self._snapshot
-        return (snapshot.corpus or snapshot).documents, snapshot.df(terms)
-
-    def _with(self, snapshot: Snapshot) -> Index:
-        index = type(self)(self._analyzer, snapshot.weighting, store_text=self._store_text)
-        index._snapshot = snapshot
+    @classmethod
+    def _in(cls, home: Home) -> Index:
+        index = cls.__new__(cls)
+        index._home = home
         return index
 
-    def _lock(self) -> threading.Lock:
-        """Return the writers' lock. A forked child gets its own: the parent's may be held."""
-        return self._locks.setdefault(os.getpid(), threading.Lock())
-
     @classmethod
-    def _from_contents(
-        cls, contents: container.Contents, analyzer: Analyzer | None = None
-    ) -> Index:
-        snapshot, store_text = storage.from_contents(contents)
-        analyzer = analyzer or analyzer_from_json(contents.settings["analyzer"])
-        return cls(analyzer, store_text=store_text)._with(snapshot)
+    def _unpickle(cls, data: bytes, analyzer: Analyzer, corpus: None) -> Index:
+        """The pickles of 0.1 name this."""
+        return cls._in(MemoryHome(saving.from_bytes(data, analyzer)))
 
-    @classmethod
-    def _unpickle(cls, data: bytes, analyzer: Analyzer, corpus: Vocabulary | None) -> Index:
-        index = container.loads(data, storage.KIND, lambda read: cls._from_contents(read, analyzer))
-        return index if corpus is None else index._scored_by(corpus)
+
+def snapshot_of(index: Index) -> Snapshot:
+    """For the rest of the package: one fixed state, with its vocabulary, counts and pipeline."""
+    return index._home.snapshot()
+
+
+def shard_of(
+    index: Index, *, corpus: Vocabulary | None = None, first_id: int | None = None
+) -> Index:
+    """Return a copy that scores as a shard of a ``corpus``, or whose ids count from ``first_id``.
+
+    Pickles keep the corpus; files do not.
+    """
+    snapshot = snapshot_of(index)
+    if first_id is not None and snapshot.segments:
+        ids = numbered_ids(first_id, snapshot.documents)
+        segment = merged(snapshot.segments, lambda _: None, ids)
+        snapshot = Snapshot(snapshot.settings, snapshot.cache).with_added(segment, ids)
+    return Index._in(MemoryHome(dataclasses.replace(snapshot, corpus=corpus or snapshot.corpus)))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tfidf_c._analysis import Analyzer, Pipeline
 from tfidf_c._base import text_input, threads
@@ -13,8 +14,9 @@ from tfidf_c._base.text_input import Chunk, Texts
 from tfidf_c._base.threads import Progress
 from tfidf_c._matches import Matches
 from tfidf_c._native.counter import KEEP_ROWS, Counter
-from tfidf_c._native.search import Hit, Query, Request, Searcher
-from tfidf_c._search.hits import Found, Gathering
+from tfidf_c._native.search import CountedQuery, Hit, Request, Searcher
+from tfidf_c._native.strings import Strings
+from tfidf_c._search.hits import Found, Gathering, found_by
 from tfidf_c._search.results import Explanation, TermShare
 from tfidf_c._search.snapshot import Snapshot
 
@@ -22,6 +24,7 @@ from tfidf_c._search.snapshot import Snapshot
 # handing it over, few enough that the hits stay in cache and Ctrl-C is noticed soon.
 TASK_QUERIES = 256
 TASK_HITS = 2**14
+TASK_WORK = 2**31  # and about this many characters of queries times documents
 
 
 def check_query(query: object, analyzer: Analyzer) -> None:
@@ -31,18 +34,16 @@ def check_query(query: object, analyzer: Analyzer) -> None:
         )
 
 
-def search_one(
-    snapshot: Snapshot, analyzer: Analyzer, request: Request, query: Any, require_all: bool
-) -> list[Hit]:
-    pipeline = analyzer.pipeline
+def search_one(snapshot: Snapshot, request: Request, query: Any, require_all: bool) -> list[Hit]:
+    pipeline = snapshot.pipeline
     counted = pipeline.borrow([query], KEEP_ROWS)
     required = None
     if require_all:
-        strict = _required_pipeline(analyzer)
+        strict = _required_pipeline(snapshot)
         required = counted if strict is None else strict.borrow([query], KEEP_ROWS)
     searcher = Searcher.take()
-    searcher.search(snapshot.scorer, request, counted, required)
-    hits = searcher.hits(snapshot.hit_maker.stored)
+    searcher.search(snapshot.scorer(), request, counted, required)
+    hits = searcher.hits(snapshot.stored)
     searcher.release()
     pipeline.give_back(counted)
     if required is not None and strict is not None:
@@ -52,26 +53,27 @@ def search_one(
 
 def search_many(
     snapshot: Snapshot,
-    analyzer: Analyzer,
     request: Request,
     queries: Texts,
     require_all: bool,
     progress: Progress | None,
 ) -> Matches:
-    scorer, pipeline = snapshot.scorer, analyzer.pipeline
-    strict = _required_pipeline(analyzer) if require_all else None
+    pipeline = snapshot.pipeline
+    strict = _required_pipeline(snapshot) if require_all else None
     pipelines = [pipeline] if strict is None else [pipeline, strict]
     counters = threads.PerThread(lambda: [Counter(each.rules) for each in pipelines])
     total = text_input.known_length(queries)
-    gathering = Gathering(snapshot.hit_maker.id_dtype, (total or 0) * request[0])
+    gathering = Gathering(snapshot.id_kind, (total or 0) * request[0])
 
     def search(chunk: Chunk) -> list[Found]:
         counted = counters.get()
         for each, counter in zip(pipelines, counted, strict=True):
             each.feed(counter.start(KEEP_ROWS), chunk)
         searcher = Searcher.take()
-        searcher.search(scorer, request, counted[0], counted[-1] if require_all else None)
-        found = snapshot.hit_maker.found(searcher, len(chunk.rows))
+        searcher.search(
+            snapshot.scorer(), request, counted[0], counted[-1] if require_all else None
+        )
+        found = found_by(searcher, snapshot, len(chunk.rows))
         searcher.release()
         return [found]
 
@@ -81,53 +83,66 @@ def search_many(
             progress(gathering.queries, total)
 
     size = max(1, min(TASK_QUERIES, TASK_HITS // request[0]))
-    threads.run(search, _split(pipeline.chunks(queries), size), gather)
+    characters = TASK_WORK // (snapshot.documents + 2**12)
+    threads.run(search, _split(pipeline.chunks(queries), size, characters), gather)
     return gathering.matches()
 
 
-def search_similar(
-    snapshot: Snapshot, analyzer: Analyzer, request: Request, id: Any, require_all: bool
-) -> list[Hit]:
-    part, row = snapshot.place_of(id)
-    segment = snapshot.parts[part].batch.segment
-    terms, counts = segment.row(row)
-    query = Query(segment.terms, terms, counts)
+def search_similar(snapshot: Snapshot, request: Request, id: Any, require_all: bool) -> list[Hit]:
+    number, row = snapshot.place_of(id)
+    terms, entries = _terms_of(snapshot, number, row)
+    query = CountedQuery(terms, entries)
     required = query if require_all else None
-    if require_all and (strict := _required_pipeline(analyzer)):
-        spelled = segment.terms.take(terms).tolist()
-        pairs = _terms(analyzer.pipeline, spelled) - _terms(strict, spelled)
-        single = np.array([term not in pairs for term in spelled], bool)
-        required = Query(segment.terms, terms[single], counts[single])
+    if require_all and (strict := _required_pipeline(snapshot)):
+        spelled = terms.take(entries[:, 0]).tolist()
+        pairs = _terms(snapshot.pipeline, spelled) - _terms(strict, spelled)
+        required = CountedQuery(
+            terms, entries[np.array([term not in pairs for term in spelled], bool)]
+        )
     k, *options = request
     searcher = Searcher.take()
-    searcher.search(snapshot.scorer, (k + 1, *options), query, required)  # type: ignore[arg-type]
-    hits = searcher.hits(snapshot.hit_maker.stored)
+    searcher.search(snapshot.scorer(), (k + 1, *options), query, required)  # type: ignore[arg-type]
+    hits = searcher.hits(snapshot.stored)
     searcher.release()
     return [hit for hit in hits if hit.id != id][:k]
 
 
-def explain(snapshot: Snapshot, analyzer: Analyzer, query: Any, id: Any) -> Explanation:
+def _terms_of(snapshot: Snapshot, number: int, row: int) -> tuple[Strings, NDArray[np.uint32]]:
+    """Return some terms, and a document's (term, count) pairs. Its text is the quicker way."""
+    segment, settings = snapshot.segments[number], snapshot.settings
+    if segment.texts is None or callable(settings.analyzer.tokens):
+        return segment.terms(), segment.row(row)
+    text = segment.texts[row]
+    listing = snapshot.pipeline.listing(list(text.values()) if settings.fields else [text])
+    weights = np.repeat(settings.weights, np.diff(listing.starts))
+    counts = np.bincount(listing.ids, weights, len(listing.terms))
+    terms = np.flatnonzero(counts)
+    return listing.terms, np.column_stack([terms, counts[terms]]).astype(np.uint32)
+
+
+def explain(snapshot: Snapshot, query: Any, id: Any) -> Explanation:
     place = snapshot.place_of(id)
-    counted, searcher = analyzer.pipeline.borrow([query], KEEP_ROWS), Searcher.take()
-    score, found = searcher.explain(snapshot.scorer, counted, *place)
+    counted, searcher = snapshot.pipeline.borrow([query], KEEP_ROWS), Searcher.take()
+    score, found = searcher.explain(snapshot.scorer(), counted, *place)
     searcher.release()
-    analyzer.pipeline.give_back(counted)
+    snapshot.pipeline.give_back(counted)
     terms = sorted(map(TermShare._make, found), key=lambda term: -term.share)
     missing = [term.term for term in terms if not term.count]
     return Explanation(score, [term for term in terms if term.count], missing)
 
 
-def _required_pipeline(analyzer: Analyzer) -> Pipeline | None:
+def _required_pipeline(snapshot: Snapshot) -> Pipeline | None:
     """Return the pipeline for the terms that ``require_all`` asks for; None if it asks for all."""
-    return analyzer.pipeline_without_pairs if analyzer.tokens == "word" else None
+    return snapshot.pipeline_without_pairs if snapshot.settings.analyzer.tokens == "word" else None
 
 
 def _terms(pipeline: Pipeline, texts: list[str]) -> set[str]:
     return set(pipeline.listing(texts).terms.tolist()) if texts else set()
 
 
-def _split(chunks: Iterator[Chunk], most: int) -> Iterator[Chunk]:
+def _split(chunks: Iterator[Chunk], queries: int, characters: int) -> Iterator[Chunk]:
     for first_row, rows, size in chunks:
+        most = max(1, min(queries, characters * len(rows) // max(size, 1)))
         for start in range(0, len(rows), most):
             some = rows[start : start + most]
             yield Chunk(first_row + start, some, size * len(some) // len(rows))

@@ -4,24 +4,31 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, combinations
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._analysis import Pipeline
 from tfidf_c._base import checks
 from tfidf_c._base.lazy import cached_property
+from tfidf_c._counts.stems import Stems
 from tfidf_c._counts.vocabulary import Vocabulary
-from tfidf_c._native.search import Filter, Profiles, Request, Scorer, Searched
-from tfidf_c._native.segment import MOST_DOCUMENTS, RowSet, Segment
-from tfidf_c._native.strings import Strings
-from tfidf_c._search.hits import HitMaker
-from tfidf_c._search.ids import WantedIds, is_id
-from tfidf_c._search.parts import Batch, Choice, Part, checked_choice, merged_segment, tidied
-from tfidf_c._weighting import BM25, Weighting, formula
+from tfidf_c._native import segment as native
+from tfidf_c._native.search import AllowedRows, Request, Scorer, Statistics
+from tfidf_c._native.segment import MOST_DOCUMENTS, TERMS, RowSet
+from tfidf_c._native.strings import Strings, decode, encode
+from tfidf_c._search.metadata import checked_where
+from tfidf_c._search.results import Document
+from tfidf_c._search.segments.ids import Ids, is_id, kind_of, wanted_ids
+from tfidf_c._search.segments.segment import Segment, views_of
+from tfidf_c._search.settings import IndexSettings
+from tfidf_c._search.store.cache import Cache
+from tfidf_c._weighting import BM25, formula
 
 
 class Counts(NamedTuple):
@@ -29,46 +36,168 @@ class Counts(NamedTuple):
 
     vocabulary: Vocabulary
     matrix: Any  # a new float64 CSR matrix of raw counts, over the vocabulary's terms
-    sizes: NDArray[np.uint32]  # each one's length and largest count
+    sizes: NDArray[np.uint32]  # each one's length, and largest count if the weighting reads it
     ids: NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    weighting: Weighting
-    parts: tuple[Part, ...] = ()  # the oldest first; none is empty
+    settings: IndexSettings
+    cache: Cache
+    segments: tuple[Segment, ...] = ()  # the oldest first; none is empty
     next_id: int = 0
-    corpus: Vocabulary | None = None  # to score by, in place of the parts' own
+    corpus: Vocabulary | None = None  # to score by, in place of the segments' own
+
+    def __post_init__(self) -> None:
+        self.cache.allow_for(self.nbytes)
 
     @cached_property
     def documents(self) -> int:
-        return sum(part.documents for part in self.parts)
+        return sum(segment.documents for segment in self.segments)
 
     @property
     def total_length(self) -> int:
-        return sum(part.total_length for part in self.parts)
+        return sum(segment.total_length for segment in self.segments)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(segment.blob.size for segment in self.segments)
+
+    @property
+    def id_kind(self) -> type:
+        return str if self.segments and self.segments[0].names else int
 
     @cached_property
-    def id_kind(self) -> type:
-        return self.parts[0].batch.ids.kind if self.parts else int
+    def pipeline(self) -> Pipeline:
+        """The analyzer's, with the saved stems."""
+        return self._with_stems(self.settings.analyzer.pipeline)
 
-    def with_added(self, batch: Batch) -> Snapshot:
-        """Return the state with a batch added, in place of any documents with its ids."""
-        ids = batch.ids
-        if self.parts and ids.kind is not self.id_kind:
+    @cached_property
+    def pipeline_without_pairs(self) -> Pipeline:
+        return self._with_stems(self.settings.analyzer.pipeline_without_pairs)
+
+    def _with_stems(self, pipeline: Pipeline) -> Pipeline:
+        if self.corpus is not None:
+            return self.corpus.stems.applied_to(pipeline)
+        return (
+            pipeline.with_stems(partial(_saved_stems, self.segments)) if self.segments else pipeline
+        )
+
+    # Changes.
+
+    def with_segments(self, segments: Iterable[Segment]) -> Snapshot:
+        return dataclasses.replace(
+            self, segments=tuple(each for each in segments if each.documents)
+        )
+
+    def check_kind(self, ids: Ids) -> None:
+        if self.segments and kind_of(ids) is not self.id_kind:
             raise TypeError(f"this index has {self.id_kind.__name__} ids, so pass ids of that type")
-        parts = [*(part.without(part.rows_of(ids)) for part in self.parts), Part.whole(batch)]
-        if sum(part.documents for part in parts) > MOST_DOCUMENTS:
-            raise ValueError(f"an index holds at most {MOST_DOCUMENTS:,} documents")
-        next_id = 0 if ids.numbers is None else int(ids.numbers.max()) + 1
-        return dataclasses.replace(self, parts=tidied(parts), next_id=max(self.next_id, next_id))
 
-    def without(self, choice: Choice) -> Snapshot:
-        """Return the state without the chosen documents."""
-        rows = [np.flatnonzero(part.chosen(choice)) for part in self.parts]
+    def with_added(self, segment: Segment, ids: Ids) -> Snapshot:
+        """Return the state with a segment of these ids, in place of any documents with them."""
+        added = self.with_segments(
+            [*(each.without(each.rows_of(ids)) for each in self.segments), segment]
+        )
+        if added.documents > MOST_DOCUMENTS:
+            raise ValueError(f"an index holds at most {MOST_DOCUMENTS:,} documents")
+        next_id = 0 if isinstance(ids, list) else int(ids.max()) + 1
+        return dataclasses.replace(added, next_id=max(self.next_id, next_id))
+
+    def without(self, ids: Any, where: Any) -> Snapshot:
+        rows = list(map(np.flatnonzero, self.chosen(ids, where)))
         if not any(map(len, rows)):
             return self
-        return dataclasses.replace(self, parts=tidied(list(map(Part.without, self.parts, rows))))
+        return self.with_segments(map(Segment.without, self.segments, rows))
+
+    # Documents.
+
+    def chosen(self, ids: Any, where: Any) -> list[NDArray[np.bool_]]:
+        """Return each segment's live rows with one of ``ids`` (None: any) that pass ``where``."""
+        wanted = None if ids is None else wanted_ids(ids, self.id_kind)
+        test, masks = checked_where(where), []
+        for segment in self.segments:
+            if wanted is None:
+                mask = segment.mask
+            else:
+                mask = np.zeros(segment.rows, bool)
+                mask[segment.rows_of(wanted)] = True
+            if test is not None:
+                passing = segment.metadata.passing(test)
+                mask = passing if mask is None else mask & passing
+            masks.append(np.ones(segment.rows, bool) if mask is None else mask)
+        return masks
+
+    def ids(self, where: Any = None) -> list[Any]:
+        lists = map(Segment.ids, self.segments, self.chosen(None, where))
+        return list(
+            chain.from_iterable(ids if isinstance(ids, list) else ids.tolist() for ids in lists)
+        )
+
+    def place_of(self, id: object) -> tuple[int, int]:
+        """Return the number of a document's segment and its row there, or raise KeyError."""
+        if is_id(id):
+            wanted = wanted_ids([id], self.id_kind)
+            for number, segment in enumerate(self.segments):
+                for row in segment.rows_of(wanted).tolist():
+                    return number, row
+        raise KeyError(id)
+
+    def document(self, number: int, row: int) -> Document:
+        return self.segments[number].document(row)
+
+    @cached_property
+    def stored(self) -> tuple[Any, Any, Any]:
+        """The ids, texts and metadata, as csrc/hit_module.c takes them."""
+        names = [each.names for each in self.segments] if self.id_kind is str else None
+        return (
+            names,
+            [each.texts for each in self.segments],
+            [each.metadata for each in self.segments],
+        )
+
+    # Statistics.
+
+    def vocabulary(self) -> Vocabulary:
+        """Return that of the live documents."""
+        words = (segment.words() for segment in self.segments if self.settings.analyzer.stemmer)
+        saved = Stems(tuple((each, stems) for each, stems in words if stems))
+        terms, df = views_of(self.segments).terms()
+        return Vocabulary(terms, df, None, self.documents, self.total_length, saved)
+
+    def counts(self) -> Counts:
+        from scipy.sparse import csr_matrix, vstack
+
+        vocabulary = self.vocabulary()
+        blocks = [csr_matrix((0, len(vocabulary.terms)))]
+        for segment in self.segments:
+            starts, entries = native.rows_of(segment.view, 0, segment.rows)
+            if (mask := segment.mask) is not None:
+                sizes = np.diff(starts)
+                starts, entries = np.append(0, sizes[mask].cumsum()), entries[mask.repeat(sizes)]
+            columns = entries[:, 0].astype(np.int32)
+            if len(self.segments) > 1 or mask is not None:
+                columns = vocabulary.terms.table.find(segment.terms())[columns]
+            arrays = entries[:, 1].astype(np.float64), columns, starts
+            blocks.append(csr_matrix(arrays, shape=(segment.documents, len(vocabulary.terms))))
+        matrix = blocks[-1] if len(blocks) <= 2 else vstack(blocks, "csr")
+        sizes = np.concatenate([np.empty((0, 2), np.uint32), *map(Segment.sizes, self.segments)])
+        ids = np.array(self.ids(), object if self.id_kind is str else np.int64)
+        return Counts(vocabulary, matrix, sizes, ids)
+
+    def df(self, terms: Strings) -> NDArray[np.uint64]:
+        """Return the document frequencies that the terms are scored by."""
+        if self.corpus is None:
+            return views_of(self.segments).find(TERMS, terms)
+        df, places = np.zeros(len(terms), np.uint64), self.corpus.terms.table.find(terms)
+        df[places >= 0] = self.corpus.df[places[places >= 0]]
+        return df
+
+    def frequencies(self, terms: Strings) -> tuple[int, NDArray[np.uint64]]:
+        """Return the number of documents that terms are scored by, and how many have each."""
+        return (self.corpus or self).documents, self.df(terms)
+
+    # Searching.
 
     def request(self, k: Any, min_score: Any, ids: Any, where: Any) -> Request:
         """Check a user's options for a search."""
@@ -77,93 +206,38 @@ class Snapshot:
         least = -math.inf if min_score is None else checks.number("min_score", min_score)
         allowed = None
         if ids is not None or where is not None:
-            choice = checked_choice(ids, where)
-            allowed = Filter([RowSet(part.chosen(choice)) for part in self.parts])
+            allowed = AllowedRows(list(map(RowSet.of, self.chosen(ids, where))))
         k = min(k, self.documents)
         return (k, least, allowed) if k else (1, math.inf, allowed)  # C needs a k above 0
 
-    def place_of(self, id: object) -> tuple[int, int]:
-        """Return the number of a document's part and its row there, or raise KeyError."""
-        if is_id(id):
-            wanted = WantedIds([id]).of_kind(self.id_kind)
-            for number, part in enumerate(self.parts):
-                for row in part.rows_of(wanted).tolist():
-                    return number, row
-        raise KeyError(id)
-
-    def vocabulary(self) -> Vocabulary:
-        """Return that of the live documents."""
-        return self._vocabulary_in(merged_segment(self.parts))
-
-    def ids(self, choice: Choice) -> list[Any]:
-        chosen = (part.batch.ids.tolist(part.chosen(choice)) for part in self.parts)
-        return list(chain.from_iterable(chosen))
-
-    def counts(self) -> Counts:
-        from scipy.sparse import csc_matrix
-
-        segment = merged_segment(self.parts)
-        postings = segment.arrays
-        counts = postings["counts"].astype(np.float64)
-        counts[postings["large_postings"]] = postings["large_counts"]
-        by_term = counts, postings["rows"].view(np.int32), postings["starts"].view(np.int64)
-        matrix = csc_matrix(by_term, shape=(self.documents, len(segment.terms))).tocsr()
-        ids = np.array(self.ids(Choice(None, [])), object if self.id_kind is str else np.int64)
-        return Counts(self._vocabulary_in(segment), matrix, segment.sizes, ids)
-
-    def _vocabulary_in(self, segment: Segment) -> Vocabulary:
-        return Vocabulary(segment.terms, segment.df(None), None, self.documents, self.total_length)
-
-    def df(self, terms: Strings) -> NDArray[np.uint64]:
-        """Return the document frequencies that the terms are scored by."""
-        df = np.zeros(len(terms), np.uint64)
-        if self.corpus is not None:
-            places = self.corpus.terms.table.find(terms)
-            df[places >= 0] = self.corpus.df[places[places >= 0]]
-            return df
-        for part in self.parts:
-            segment = part.batch.segment
-            df += segment.df(part.live, segment.find(terms))
-        return df
-
-    @cached_property
-    def hit_maker(self) -> HitMaker:
-        return HitMaker([part.batch for part in self.parts])
-
-    @cached_property
     def scorer(self) -> Scorer:
-        counted = self.corpus or self
-        documents = counted.documents
-        # Only BM25 reads the mean length. For the others it stays put, and so do the profiles.
-        varies = isinstance(self.weighting, BM25) and documents
-        mean_length = counted.total_length / documents if varies else 0.0
-        weights = formula(self.weighting)
+        """Return what one search needs. It holds the cache of postings, so ask anew for each."""
+        return self._statistics.scorer(self.cache.postings())
 
-        searched = []
-        all_df = self._df_by_part() if self.weighting.norm else [None] * len(self.parts)
-        for part, df in zip(self.parts, all_df, strict=True):
-            batch, segment = part.batch, part.batch.segment
-            if df is None:
-                norms, profiles = None, batch.profiles(mean_length)
-            else:
-                norms = segment.norms(weights, weights.idf(documents, df), mean_length)
-                profiles = Profiles(segment, mean_length)
-            searched.append(
-                Searched(segment, part.live, part.stamp, *batch.ids.numbering, norms, profiles)
-            )
-        corpus = None if self.corpus is None else (self.corpus.terms, self.corpus.df)
-        return Scorer(searched, weights, documents, mean_length, corpus)
+    @cached_property
+    def _statistics(self) -> Statistics:
+        counted, weighting = self.corpus or self, self.settings.weighting
+        # Only BM25 reads the mean length. For the others it stays put, and so do the impacts.
+        varies = isinstance(weighting, BM25) and counted.documents
+        mean_length = counted.total_length / counted.documents if varies else 0.0
+        return Statistics(
+            views_of(self.segments),
+            [(each.first_id or 0, each.numbers) for each in self.segments],
+            None if weighting.norm else [each.impacts(mean_length) for each in self.segments],
+            formula(weighting),
+            counted.documents,
+            mean_length,
+            None if self.corpus is None else (self.corpus.terms, self.corpus.df),
+        )
 
-    def _df_by_part(self) -> Sequence[NDArray[np.uint64] | None]:
-        """Return the whole index's document frequency for every term of each part."""
-        segments = [part.batch.segment for part in self.parts]
-        if self.corpus is not None:
-            return [self.df(segment.terms) for segment in segments]
-        own = [part.batch.segment.df(part.live) for part in self.parts]
-        whole = [df.copy() for df in own]
-        for older, newer in combinations(range(len(segments)), 2):  # the newer is the smaller
-            places = segments[older].find(segments[newer].terms)
-            shared = places >= 0
-            whole[older][places[shared]] += own[newer][shared]
-            whole[newer][shared] += own[older][places[shared]]
-        return whole
+
+def _saved_stems(segments: Sequence[Segment], words: list[bytes]) -> list[bytes | None]:
+    found: list[bytes | None] = [None] * len(words)
+    left = sorted(range(len(words)), key=words.__getitem__)
+    for segment in segments:
+        stems = native.stems_in(segment.view, Strings.of([decode(words[at]) for at in left]))
+        for at, stem in zip(left, stems, strict=True):
+            found[at] = encode(stem) or None
+        if not (left := [at for at in left if not found[at]]):
+            break
+    return found

@@ -81,8 +81,10 @@ class SparseEncoder:
         With a ``model``, a fitted ``Vectorizer`` or an ``Index`` with this analyzer, they carry
         this weighting's IDF over its documents. Without, leave the IDF to the database.
         """
+        from tfidf_c._search import Index, snapshot_of
+
         source = model._model if isinstance(model, Vectorizer) else model
-        if source is not None and not hasattr(source, "_frequencies"):
+        if model is not None and not isinstance(model, Vectorizer | Index):
             raise TypeError(f"model must be a fitted Vectorizer or an Index, not {model!r:.60}")
         if source is not None and source.analyzer != self.analyzer:
             raise ValueError(
@@ -91,7 +93,8 @@ class SparseEncoder:
             )
         terms, indices, rows = count_keyed(texts, self.analyzer.pipeline, _indices_of, _COUNTS)
         if source is not None:
-            documents, df = source._frequencies(terms)
+            counted = snapshot_of(source) if isinstance(source, Index) else source
+            documents, df = counted.frequencies(terms)
             idf = formula(self.weighting).idf(documents, df)
             if isinstance(model, Vectorizer) and not model._checked_fit.has_every_term:
                 idf[df == 0] = 0  # it may have been pruned for being common

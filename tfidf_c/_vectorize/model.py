@@ -90,11 +90,11 @@ class Model:
         tf = formula(self.weighting.replace(norm=None))
         form = RowFormat(np.float64, tf, None, self.vocabulary.mean_length)
         own, columns, rows = count_keyed(texts, pipeline, terms.table.find, form)
-        _UNIT_LENGTH.weigh(rows.values, rows.columns, rows.starts, tf.idf(*self._frequencies(own)))
+        _UNIT_LENGTH.weigh(rows.values, rows.columns, rows.starts, tf.idf(*self.frequencies(own)))
         rows = Rows(rows.starts, columns[rows.columns], rows.values.astype(self.dtype))
         return to_csr(filtered(rows, (rows.columns >= 0) & (rows.values != 0)), len(terms))
 
-    def _frequencies(self, terms: Strings) -> tuple[int, NDArray[np.uint64]]:
+    def frequencies(self, terms: Strings) -> tuple[int, NDArray[np.uint64]]:
         """Return the number of documents, and how many hold each term, as an ``Index`` does."""
         columns = self.vocabulary.terms.table.find(terms)
         return self.vocabulary.documents, self.vocabulary.df.take(columns) * (columns >= 0)

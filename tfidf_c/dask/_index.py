@@ -19,7 +19,7 @@ from tfidf_c._base.text_input import Texts
 from tfidf_c._matches import Matches
 from tfidf_c._search import Hit, Index
 from tfidf_c._search.index import Text, Where
-from tfidf_c._search.metadata import conditions
+from tfidf_c._search.metadata import checked_where
 from tfidf_c._search.results import Id
 from tfidf_c._weighting import BM25, Weighting
 from tfidf_c.dask import _shards, _storage
@@ -141,10 +141,7 @@ def _options(k: Any, require_all: Any, min_score: Any, ids: Any, where: Any) -> 
     """Return a search's options, with lists for what could be read only once."""
     if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) and not hasattr(ids, "shape"):
         ids = list(ids)
-    if where is not None:
-        tests, where = conditions(where), {}
-        for field, operator, values in tests:
-            where.setdefault(field, {})[operator] = values[0] if len(values) == 1 else values
+    where = checked_where(where)
     return {"k": k, "require_all": require_all, "min_score": min_score, "ids": ids, "where": where}
 
 

@@ -14,9 +14,9 @@ import numpy as np
 
 from tfidf_c._base import text_input
 from tfidf_c._counts.vocabulary import Vocabulary
-from tfidf_c._search import Index
-from tfidf_c._search.ids import new_ids
+from tfidf_c._search import Index, shard_of, snapshot_of
 from tfidf_c._search.results import Id
+from tfidf_c._search.segments.ids import new_ids
 from tfidf_c._vectorize.model import Model
 from tfidf_c.dask._stages import Stage
 from tfidf_c.dask._vectorize import merged
@@ -45,7 +45,7 @@ def built(texts: Any, ids: Any, metadata: Any, blank: Index) -> Index:
 
 
 def size_of(shard: Index) -> ShardSize:
-    own = shard._vocabulary()
+    own = _vocabulary_of(shard)
     return ShardSize(own.documents, own.total_length, int(own.df.sum()))
 
 
@@ -71,12 +71,16 @@ def check_ids(shards: Stage, documents: int) -> None:
 
 def scored(shards: Stage, blank: Index) -> Stage:
     """Give each shard the statistics of them all."""
-    corpus = shards.map("statistics", Index._vocabulary).reduce("merge", merged)
+    corpus = shards.map("statistics", _vocabulary_of).reduce("merge", merged)
     return shards.map("shard", _scored, corpus.map("model", partial(_model, blank=blank)))
 
 
+def _vocabulary_of(shard: Index) -> Vocabulary:
+    return snapshot_of(shard).vocabulary()
+
+
 def _numbered(first: int, shard: Index) -> Index:
-    return shard._numbered_from(first)
+    return shard_of(shard, first_id=first)
 
 
 def _one_id(shard: Index) -> list[Id]:
@@ -103,6 +107,6 @@ def _model(corpus: Vocabulary, blank: Index) -> Model:
 def _scored(shard: Index, model: Model) -> Index:
     corpus = model.vocabulary
     if shard.weighting.norm != "l2":  # only a cosine depends on query terms that the shard lacks
-        terms = shard._vocabulary().terms
+        terms = _vocabulary_of(shard).terms
         corpus = replace(corpus, terms=terms, df=corpus.df[corpus.terms.table.find(terms)])
-    return shard._scored_by(corpus)
+    return shard_of(shard, corpus=corpus)

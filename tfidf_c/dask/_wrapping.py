@@ -10,10 +10,7 @@ from dask.sizeof import sizeof
 
 from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._matches import Matches
-from tfidf_c._search import Index
-
-# Rough sizes in an index, in bytes. Dask needs them only to choose what to move and to spill.
-_POSTING, _TERM, _DOCUMENT, _STORED_WORD = 5, 40, 32, 7
+from tfidf_c._search import Index, snapshot_of
 
 
 class Wrapped:
@@ -47,8 +44,5 @@ def _size(value: Any) -> int:
     if isinstance(value, Matches):
         return _size([value.left, value.right, value.score])
     if isinstance(value, Index):
-        own = value._vocabulary()
-        words = own.total_length * value.store_text
-        size = _POSTING * int(own.df.sum()) + _TERM * len(own.terms) + _DOCUMENT * own.documents
-        return size + _STORED_WORD * words
+        return snapshot_of(value).nbytes
     return int(sizeof(value))

@@ -1,0 +1,24 @@
+/* A term's positions in a segment. They stay compressed in the cache, and any one posting's are
+ * read without decoding the others'. */
+#ifndef TFIDF_POSITIONS_H
+#define TFIDF_POSITIONS_H
+
+#include "search/postings.h"
+
+typedef struct tfidf_positions {
+    const uint8_t *bytes;
+    tfidf_numbers counts; /* by posting: how many positions it has */
+    uint32_t most;        /* the largest of those */
+    tfidf_run blocks[];   /* the gaps of each block of postings */
+} tfidf_positions;
+
+/* Gives a term's positions, reading and checking them all the first time. The segment has them. */
+tfidf_status tfidf_positions_find(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                                  const tfidf_segment *segment, const tfidf_postings *term,
+                                  const tfidf_positions **found);
+
+/* Writes one posting's positions, for which there is room for positions->most, and returns how many
+ * there are. They never fall, unless the file is damaged. See tfidf_layout for their fields. */
+size_t tfidf_positions_read(const tfidf_positions *positions, uint32_t posting, uint32_t *into);
+
+#endif

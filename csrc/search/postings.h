@@ -1,0 +1,110 @@
+/* A term's postings in a segment, decoded and laid out for pruning. They are made when a query first
+ * holds the term, and live in the cache, so for at least as long as the call.
+ *
+ * A posting's impact is its tf part, over its document's norm if there is one, as a share of the
+ * term's `top` impact, rounded down. It has no idf in it, so it outlives changes to the index. */
+#ifndef TFIDF_POSTINGS_H
+#define TFIDF_POSTINGS_H
+
+#include "index/cursor.h"
+#include "search/cache.h"
+
+/* A term in more than one of this many rows is dense: it gets a byte for every row. A higher
+ * number speeds up queries, and takes more memory. */
+#define DENSE_ONE_IN 20
+#define RANKS 16
+#define FEW_POSTINGS 32 /* up to here, four bytes for each count take no more than a block of one */
+
+typedef struct {
+    uint32_t rows;   /* which rows of the block have the term */
+    uint32_t before; /* how many earlier rows do */
+} tfidf_presence;
+
+typedef struct {
+    uint32_t df; /* deleted rows included */
+    double top;
+    tfidf_numbers counts;  /* by posting: four bytes each, or one, padded to whole blocks */
+    _Atomic uint64_t live; /* the last live_stamp to count them, then 32 bits of live rows */
+    uint8_t ranked[RANKS]; /* 2^i postings have an impact of at least ranked[i] / 256 */
+    /* Sparse terms only, else NULL; by posting. */
+    uint32_t *rows;
+    uint16_t *impacts; /* in 65,536ths */
+    /* Dense terms only, else NULL. Both arrays of bytes are padded with zeros to whole blocks. */
+    uint8_t *column;          /* the impact of each row, in 256ths */
+    uint8_t *peaks;           /* the highest of each block */
+    tfidf_presence *presence; /* by block */
+
+    uint64_t positions_at, positions_size; /* in the blob */
+    _Atomic(const struct tfidf_positions *) positions;
+} tfidf_postings;
+
+/* One thread's working memory for making postings. All zero before the first use. */
+typedef struct {
+    tfidf_cursor cursor;
+    ARRAY(uint32_t) rows, counts;
+    ARRAY(float) impacts;
+} tfidf_decoder;
+void tfidf_decoder_release(tfidf_decoder *decoder);
+
+/* Decodes a term of the segment into the cache. Its df is 0 if the segment lacks it. */
+tfidf_status tfidf_postings_decode(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                                   const tfidf_segment *segment, tfidf_spelling term,
+                                   const tfidf_postings **made);
+/* Caches the postings in decoder->rows (rising; none is fine) and decoder->counts (above 0) under
+ * a key that no term has. They are then found like a term's, but have no positions. */
+tfidf_status tfidf_postings_make(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                                 const tfidf_segment *segment, tfidf_spelling key,
+                                 const tfidf_postings **made);
+
+/* Gives a term's postings, or NULL if the segment lacks it. */
+static inline tfidf_status find_postings(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                                         const tfidf_segment *segment, tfidf_spelling term,
+                                         const tfidf_postings **found) {
+    *found = cache_find(snapshot->cache, segment->stamp, term);
+    if (UNLIKELY(!*found)) TRY(tfidf_postings_decode(decoder, snapshot, segment, term, found));
+    if (!(*found)->df) *found = NULL;
+    return TFIDF_OK;
+}
+
+size_t tfidf_postings_count_live(const tfidf_postings *term, const tfidf_segment *segment);
+
+/* How many of the segment's live rows have the term. */
+static inline size_t live_df(const tfidf_postings *term, const tfidf_segment *segment) {
+    if (!segment->live) return term->df;
+    uint64_t known = atomic_load_explicit(&term->live, memory_order_relaxed);
+    return known >> 32 == segment->live_stamp ? (uint32_t)known
+                                              : tfidf_postings_count_live(term, segment);
+}
+
+/* Finds which of some rows, in any order, have the term, and returns how many do. For each it gives
+ * the row's place in `rows` and its posting, counted from the term's first. */
+ALWAYS_INLINE size_t find_holders(const tfidf_postings *term, const uint32_t *rows, size_t count,
+                                  uint32_t *restrict places, uint32_t *restrict postings) {
+    size_t found = 0;
+    if (term->presence) {
+        const tfidf_presence *presence = term->presence;
+        for (size_t i = 0; i < count; i++) {
+            tfidf_presence block = presence[rows[i] / BLOCK];
+            uint32_t up_to_row = block.rows << (BLOCK - 1 - rows[i] % BLOCK);
+            places[found] = (uint32_t)i;
+            postings[found] = block.before + __builtin_popcount(up_to_row) - 1;
+            found += up_to_row >> (BLOCK - 1);
+        }
+        return found;
+    }
+    /* All the binary searches take each step together, so their reads overlap. */
+    const uint32_t *holders = term->rows;
+    memset(postings, 0, count * sizeof *postings);
+    for (uint32_t size = term->df, half; (half = size / 2); size -= half)
+        for (size_t i = 0; i < count; i++)
+            postings[i] += half & -(uint32_t)(holders[postings[i] + half] <= rows[i]);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t posting = postings[i];
+        places[found] = (uint32_t)i;
+        postings[found] = posting;
+        found += holders[posting] == rows[i];
+    }
+    return found;
+}
+
+#endif

@@ -1,0 +1,1 @@
+"""Segments: reading one, building them from texts, and merging them."""

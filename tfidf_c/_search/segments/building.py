@@ -1,0 +1,111 @@
+"""From documents to segments, in bounded memory.
+
+Each thread turns a stretch of the documents into a run: a small segment in memory. When the runs
+add up to the largest segment, or the documents end, they are merged into one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+
+from tfidf_c._analysis import Pipeline
+from tfidf_c._base import threads
+from tfidf_c._base.threads import Progress
+from tfidf_c._native.counter import KEEP_STEMS, LIST, LIST_POSITIONS, Counter
+from tfidf_c._native.segment import occurrences_in
+from tfidf_c._native.strings import encode
+from tfidf_c._search import metadata
+from tfidf_c._search.segments.ids import Ids
+from tfidf_c._search.segments.merging import LARGEST_SEGMENT, Place, merged
+from tfidf_c._search.segments.reading import Additions, Documents
+from tfidf_c._search.segments.segment import BETWEEN_FIELDS, Segment
+from tfidf_c._search.segments.writing import SegmentWriter
+from tfidf_c._search.settings import IndexSettings
+from tfidf_c._search.store.cache import Cache
+
+# In characters. Larger tasks leave less to merge, and hold more in memory.
+SMALLEST_TASK = 500_000
+LARGEST_TASK = 6_000_000
+_TASKS_WANTED = 8  # of a small input, so that threads end together
+_RUN_OCCURRENCES = 2**21  # past this, a task starts another run
+
+
+class Builder:
+    def __init__(
+        self,
+        additions: Additions,
+        settings: IndexSettings,
+        pipeline: Pipeline,
+        cache: Cache,
+        progress: Progress | None,
+    ) -> None:
+        self._additions, self._settings, self._pipeline = additions, settings, pipeline
+        self._cache, self._progress = cache, progress
+        self._counters = threads.PerThread(lambda: Counter(pipeline.rules))
+        self._options = LIST_POSITIONS if settings.positions else LIST
+        self._options |= KEEP_STEMS if settings.analyzer.stemmer else 0
+        self._runs: list[Segment] = []
+        self._held = self._done = self._read = 0  # bytes of runs, documents and characters
+
+    def read_on(self) -> int:
+        """Read the next segment's documents, and return how many they are: 0 at the end."""
+        self._runs, self._held, before = [], 0, self._done
+        threads.run(self._runs_of, self._tasks(), self._take)
+        return self._done - before
+
+    def segment(self, ids: Ids, place: Place) -> Segment:
+        """Return the segment of the documents that were read last."""
+        runs, self._runs = self._runs, []
+        return merged(runs, place, ids)
+
+    def _tasks(self) -> Iterator[list[Documents]]:
+        task: list[Documents] = []
+        size = 0
+        for documents in self._additions.documents:
+            task.append(documents)
+            more = sum(chunk.size for chunk in documents.chunks)
+            size, self._read = size + more, self._read + more
+            expected = more * (self._additions.total or 0) // documents.count or 2 * self._read
+            if size >= min(max(expected // _TASKS_WANTED, SMALLEST_TASK), LARGEST_TASK):
+                yield task
+                task, size = [], 0
+                if self._held >= LARGEST_SEGMENT:
+                    return
+        if task:
+            yield task
+
+    def _take(self, runs: list[Segment]) -> None:
+        while runs:  # emptied, or the pool would hold them too
+            self._runs.append(run := runs.pop(0))
+            self._held += run.size
+            self._done += run.rows
+        if self._progress:
+            self._progress(self._done, self._additions.total)
+
+    def _runs_of(self, task: list[Documents]) -> list[Segment]:
+        counter, runs = self._counters.get(), []
+        while task:
+            counter.start(self._options)
+            fed: list[Documents] = []
+            while task and (not fed or occurrences_in(counter) < _RUN_OCCURRENCES):
+                fed.append(task.pop(0))
+                for chunk in fed[-1].chunks:
+                    self._pipeline.feed(counter, chunk)
+            runs.append(self._run_of(counter, fed))
+        return runs
+
+    def _run_of(self, counter: Counter, fed: list[Documents]) -> Segment:
+        settings = self._settings
+        out = SegmentWriter(settings, self._cache)
+        out.sizes(out.postings("terms", counter))
+        if settings.analyzer.stemmer:
+            out.words(*counter.stems())
+        if settings.store_text:
+            texts = map(encode, chain.from_iterable(each.texts or () for each in fed))
+            if settings.fields:
+                texts = map(BETWEEN_FIELDS.join, zip(*[texts] * len(settings.fields), strict=True))
+            with out.frames("texts") as frames:
+                frames.add_strings(list(texts))
+        out.metadata(metadata.encoded(list(chain.from_iterable(each.metadata for each in fed))))
+        return out.finish()

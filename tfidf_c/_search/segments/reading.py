@@ -1,0 +1,144 @@
+"""What ``add`` is given, read once and in step: texts, their fields, ids and metadata."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from itertools import islice
+from operator import length_hint
+from typing import Any, NamedTuple
+
+from tfidf_c._analysis import Pipeline
+from tfidf_c._base import text_input
+from tfidf_c._base.text_input import Chunk
+from tfidf_c._search.metadata import Metadata, new_metadata
+from tfidf_c._search.segments.ids import Ids, new_ids, ordered_ids
+from tfidf_c._search.settings import IndexSettings
+
+
+class Documents(NamedTuple):
+    """A few documents. Each is one row of the chunks, and one text, for each field."""
+
+    count: int  # type: ignore[assignment]
+    chunks: list[Chunk]
+    texts: list[str] | None  # if they are to be stored
+    metadata: list[Metadata]  # empty if none was given
+
+
+class _Beside:
+    """The values that go with the texts, one for each."""
+
+    def __init__(self, name: str, values: Iterable[Any], texts: int | None) -> None:
+        self._name, self._values, self.taken = name, iter(values), 0
+        if texts is not None and isinstance(values, Sized) and len(values) != texts:
+            raise self._mismatch(f"{texts:,}", f"{len(values):,}")
+
+    def take(self, count: int) -> list[Any]:
+        values = list(islice(self._values, count))
+        self.taken += len(values)
+        if len(values) < count:
+            raise self._mismatch("more", f"{self.taken:,}")
+        return values
+
+    def end(self) -> None:
+        for _ in self._values:
+            raise self._mismatch(f"{self.taken:,}", "more")
+
+    def _mismatch(self, texts: str, values: str) -> ValueError:
+        return ValueError(f"there are {texts} texts, but {self._name} for {values}")
+
+
+class Additions:
+    """An iterator of ``Documents``, which gathers their ids."""
+
+    def __init__(
+        self, texts: Any, ids: Any, metadata: Any, settings: IndexSettings, pipeline: Pipeline
+    ) -> None:
+        self._settings, self._pipeline = settings, pipeline
+        if settings.fields is None:
+            text_input.check_collection(texts)
+        elif isinstance(texts, Mapping | str | bytes):
+            raise TypeError(
+                f"texts must be a table, or a list of dicts with {list(settings.fields)}"
+            )
+        self.total = text_input.known_length(texts)
+        self._ids = None if ids is None else _Beside("ids", ordered_ids(ids), self.total)
+        self._metadata = None
+        if metadata is not None:
+            # A plain stream is checked as it comes. Anything else is converted or refused now.
+            is_stream = isinstance(metadata, list | tuple | Iterator)
+            records = metadata if is_stream else new_metadata(metadata)
+            self._metadata = _Beside("metadata", records, self.total)
+        self._gathered: list[Any] = []
+        self.documents = self._documents(texts)
+
+    def take_ids(self) -> Ids | None:
+        """Return the ids of the documents that have been read since the last call, if given."""
+        if self._ids is None:
+            return None
+        gathered, self._gathered = self._gathered, []
+        return new_ids(gathered, self._ids.taken - len(gathered))
+
+    def _documents(self, texts: Any) -> Iterator[Documents]:
+        for count, chunks, stored in self._chunks(texts):
+            records = []
+            if self._ids:
+                self._gathered += self._ids.take(count)
+            if self._metadata:
+                first = self._metadata.taken
+                records = new_metadata(self._metadata.take(count), first)
+            yield Documents(count, chunks, stored, records)
+        for beside in filter(None, [self._ids, self._metadata]):
+            beside.end()
+
+    def _chunks(self, texts: Any) -> Iterator[tuple[int, list[Chunk], list[str] | None]]:
+        settings, pipeline = self._settings, self._pipeline
+        if not (settings.fields or settings.store_text):
+            yield from ((len(chunk.rows), [chunk], None) for chunk in pipeline.chunks(texts))
+            return
+        for rows in _by_field(texts, settings) if settings.fields else _checked(texts):
+            count = len(rows) // len(settings.weights)
+            yield count, list(pipeline.chunks(rows)), rows if settings.store_text else None
+
+
+def _checked(texts: Any) -> Iterator[list[str]]:
+    for first, rows, _ in text_input.chunks(texts):
+        is_plain = set(map(type, rows)) == {str}
+        yield (
+            rows if is_plain else [text_input.text_of(v, row) for row, v in enumerate(rows, first)]
+        )
+
+
+def _by_field(texts: Any, settings: IndexSettings) -> Iterator[list[Any]]:
+    """Yield the texts of each field of each document, some documents at a time."""
+    names, given = list(settings.fields or ()), settings.analyzer.tokens == "given"
+    rows: list[Any] = []
+    size = 0
+    for row, values in enumerate(_field_values(texts, names)):
+        for value in values:
+            rows.append(value if given or type(value) is str else text_input.text_of(value, row))
+            size += length_hint(value) + text_input.ROW_COST
+        if size >= text_input.LARGEST_CHUNK:
+            yield rows
+            rows, size = [], 0
+    if rows:
+        yield rows
+
+
+def _field_values(texts: Any, names: list[str]) -> Iterator[Iterable[Any]]:
+    if hasattr(texts, "columns"):
+        columns = list(texts.column_names if hasattr(texts, "column_names") else texts.columns)
+        if missing := [name for name in names if name not in columns]:
+            raise ValueError(f"the table has no column {missing[0]!r}, only {columns!r:.200}")
+        yield from zip(*(text_input.rows_of(texts[name]) for name in names), strict=True)
+        return
+    for row, record in enumerate(text_input.rows_of(texts)):
+        if not isinstance(record, Mapping):
+            if not text_input.is_missing(record):
+                kind = type(record).__name__
+                raise TypeError(f"row {row} is of type {kind}, not a dict with the fields {names}")
+            record = {}
+        if record and record.keys().isdisjoint(names):
+            raise ValueError(
+                f"row {row} has none of the fields {names}, only {list(record)!r:.200}"
+            )
+        yield map(record.get, names)

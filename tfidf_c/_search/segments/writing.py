@@ -1,0 +1,129 @@
+"""Laying out a segment's sections in a blob. docs/index-format.md describes them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_c._native.segment import DictionaryWriter, Listed, Written
+from tfidf_c._native.strings import Strings, encode
+from tfidf_c._search.segments.ids import Ids, are_rising, as_keys
+from tfidf_c._search.segments.segment import Segment
+from tfidf_c._search.settings import IndexSettings
+from tfidf_c._search.store.blobs import Appender, BlobWriter
+from tfidf_c._search.store.cache import Cache
+from tfidf_c._search.store.frames import FrameWriter, compressed
+
+# In bytes. A larger frame compresses better, and costs more to read for one hit.
+_FRAME_SIZES = {"texts": 2**14, "names": 2**12}
+
+
+class SegmentWriter:
+    """Takes the sections in any order, but one at a time. Without a file, it writes to memory."""
+
+    def __init__(self, settings: IndexSettings, cache: Cache, out: Appender | None = None) -> None:
+        self.settings, self._cache = settings, cache
+        self._out = BlobWriter(out)
+        self._sections: dict[str, tuple[int, int]] = {}
+        self._first_id: int | None = 0
+        self._rows = self._total_length = 0
+        self._ranges: list[Written] = []  # of the dictionary in hand, without their data
+
+    def add_range(self, writer: DictionaryWriter) -> Strings | None:
+        """Take the next keys of a dictionary, and return the terms that a merge dropped."""
+        written = writer.written()
+        written.blocks[:, 2] += np.uint64(self._out.size)
+        self._out.write(written.data)
+        self._ranges.append(written._replace(data=None))
+        return written.dropped
+
+    def end_dictionary(self, name: str) -> None:
+        data_end, keys = self._out.size, 0
+        ranges, self._ranges = self._ranges, []
+        for each in ranges:
+            each.blocks[:, :2] += np.array([keys, self._out.size], np.uint64)
+            self._out.write(each.entries)
+            keys += len(each.keys)
+        if count := sum(len(each.blocks) for each in ranges):
+            head, last = (
+                np.array(each, np.uint64) for each in (count, [keys, self._out.size, data_end])
+            )
+            blocks = [head, *(each.blocks for each in ranges), last]
+            self._section(
+                name,
+                b"".join([*(each.tobytes() for each in blocks), *(each.keys for each in ranges)]),
+            )
+
+    def postings(self, name: str, listing: Any) -> NDArray[np.uint32]:
+        """Write a whole dictionary of postings, and return each document's sizes."""
+        is_terms = name == "terms"
+        writer = DictionaryWriter(self.settings.layout) if is_terms else DictionaryWriter()
+        sizes = writer.invert(listing, self.settings.weights if is_terms else [1])
+        self.add_range(writer)
+        self.end_dictionary(name)
+        return sizes
+
+    def words(self, words: Strings, stems: Strings | None) -> None:
+        writer = DictionaryWriter()
+        writer.words(words, stems)
+        self.add_range(writer)
+        self.end_dictionary("words")
+
+    def sizes(self, sizes: NDArray[np.uint32]) -> None:
+        self._rows, self._total_length = len(sizes), int(sizes[:, 0].sum(dtype=np.uint64))
+        self._numbers("lengths", sizes[:, 0])
+        if self.settings.needs_largest_counts:
+            self._numbers("largest_counts", sizes[:, 1])
+
+    def ids(self, ids: Ids) -> None:
+        """Without this call, each id is its row."""
+        if isinstance(ids, list):
+            self._first_id = None
+            with self.frames("names") as frames:
+                frames.add_strings(list(map(encode, ids)))
+        else:
+            self._first_id, rising = int(ids.min()), are_rising(ids)
+            if not rising or int(ids[-1]) - self._first_id >= len(ids):
+                self._numbers("numbers", (ids - ids.min()).view(np.uint64))
+            if rising:
+                return
+        places = np.arange(len(ids) + 1)
+        self.postings("ids", Listed(as_keys(ids), places, places[:-1]))
+
+    def metadata(self, blobs: Iterable[bytes]) -> None:
+        with self.frames("metadata") as frames:
+            for blob in blobs:
+                frames.add_frame(compressed(blob))
+
+    @contextmanager
+    def frames(self, name: str) -> Iterator[FrameWriter]:
+        frames = FrameWriter(self._out, _FRAME_SIZES.get(name, 0))
+        yield frames
+        if table := frames.finish():
+            self._section(name, table)
+
+    def finish(self, stale_words: bool = False) -> Segment:
+        described = {
+            "rows": self._rows,
+            "sections": self._sections,
+            "first_id": self._first_id,
+            "stale_words": stale_words,
+        }
+        text = json.dumps(described).encode()
+        self._out.write(text + len(text).to_bytes(4, "little"))
+        return Segment(
+            self._out.finish(), self.settings, self._cache, self._total_length, described
+        )
+
+    def _numbers(self, name: str, numbers: NDArray[Any]) -> None:
+        self._section(name, numbers.astype(np.min_scalar_type(int(numbers.max()))).tobytes())
+
+    def _section(self, name: str, data: bytes) -> None:
+        self._out.write(bytes(-self._out.size % 8))  # so that its numbers can be used in place
+        self._sections[name] = self._out.size, len(data)
+        self._out.write(data)

@@ -1,0 +1,188 @@
+"""Blobs: runs of bytes with a checksum for each page, in memory or in a file."""
+
+from __future__ import annotations
+
+import os
+from array import array
+from collections.abc import Callable
+from operator import index
+from typing import Any, NamedTuple
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from tfidf_c._base.errors import FormatError
+from tfidf_c._base.lazy import cached_property
+from tfidf_c._native.segment import PAGE
+
+SMALL_BLOB = 2**16  # bytes: up to here, a blob in a file is read at once and held
+_AT_ONCE = 2**20  # bytes that are written or copied at a time: whole pages
+
+checksum = xxh3_64_intdigest
+
+Name = tuple[int, int]  # tells blobs apart wherever they are: the size and the checksum
+
+
+def damaged(cause: str) -> FormatError:
+    return FormatError(f"the index's file is damaged: {cause}")
+
+
+class Reference(NamedTuple):
+    """Where a blob is in a file, and the checksum of its pages' checksums."""
+
+    offset: int
+    size: int
+    checksum: int
+
+    @property
+    def name(self) -> Name:
+        return self.size, self.checksum
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.size + 8 * -(-self.size // PAGE)
+
+
+class File:
+    """A file that is open for reading for as long as anything refers to it."""
+
+    descriptor = -1
+
+    def __init__(self, path: str) -> None:
+        self.descriptor = os.open(path, os.O_RDONLY)
+
+    def __del__(self, close: Callable[[int], None] = os.close) -> None:
+        if self.descriptor >= 0:
+            close(self.descriptor)
+
+    def read_into(self, offset: int, into: memoryview) -> None:
+        while (size := os.preadv(self.descriptor, [into[: 2**30]], offset)) < len(into):
+            if not size:
+                raise damaged("it is cut short")
+            offset, into = offset + size, into[size:]
+
+
+class Bytes:
+    """A whole file that is in memory."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = memoryview(data)
+
+    def read_into(self, offset: int, into: memoryview) -> None:
+        into[:] = self._data[offset : offset + len(into)]
+
+
+def page_checksums(pages: memoryview) -> list[int]:
+    return [checksum(pages[at : at + PAGE]) for at in range(0, len(pages), PAGE)]
+
+
+class Blob:
+    """Immutable. It has its ``data`` in memory, or else is at a ``reference`` in a ``file``."""
+
+    size: int
+
+    def __init__(self, data: Any, file: Any = None, reference: Reference | None = None) -> None:
+        self.data, self.file = None if data is None else memoryview(data), file
+        if reference is None:
+            self.offset, self.size = 0, len(data)
+        else:
+            self.offset, self.size, self.checksum = reference
+
+    @classmethod
+    def at(cls, file: File | Bytes, reference: Reference, whole: bool = False) -> Blob:
+        """Return a blob of a file. One that is small, or wanted ``whole``, is read now."""
+        blob = cls(None, file, reference)
+        is_held = whole or blob.size <= SMALL_BLOB
+        return cls(blob.read(0, blob.size), None, reference) if is_held else blob
+
+    @property
+    def name(self) -> Name:
+        return self.size, self.checksum
+
+    @cached_property
+    def checksum(self) -> int:
+        return checksum(self._checksums)
+
+    @cached_property
+    def _checksums(self) -> array[int]:
+        if self.data is not None:
+            return array("Q", page_checksums(self.data))
+        sums = array("Q", [0]) * -(-self.size // PAGE)
+        self.file.read_into(self.offset + self.size, memoryview(sums).cast("B"))
+        if checksum(sums) != self.checksum:
+            raise damaged("a checksum does not match")
+        return sums
+
+    def read_pages(self, offset: int, into: memoryview) -> None:
+        """Fill a buffer from the file with whole pages, or all that follow, and check them."""
+        self.file.read_into(self.offset + offset, into)
+        sums = page_checksums(into)
+        if sums != self._checksums[offset // PAGE : offset // PAGE + len(sums)].tolist():
+            raise damaged("a checksum does not match")
+
+    def read(self, offset: int, size: int) -> memoryview:
+        if not 0 <= offset <= offset + size <= self.size:
+            raise damaged("it refers to bytes that it does not have")
+        if self.data is not None:
+            return self.data[offset : offset + size]
+        start, end = offset - offset % PAGE, offset + size
+        pages = np.empty(min(end + -end % PAGE, self.size) - start, np.uint8).data
+        self.read_pages(start, pages)
+        return pages[offset - start : end - start]
+
+
+def checked_reference(saved: Any, file_size: int) -> Reference:
+    reference = Reference(*map(index, saved))
+    if min(reference) < 0 or reference.end > file_size:
+        raise damaged("it is cut short")
+    return reference
+
+
+class Appender:
+    """Puts blobs at the end of a file. ``write`` takes bytes and their offset."""
+
+    def __init__(self, write: Callable[[Any, int], None], end: int, file: File | None) -> None:
+        self.write, self.end, self.file = write, end, file
+        self.references: dict[Name, Reference] = {}  # of the blobs that are there
+
+    def append(self, data: Any) -> None:
+        self.write(data, self.end)
+        self.end += len(data)
+
+    def reference_to(self, blob: Blob) -> Reference:
+        """Append a blob, unless it is already there."""
+        if known := self.references.get(blob.name):
+            return known
+        copy = BlobWriter(self)
+        for at in range(0, blob.size, _AT_ONCE):
+            copy.write(blob.read(at, min(blob.size - at, _AT_ONCE)))
+        return self.references[copy.finish().name]
+
+
+class BlobWriter:
+    """Makes one blob: at the end of a file, or without one in memory."""
+
+    def __init__(self, out: Appender | None) -> None:
+        self.size = 0
+        self._out, self._held, self._sums = out, bytearray(), array("Q")
+
+    def write(self, data: Any) -> None:
+        self._held += data
+        self.size += len(data)
+        if self._out and len(self._held) >= _AT_ONCE:
+            held = memoryview(self._held)
+            pages = held[: len(held) - len(held) % PAGE]
+            self._sums.extend(page_checksums(pages))
+            self._out.append(pages)
+            self._held = bytearray(held[len(pages) :])
+
+    def finish(self) -> Blob:
+        out = self._out
+        if out is None:
+            return Blob(self._held)
+        offset = out.end + len(self._held) - self.size
+        self._sums.extend(page_checksums(memoryview(self._held)))
+        out.append(self._held + self._sums.tobytes())
+        reference = Reference(offset, self.size, checksum(self._sums))
+        out.references[reference.name] = reference
+        return Blob(None, out.file, reference)

@@ -1,0 +1,70 @@
+"""The header, which points to the newest commit and is all that a writer ever overwrites."""
+
+from __future__ import annotations
+
+import os
+import struct
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from tfidf_c._base.container import INDEX_PREFIX
+from tfidf_c._search.store import blobs
+from tfidf_c._search.store.blobs import Reference
+
+_FIELDS = struct.Struct("<5Q")
+_COPY = _FIELDS.size + 8
+_COPIES = len(INDEX_PREFIX), len(INDEX_PREFIX) + _COPY
+HEADER_SIZE = len(INDEX_PREFIX) + 2 * _COPY
+
+
+class Head(NamedTuple):
+    identity: int  # of the file
+    generation: int  # rises with each commit
+    commit: Reference
+
+    def packed(self) -> bytes:
+        fields = _FIELDS.pack(self.identity, self.generation % 2**64, *self.commit)
+        return fields + blobs.checksum(fields).to_bytes(8, "little")
+
+    def header(self) -> bytes:
+        return INDEX_PREFIX + 2 * self.packed()
+
+
+def head_in(header: bytes) -> Head:
+    """Return the first copy that is whole. A writer is never at work on both."""
+    if len(header) < HEADER_SIZE:
+        raise blobs.damaged("it is cut short")
+    for at in _COPIES:
+        identity, generation, *commit = _FIELDS.unpack_from(header, at)
+        head = Head(identity, generation, Reference(*commit))
+        if head.packed() == header[at : at + _COPY]:
+            return head
+    raise blobs.damaged("its header's checksum does not match")
+
+
+def write_at(descriptor: int, data: Any, offset: int) -> None:
+    left = memoryview(data)
+    while left:
+        written = os.pwrite(descriptor, left[: 2**30], offset)
+        left, offset = left[written:], offset + written
+
+
+def publish(descriptor: int, old: Head, commit: Reference) -> None:
+    """Make a commit that has been appended the newest, durably, or else leave the old one so."""
+    _sync(descriptor)
+    try:
+        _rewrite(descriptor, Head(old.identity, old.generation + 1, commit))
+    except BaseException:
+        with suppress(OSError):
+            _rewrite(descriptor, old._replace(generation=old.generation + 2))
+        raise
+
+
+def _rewrite(descriptor: int, head: Head) -> None:
+    for at in _COPIES:
+        write_at(descriptor, head.packed(), at)
+    _sync(descriptor)
+
+
+def _sync(descriptor: int) -> None:
+    getattr(os, "fdatasync", os.fsync)(descriptor)
