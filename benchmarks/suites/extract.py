@@ -1,4 +1,5 @@
-"""Keywords beside YAKE and jieba.analyse, and summaries beside sumy's LexRank.
+"""Keywords beside YAKE and jieba.analyse, summaries beside sumy's LexRank and a text's first
+sentences, and top terms beside class-based TF-IDF on scikit-learn's counts.
 
 sumy's own tokenizer needs data that NLTK downloads, so it is given a simple one here: two regular
 expressions, which also spare it time.
@@ -13,12 +14,14 @@ from functools import cache, partial
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import Stemmer
 
 import tfidf_c
 from benchmarks.harness import Inputs, Row, best_time, duration, quality, read_jsonl, versus
-from tfidf_c._analysis import analyzer
+from tfidf_c._analysis import analyzing
 from tfidf_c._extract import tagger
+from tfidf_c._extract.sentences import sentence_spans
 
 K = 10
 SENTENCES = 2
@@ -99,7 +102,7 @@ def _first_time(job: Callable[[], object]) -> float:
     times = []
     for _ in range(3):
         tagger._cached_tagger.cache_clear()
-        analyzer._compiled.cache_clear()
+        analyzing._compiled.cache_clear()
         tfidf_c.keywords("Loads the dictionaries. 词典")
         times.append(best_time(job, repeats=1, warm_up=False))
     return min(times)
@@ -140,14 +143,18 @@ def _summary_rows(inputs: Inputs) -> Iterator[Row]:
         "summaries, one text a call", name, _first_time(job), {"sumy LexRank": seconds}, 10
     )
     ours = [" ".join(sentence.text for sentence in summary) for summary in job()]
-    peers = {"sumy LexRank": _rouge(theirs, records)}
+    leads = [text[: sentence_spans(text)[:SENTENCES][-1][1]] for text in texts]
+    peers = {
+        "the first two sentences": _rouge(leads, records),
+        "sumy LexRank": _rouge(theirs, records),
+    }
     yield quality("ROUGE-1 F, two sentences", name, _rouge(ours, records), peers, 0.37)
 
 
 def _book_rows(inputs: Inputs) -> Iterator[Row]:
     """Ten times the text should take about ten times as long."""
     book = cache(lambda corpus: "\n\n".join(inputs.texts(corpus)))
-    for function in (tfidf_c.keywords, tfidf_c.summarize):
+    for function in (tfidf_c.keywords, tfidf_c.summarize, tfidf_c.passages):
         job = f"book-length text, {function.__name__}"
         for corpus in ("en_long_linux", "zh_docs") if inputs.wants(job) else ():
             for size in (300_000, 3_000_000):
@@ -156,9 +163,33 @@ def _book_rows(inputs: Inputs) -> Iterator[Row]:
                 yield Row(job, f"{corpus}, {len(text):,} characters", duration(seconds))
 
 
+def _class_tfidf(texts: list[str], labels: list[int]) -> list[list[str]]:
+    """As BERTopic does it: each label's texts are one document. It stems nothing."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    joined: dict[int, list[str]] = {}
+    for text, label in zip(texts, labels, strict=True):
+        joined.setdefault(label, []).append(text)
+    vectorizer = CountVectorizer(stop_words="english")
+    counts = vectorizer.fit_transform(map(" ".join, joined.values())).toarray()
+    scores = counts * np.log(1 + counts.sum(1).mean() / counts.sum(0))
+    return vectorizer.get_feature_names_out()[np.argsort(-scores)[:, :K]].tolist()
+
+
+def _top_terms_rows(inputs: Inputs) -> Iterator[Row]:
+    job = "top terms of 20 labels"
+    for corpus in ("en_long_linux", "en_short_gcide") if inputs.wants(job) else ():
+        texts = inputs.texts(corpus)
+        labels = [20 * row // len(texts) for row in range(len(texts))]
+        ours = _first_time(partial(tfidf_c.top_terms, texts, labels, K))
+        theirs = best_time(partial(_class_tfidf, texts, labels), repeats=2, warm_up=False)
+        yield versus(job, corpus, ours, {"scikit-learn": theirs}, 2)
+
+
 def rows(inputs: Inputs) -> Iterator[Row]:
     if inputs.judged:
         yield from _keyword_rows(inputs)
         if inputs.wants("summaries news_writers"):
             yield from _summary_rows(inputs)
     yield from _book_rows(inputs)
+    yield from _top_terms_rows(inputs)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import accumulate, compress, pairwise
-from typing import Any, NamedTuple, overload
+from itertools import pairwise, starmap
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +16,9 @@ from tfidf_c._base import checks, text_input, threads
 from tfidf_c._extract.lines import unwrapped
 from tfidf_c._extract.phrases import Keyword
 from tfidf_c._extract.tagger import Tagger, by_tagger, taggers
-from tfidf_c._extract.tokens import numbered
+from tfidf_c._extract.tokens import as_written, numbered
 from tfidf_c._native.extract import Kind, Trait
+from tfidf_c._native.strings import Strings, Table
 
 Integers = NDArray[np.int64]
 
@@ -72,15 +74,11 @@ def top_terms(
     if labels is not None:
         label_of = numbered(_checked(labels, len(rows)), numbers).astype(np.int64)
     order, chunks = by_tagger(rows, tagger_of)
-    bounds = pairwise(accumulate((len(own) for _, own in chunks), initial=0))
-    tasks = [
-        (*chunk, label_of[order[slice(*it)]]) for chunk, it in zip(chunks, bounds, strict=True)
-    ]
     if analyzer and callable(analyzer.tokens):  # users' tokenizers run on the caller's thread alone
-        counted = [_count(*task) for task in tasks]
+        read = list(starmap(_Chunk, chunks))
     else:
-        counted = threads.run(lambda task: _count(*task), tasks)
-    found = list(_best(counted, np.bincount(label_of, minlength=1), k))
+        read = threads.run(lambda chunk: _Chunk(*chunk), chunks)
+    found = list(_best(_Corpus(read, label_of[order]), np.bincount(label_of, minlength=1), k))
     if labels is None:
         return found[0]
     return {label: found[number] for label, number in numbers.items() if label is not None}
@@ -100,69 +98,97 @@ def _checked(labels: Any, count: int) -> list[Any]:
     return listed
 
 
-class _Counts(NamedTuple):
-    """The words of some texts. The first four are by spelling, the rest by label and spelling."""
+class _Chunk:
+    """Some texts' tokens."""
 
-    spellings: list[str]
-    stems: list[str]
-    shown: list[str]
-    df: Integers  # a stem's is at one of its spellings
-    labels: Integers
-    ids: Integers
-    counts: Integers
+    def __init__(self, tagger: Tagger, texts: list[str]) -> None:
+        self.tagger, self.texts = tagger, list(map(unwrapped, texts))
+        spellings, self.ids, self.places, self.starts = tagger.tokens(self.texts)
+        self.spellings = Strings.of(spellings)
 
 
-def _count(tagger: Tagger, texts: list[str], labels: Integers) -> _Counts:
-    tagged = tagger.read(list(map(unwrapped, texts)), ())
-    spellings, ids, _, starts = tagged.tokens
-    grammar = np.array(tagged.grammar, np.int64)
-    is_word = ((grammar & Kind.BITS) < Kind.NUMBER) & ((grammar & Trait.BOUND) == 0)
-    cells = (np.repeat(labels, np.diff(starts)) * len(spellings) + ids)[is_word[ids]]
-    cells, counts = np.unique(cells, return_counts=True)
-    shown = spellings
-    if tagger.analyzer.lowercase and not all(map(str.isascii, texts)):  # folding changes ß and ı
-        shown = [word.replace("İ", "i").lower() for word in tagged.as_written()]
-    df = tagged.df() if not labels.any() else np.zeros(len(spellings), np.int64)
-    labels, own = np.divmod(cells, max(len(spellings), 1))
-    return _Counts(spellings, list(tagged.stems), shown, df, labels, own, counts)
+class _Corpus:
+    """All the chunks' tokens, with one number for each spelling and one for each stem."""
+
+    def __init__(self, chunks: list[_Chunk], labels: Integers) -> None:
+        self._chunks, self._labels, table = chunks, labels, Table()
+        self._numbers = [table.add(chunk.spellings) for chunk in chunks]
+        spellings = table.strings()
+        self._is_word: dict[Tagger, NDArray[np.bool_]] = {}
+        self.terms, stems = np.zeros(len(table), np.int64), Table()
+        # A spelling has one stem, the commonest language's, so that it is one word in them all.
+        for tagger, _ in reversed(Counter(chunk.tagger for chunk in chunks).most_common()):
+            is_word = self._is_word[tagger] = np.zeros(len(table), bool)
+            for chunk, numbers in zip(chunks, self._numbers, strict=True):
+                is_word[numbers] |= chunk.tagger is tagger
+            own = np.flatnonzero(is_word)
+            own_stems, tags = tagger.tags(spellings.take(own).tolist())
+            self.terms[own] = stems.add(Strings.of(own_stems))
+            grammar = np.array(tags, np.int64)
+            is_word[own] = ((grammar & Kind.BITS) < Kind.NUMBER) & ((grammar & Trait.BOUND) == 0)
+        self.width = max(len(table), len(stems), 1)
+
+    def _words(self) -> Iterator[tuple[Integers, Integers]]:
+        """Yield the row and spelling of each word, a chunk at a time."""
+        first = 0
+        for chunk, numbers in zip(self._chunks, self._numbers, strict=True):
+            rows = np.arange(first, first := first + len(chunk.texts)).repeat(np.diff(chunk.starts))
+            ids = numbers[chunk.ids]
+            counted = self._is_word[chunk.tagger][ids]
+            yield rows[counted], ids[counted]
+
+    def counts(self) -> tuple[Integers, NDArray[np.float64]]:
+        """Return each label × width + spelling that occurs, and how often."""
+        cells = (self._labels[rows] * self.width + ids for rows, ids in self._words())
+        counted = [np.unique(it, return_counts=True) for it in (np.zeros(0, np.int64), *cells)]
+        return _summed(*map(np.concatenate, zip(*counted, strict=True)))
+
+    def df(self) -> Integers:
+        df = np.zeros(self.width, np.int64)
+        for rows, ids in self._words():
+            cells = np.sort(rows * self.width + self.terms[ids])
+            np.add.at(df, cells[np.diff(cells, prepend=-1) > 0] % self.width, 1)
+        return df
+
+    def written(self, numbers: Integers) -> dict[int, str]:
+        """Return how the texts write some spellings, since folding changes letters such as ß."""
+        written: dict[int, str] = {}
+        wanted = np.zeros(self.width, bool)
+        wanted[numbers] = True
+        for chunk, own in zip(self._chunks, self._numbers, strict=True):
+            ids = own[chunk.ids]
+            tokens = np.flatnonzero(wanted[ids])
+            found, firsts = np.unique(ids[tokens], return_index=True)
+            wanted[found] = False
+            words = as_written(chunk.texts, chunk.places, chunk.starts, tokens[firsts])
+            if chunk.tagger.analyzer.lowercase:
+                words = [word.replace("İ", "i").lower() for word in words]
+            written.update(zip(found.tolist(), words, strict=True))
+        return written
 
 
-def _best(chunks: list[_Counts], sizes: Integers, k: int) -> Iterator[list[Keyword]]:
+def _best(corpus: _Corpus, sizes: Integers, k: int) -> Iterator[list[Keyword]]:
     """Yield the best words of each label. ``sizes`` are the labels' numbers of texts."""
-    spellings: dict[str, int] = {}
-    stems: list[str] = []
-    shown: list[str] = []
-    columns: list[tuple[NDArray[Any], ...]] = [(np.zeros(0, np.int64),) * 5]
-    for chunk in chunks:
-        # A spelling keeps its first stem, so that it is one word in texts of two languages.
-        numbers = numbered(chunk.spellings, spellings)
-        is_new = (numbers >= len(stems)).tolist()
-        stems += compress(chunk.stems, is_new)
-        shown += compress(chunk.shown, is_new)
-        columns.append((chunk.labels, numbers[chunk.ids], chunk.counts, numbers, chunk.df))
-    labels, ids, counts, df_ids, df = map(np.concatenate, zip(*columns, strict=True))
-    term_of = numbered(stems, {}).astype(np.int64)
-    width = max(len(stems), 1)
-
+    cells, counts = corpus.counts()
+    labels, ids = np.divmod(cells, corpus.width)
     # A stem is shown as its commonest spelling in the label.
-    cells, counts = _summed(labels * width + ids, counts)
-    labels, ids = np.divmod(cells, width)
+    cells = labels * corpus.width + corpus.terms[ids]
     commonest = np.argsort(-counts, kind="stable")
-    cells = labels * width + term_of[ids]
     ids = ids[commonest][np.unique(cells[commonest], return_index=True)[1]]
     cells, counts = _summed(cells, counts)
-    labels, terms = np.divmod(cells, width)
-
+    labels, terms = np.divmod(cells, corpus.width)
     if len(sizes) == 1:
-        scores = counts * np.log((sizes[0] + 1) / np.bincount(term_of[df_ids], df)[terms])
+        scores = counts * np.log((sizes[0] + 1) / corpus.df()[terms])
     else:
         scores = _scores(labels, terms, counts, sizes)
-    for start, end in pairwise(labels.searchsorted(np.arange(len(sizes) + 1)).tolist()):
-        own = scores[start:end]
-        least = np.partition(own, -k)[-k] if 0 < k < len(own) else 0
-        best = start + np.flatnonzero((own >= least) & (own > 0))
-        found = map(Keyword, map(shown.__getitem__, ids[best].tolist()), scores[best].tolist())
-        yield sorted(found, key=lambda it: (-it.score, it.term))[:k]
+
+    order = np.flatnonzero(scores > 0)
+    order = order[np.lexsort((ids[order], -scores[order], labels[order]))]
+    bounds = labels[order].searchsorted(np.arange(len(sizes) + 1)).tolist()
+    best = [order[start:end][:k] for start, end in pairwise(bounds)]
+    written = corpus.written(ids[np.concatenate(best)])
+    for own in best:
+        yield list(map(Keyword, map(written.__getitem__, ids[own].tolist()), scores[own].tolist()))
 
 
 def _summed(keys: Integers, values: NDArray[Any]) -> tuple[Integers, NDArray[np.float64]]:

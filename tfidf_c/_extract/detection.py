@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+import struct
 from functools import cache
 
 from tfidf_c._analysis.stop_words import STOP_LISTS
 from tfidf_c._extract.scripts import HAN, HIRAGANA, KATAKANA
 
 _CANDIDATES = [name for name in STOP_LISTS if name != "chinese"]  # English first, to win ties
-_WINDOW = 300  # characters, read at each of a few places in a long text
+_WINDOW = 150  # characters, read at each of a few places in a long text
 _WINDOWS = 8
 _VOTE_BITS = 16  # each language's votes have a field of their own in one integer
+_FIELDS = struct.Struct(f"<{len(_CANDIDATES)}H")
 
 _KANA = re.compile(f"[{HIRAGANA}{KATAKANA}]")
 _HAN = re.compile(f"[{HAN}]")
@@ -24,8 +26,8 @@ def is_latin(language: str) -> bool:
 
 
 @cache
-def _votes() -> dict[str, int]:
-    """Return each function word's votes. With a capital it has half, since it may be in a name."""
+def _votes() -> tuple[dict[str, int], frozenset[str]]:
+    """Return each function word's votes, and the words. A capital halves them: it may be a name."""
     votes: dict[str, int] = {}
     for place, language in enumerate(_CANDIDATES):
         # A language of another script stops English words too, so it wins a text that has both.
@@ -34,7 +36,7 @@ def _votes() -> dict[str, int]:
             if len(word) > 1 or word in "aeoy" or not word.isascii():
                 votes[word.title()] = votes.get(word.title(), 0) + vote
                 votes[word] = votes.get(word, 0) + 2 * vote
-    return votes
+    return votes, frozenset(votes)
 
 
 def language_of(text: str) -> str:
@@ -46,10 +48,10 @@ def language_of(text: str) -> str:
     kana = 0 if plain else len(_KANA.findall(text))
     if kana and kana * _HAN_PER_KANA > len(_HAN.findall(text)):
         return "japanese"
-    votes = _votes()
-    total = sum(map(votes.__getitem__, votes.keys() & text.split()))
+    votes, known = _votes()
+    total = sum(map(votes.__getitem__, known.intersection(text.split())))
     if not total:
         return "russian" if not plain and _CYRILLIC.search(text) else "english"
     # Plain ASCII is one vote for English, so that "Los Angeles weather" is English.
-    counts = memoryview((total + plain).to_bytes(2 * len(_CANDIDATES), "little")).cast("H").tolist()
+    counts = _FIELDS.unpack((total + plain).to_bytes(_FIELDS.size, "little"))
     return _CANDIDATES[counts.index(max(counts))]

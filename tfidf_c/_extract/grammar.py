@@ -16,12 +16,14 @@ from tfidf_c._native.strings import decode, encode
 
 Entry = tuple[str, int]  # a stem, and a kind with its traits
 
+_KIND_OF_ENDING: dict[int | None, int] = {1: Kind.VERB, 2: Kind.WEAK, 3: Kind.MODIFIER}  # by group
 _LONGEST_ACRONYM = 3  # that is also a stop word; longer ones in capitals are nearly always stress
 _HAN = re.compile(f"[{HAN}]+")
 _HIRAGANA = re.compile(f"[{HIRAGANA}]")
 _KATAKANA = re.compile(f"[{KATAKANA}]")
 _SOUTHEAST_ASIAN = re.compile(f"[{SOUTHEAST_ASIAN}]")
 _LONGEST_UNCUT = 14  # characters of Thai or its neighbours: more are a clause
+_CHINESE_DETERMINERS = "每该該这這此各"
 # A word that jieba only guessed at, and that has one of these in it, is seldom a word.
 _CHINESE_GRAMMAR = re.compile(
     "[的了着之是在于於为為与與及和或以其该該这這此每各本很太不也都就将將被把一二两兩三四五六七八九十]"
@@ -32,15 +34,12 @@ class Grammar:
     """An analyzer's stop words and stems, and a language's other knowledge, by folded spelling."""
 
     def __init__(self, analyzer: Analyzer, language: str) -> None:
-        self._language = own = languages.LANGUAGES[language]
+        own = languages.LANGUAGES[language]
         self._japanese = language == "japanese"
         self._stem = stemmer_of(analyzer)
-        endings = {
-            Kind.VERB: own.verb_endings,
-            Kind.WEAK: own.weak_endings,
-            Kind.MODIFIER: own.modifier_endings,
-        }
-        self._endings = [(re.compile(f"(?:{it})$"), kind) for kind, it in endings.items() if it]
+        endings = own.verb_endings, own.weak_endings, own.modifier_endings
+        self._ending = re.compile("|".join(f"({it or '(?!)'})$" for it in endings)).search
+        self._longest_clitic = own.longest_clitic
         self._everywhere = Trait.CAPITAL_IF_NOUN * own.capitalises_nouns
 
         def folded(words: Iterable[str]) -> list[str]:
@@ -72,46 +71,46 @@ class Grammar:
                 found[spelling] = spelling, self._listed[spelling] | self._traits_of(spelling)
             elif spelling.isnumeric():  # in Han numerals too
                 found[spelling] = spelling, Kind.NUMBER
-            elif not _HAN.fullmatch(spelling):
+            elif spelling.isascii() or not _HAN.fullmatch(spelling):
                 others.append(spelling)
             elif self._japanese:
                 found[spelling] = spelling, Trait.UNIT | (Kind.WEAK if len(spelling) == 1 else 0)
             else:
                 han.append(spelling)
-        if han:
-            for word, tag in zip(han, chinese.parts_of_speech(han), strict=True):
-                doubtful = word[0] in "每该該这這此各" or (
-                    tag == "x" and _CHINESE_GRAMMAR.search(word)
-                )
-                grammar = _of_tag("d" if doubtful else tag, len(word) == 1)
-                found[word] = word, grammar | self._traits.get(word, 0)
-        stems = (
-            map(decode, self._stem(list(map(encode, others)))) if self._stem and others else others
-        )
+        for word, tag in zip(han, chinese.parts_of_speech(han) if han else (), strict=True):
+            if word[0] in _CHINESE_DETERMINERS or (tag == "x" and _CHINESE_GRAMMAR.search(word)):
+                tag = "d"
+            found[word] = word, _of_tag(tag, len(word) == 1) | self._traits.get(word, 0)
+        stems: Iterable[str] = others
+        if self._stem and others:
+            stems = map(decode, self._stem(list(map(encode, others))))
         for spelling, stem in zip(others, stems, strict=True):
-            found[spelling] = stem, self._of_other(spelling, stem) | self._traits_of(spelling)
+            grammar = self._traits_of(spelling)
+            if not (spelling.isascii() and spelling.isalpha()):
+                grammar |= _of_characters(spelling)
+            # The stemmer knows an ending from a root: "used" and "quickly", not "speed".
+            if not grammar & Kind.BITS and (ending := self._ending(spelling, len(stem))):
+                grammar |= _KIND_OF_ENDING[ending.lastindex]
+            found[spelling] = stem, grammar
         return found
 
     def _traits_of(self, spelling: str) -> int:
-        is_clitic = len(spelling) <= self._language.longest_clitic
-        return self._traits.get(spelling, 0) | self._everywhere | Trait.CLITIC * is_clitic
+        traits = self._traits.get(spelling, 0) | self._everywhere
+        return traits | Trait.CLITIC if len(spelling) <= self._longest_clitic else traits
 
-    def _of_other(self, spelling: str, stem: str) -> int:
-        if not spelling.isalpha() and not any(map(str.isalpha, spelling)):
-            return Kind.NUMBER if any(map(str.isalnum, spelling)) else Kind.STOP
-        if not spelling.isascii():
-            if _HIRAGANA.search(spelling):
-                is_ending = not languages.JAPANESE_PARTICLES.match(spelling)
-                return Kind.STOP | Trait.AFTER_VERB * is_ending
-            if _KATAKANA.match(spelling):
-                return Kind.CONTENT | Trait.UNIT
-            if len(spelling) > _LONGEST_UNCUT and _SOUTHEAST_ASIAN.match(spelling):
-                return Kind.VERB
-        # The stemmer knows an ending from a root: "used" and "quickly", not "speed" or "family".
-        for ending, kind in self._endings:
-            if ending.search(spelling, len(stem)):
-                return kind
+
+def _of_characters(spelling: str) -> int:
+    if not any(map(str.isalpha, spelling)):
+        return Kind.NUMBER if any(map(str.isalnum, spelling)) else Kind.STOP
+    if spelling < "\u0e00":  # the scripts below come later
         return Kind.CONTENT
+    if _HIRAGANA.search(spelling):
+        is_ending = not languages.JAPANESE_PARTICLES.match(spelling)
+        return Kind.STOP | Trait.AFTER_VERB * is_ending
+    if _KATAKANA.match(spelling):
+        return Kind.CONTENT | Trait.UNIT
+    is_clause = len(spelling) > _LONGEST_UNCUT and _SOUTHEAST_ASIAN.match(spelling)
+    return Kind.VERB if is_clause else Kind.CONTENT
 
 
 def stop_phrases(analyzer: Analyzer) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._analysis import Analyzer
+from tfidf_c._extract.tokens import as_written
 from tfidf_c._native.extract import TaggedTexts
 from tfidf_c._native.strings import Strings, Table
 from tfidf_c._search import Index, snapshot_of
@@ -49,7 +50,7 @@ class ModelIdf:
 
     def __call__(self, texts: TaggedTexts, read_by: Analyzer) -> NDArray[np.float64]:
         alike = _folds_alike(self.analyzer, read_by)  # else it may tell cases apart
-        words = texts.tokens.spellings if alike else texts.as_written()
+        words = texts.tokens.spellings if alike else _first_written(texts)
         rows = [[word] for word in words] if self.analyzer.tokens == "given" else words
         listing = self.analyzer.pipeline.listing(rows)
         idf = self._formula.idf(*self._frequencies(listing.terms))
@@ -58,6 +59,14 @@ class ModelIdf:
         # A word that the model stops has no weight, and nor has one of negative IDF.
         means: NDArray[np.float64] = np.maximum(sums / np.maximum(counts, 1), 0)
         return means
+
+
+def _first_written(texts: TaggedTexts) -> list[str]:
+    """Return each spelling as it first stands in the texts."""
+    spellings, ids, places, starts = texts.tokens
+    used, firsts = np.unique(ids, return_index=True)
+    written = dict(zip(used.tolist(), as_written(texts.texts, places, starts, firsts), strict=True))
+    return list(map(written.get, range(len(spellings)), spellings))
 
 
 def _folds_alike(a: Analyzer, b: Analyzer) -> bool:

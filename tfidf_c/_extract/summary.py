@@ -78,9 +78,10 @@ def summarize(
     breaks = [*accumulate(map(len, lines), initial=0)][:-1]
     tagged = tagger.read(["".join(lines)], [breaks], whole_words=False)
     # The kernel finds repeats by their terms, and a sentence of stop words has none.
-    firsts = dict(zip(reversed(written), reversed(range(len(written))), strict=True))
+    firsts: dict[str, int] = {}
     eligible = [
-        firsts[it] == i and _TWO_LETTERS.search(it) is not None for i, it in enumerate(written)
+        firsts.setdefault(sentence, i) == i and _TWO_LETTERS.search(sentence) is not None
+        for i, sentence in enumerate(written)
     ]
     prose = list(map(and_, eligible, are_prose(text, spans)))
     if sum(prose) >= (most if words is None else 1):

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache, partial
-from itertools import chain, compress, count, islice
-from operator import not_
+from itertools import chain, compress, count
+from operator import itemgetter, not_
+from typing import Any
 
 import numpy as np
 
@@ -75,20 +76,24 @@ class Tagger:
 
         Without ``whole_words``, a script that no dictionary cuts gives its characters and pairs.
         """
-        find = partial(self._tokens, whole_words=whole_words)
-        if len(texts) == 1 and len(texts[0]) > tokens.PIECE and not callable(self.analyzer.tokens):
-            found = tokens.in_pieces(find, texts[0])
-        else:
-            found = find(texts)
-        spellings = found.spellings
-        entries = list(map(self._remembered.get, spellings))
-        if not all(entries):
-            new = self._learn(list(compress(spellings, map(not_, entries))))
-            entries = list(map(new.get, spellings, entries))
-        stems, grammar = zip(*entries, strict=True) if entries else ((), ())
+        found = self.tokens(texts, whole_words)
+        stems, grammar = self.tags(found.spellings)
         firsts: dict[str, int] = {}
         terms = list(map(firsts.setdefault, stems, count()))
         return TaggedTexts(texts, breaks, found, grammar, terms, stems, scripts.character_classes())
+
+    def tokens(self, texts: Sequence[str], whole_words: bool = True) -> Tokens:
+        if len(texts) == 1 and len(texts[0]) > tokens.PIECE and not callable(self.analyzer.tokens):
+            return tokens.in_pieces(partial(self._tokens, whole_words=whole_words), texts[0])
+        return self._tokens(texts, whole_words)
+
+    def tags(self, spellings: list[str]) -> tuple[list[str], list[int]]:
+        """Return each spelling's stem, and each one's kind with its traits."""
+        entries: list[Any] = list(map(self._remembered.get, spellings))
+        if not all(entries):
+            new = self._learn(list(compress(spellings, map(not_, entries))))
+            entries = list(map(new.get, spellings, entries))
+        return list(map(itemgetter(0), entries)), list(map(itemgetter(1), entries))
 
     def _tokens(self, texts: Sequence[str], whole_words: bool) -> Tokens:
         texts = list(map(self._blanked, texts))
@@ -129,8 +134,8 @@ class Tagger:
             new |= self._grammar.entries(spellings[start : start + _LEARNT_AT_ONCE])
         if len(self._remembered) + len(new) > _MOST_REMEMBERED:
             self._remembered = {}
-        short = (item for item in new.items() if len(item[0]) <= _LONGEST_REMEMBERED)
-        self._remembered.update(islice(short, _MOST_REMEMBERED))
+        if len(new) <= _MOST_REMEMBERED:
+            self._remembered |= {it: new[it] for it in new if len(it) <= _LONGEST_REMEMBERED}
         return new
 
 

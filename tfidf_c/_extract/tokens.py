@@ -78,6 +78,14 @@ def with_runs_joined(tokens: Tokens, scripts: NDArray[np.uint8]) -> Tokens:
     return Tokens(list(numbers), new_ids, new_places, edges.searchsorted(starts))
 
 
+def as_written(
+    texts: Sequence[str], places: NDArray[np.uint32], starts: NDArray[np.int64], which: NDArray[Any]
+) -> list[str]:
+    """Return some tokens, by their numbers, as the texts write them."""
+    rows = starts[1:].searchsorted(which, "right").tolist()
+    return [texts[row][slice(*it)] for row, it in zip(rows, places[which].tolist(), strict=True)]
+
+
 def numbered(values: Iterable[Any], numbers: dict[Any, int]) -> NDArray[np.uint32]:
     """Return each value's number. A new one gets the next."""
     return np.array([numbers.setdefault(it, len(numbers)) for it in values], np.uint32)

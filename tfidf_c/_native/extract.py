@@ -31,7 +31,7 @@ CharacterClass = _Constants("TFIDF_CHARACTER_")
 Kind = _Constants("TFIDF_KIND_")
 Trait = _Constants("TFIDF_TRAIT_")
 
-_LONG_CALL = 200_000  # tokens: from here, a kernel may take long enough for Ctrl-C to matter
+_LONG_CALL = 200_000  # tokens or characters: from here, a call may be long enough to delay Ctrl-C
 NO_LIMIT = 2**63
 _KEYWORD = np.dtype([("start", np.uint64), ("end", np.uint64), ("score", np.float64)])
 
@@ -75,17 +75,9 @@ class TaggedTexts:
         pairs = np.sort(rows + np.array(self.terms, np.intp)[self.tokens.ids])
         return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % spellings, None, len(self.terms))
 
-    def as_written(self) -> list[str]:
-        """Return each spelling as it first stands in the texts."""
-        spellings, ids, places, starts = self.tokens
-        written = spellings.copy()
-        used, firsts = np.unique(ids, return_index=True)
-        rows = starts[1:].searchsorted(firsts, "right").tolist()
-        for i, row, (start, end) in zip(used.tolist(), rows, places[firsts].tolist(), strict=True):
-            written[i] = self.texts[row][start:end]
-        return written
-
-    def _call(self, kernel: Callable[..., int], characters: bytes, *arguments: object) -> None:
+    def _call(
+        self, kernel: Callable[..., int], characters: bytes | bytearray, *arguments: object
+    ) -> None:
         origins = [*accumulate(map(len, self.texts), initial=0)]
         breaks = [
             at + origin for own, origin in zip(self.breaks, origins, strict=False) for at in own
@@ -125,7 +117,9 @@ class TaggedTexts:
         found = np.empty(min(most * texts, phrases), _KEYWORD)
         counts = ffi.new("uint64_t[]", texts)
         out = ffi.from_buffer("tfidf_keyword[]", found)
-        characters = joined.encode("utf-32-le", "surrogatepass")
+        characters = bytearray()
+        for at in range(0, len(joined), _LONG_CALL):
+            characters += joined[at : at + _LONG_CALL].encode("utf-32-le", "surrogatepass")
         settings = formula.c, pointer(idf), max_words, SEED, most
         self._call(lib.tfidf_keywords, characters, *settings, out, counts)
         counts = list(counts)

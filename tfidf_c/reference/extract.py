@@ -197,12 +197,15 @@ def summarize(
 def top_terms(
     rows: Sequence[Sequence[str]], labels: Sequence[Hashable], k: int
 ) -> dict[Hashable, list[tuple[str, float]]]:
-    """Return each label's best terms with their scores. Rows are lists of terms."""
+    """Return each label's best terms with their scores. Rows are lists of terms.
+
+    Of equal scores, the term that the rows have first comes first.
+    """
     counts: dict[Hashable, Counter[str]] = {label: Counter() for label in labels}
     for row, label in zip(rows, labels, strict=True):
         counts[label].update(row)
     overall = sum(counts.values(), Counter())
-    df = Counter(term for row in rows for term in set(row))
+    df = Counter(term for row in rows for term in dict.fromkeys(row))
     sizes, totals = Counter(labels), {label: own.total() for label, own in counts.items()}
     total = overall.total()
 
@@ -218,6 +221,6 @@ def top_terms(
 
     found = {}
     for label, own in counts.items():
-        scored = [(term, it) for term in own if (it := score(label, term)) > 0]
-        found[label] = sorted(scored, key=lambda item: (-item[1], item[0]))[:k]
+        scored = [(term, it) for term in df if own[term] and (it := score(label, term)) > 0]
+        found[label] = sorted(scored, key=lambda item: -item[1])[:k]
     return found
