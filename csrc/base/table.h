@@ -32,7 +32,7 @@ void tfidf_table_init(tfidf_table *table, uint64_t seed);
 void tfidf_table_release(tfidf_table *table);
 /* Frees all but the strings. Nothing more can be added or found until it is released. */
 void tfidf_table_drop_slots(tfidf_table *table);
-/* Empties the table, and keeps its memory if it is small. */
+/* Empties the table, and keeps its memory if it is small or was well used. */
 void tfidf_table_clear(tfidf_table *table);
 
 /* Many spans a call are faster than one: their slots are fetched together. A failed addition may

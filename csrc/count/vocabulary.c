@@ -67,7 +67,10 @@ ALWAYS_INLINE void sort_small(const tfidf_strings *strings, const item *from, it
         keys[i] = (int32_t)(from[i].key << shared >> (33 + INDEX_BITS) << INDEX_BITS | i);
     memset(keys + count, 0, RANK_PADDING * sizeof *keys);
     rank_keys(keys, count, ranks);
-    for (size_t i = 0; i < count; i++) to[ranks[i]] = from[i];
+    for (size_t i = 0; i < count; i++) {
+        to[ranks[i]] = from[i];
+        __builtin_prefetch(strings->bytes + strings->offsets[from[i].id] + depth); /* for ties */
+    }
     insertion_sort(strings, to, count, depth);
 }
 
