@@ -9,6 +9,7 @@
 #define RANK_SORT_UP_TO 160
 #define RADIX_BITS 9
 #define MAPPED_AT_ONCE 512 /* entries, in whole rows: their idf stays in the nearest cache */
+#define FETCH_AHEAD 8192   /* bytes of entries: rows in between break the stream that a CPU follows */
 #define GROUP 4 /* items loaded before the first is stored: see cpu.h */
 
 typedef struct {
@@ -75,6 +76,7 @@ ALWAYS_INLINE bool map_entries(const tfidf_entry *entries, size_t count, const i
     for (size_t i = 0; i < count; i++) {
         all |= out.columns[i] = column_of ? column_of[entries[i].term] : (int32_t)entries[i].term;
         out.counts[i] = entries[i].count;
+        __builtin_prefetch((const void *)((uintptr_t)(entries + i) + FETCH_AHEAD));
     }
     for (size_t i = 0; idf && i < count; i++) __builtin_prefetch(idf + MAXIMUM(out.columns[i], 0));
     return all < 0;
