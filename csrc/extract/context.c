@@ -30,7 +30,7 @@ static bool is_acronym(const text_word *word, const text_word *end) {
 }
 
 static bool is_proper(const text_word *word, const text_word *end) {
-    return HAS(word, PROPER) && is_capitalised(word) && word->has_lower &&
+    return HAS(word, PROPER) && !word->opens && word->capitals == 1 &&
            (may_be_name(before(word)) || may_be_name(after(word, end)));
 }
 
@@ -56,8 +56,8 @@ static void read_kind(text_word *word, text_word *end, bool uses_capitals) {
         word->kind = TFIDF_KIND_CONTENT;
     } else if (HAS(previous, BEFORE_VERB) || (HAS(next, AFTER_VERB) && !is_capitalised(next))) {
         word->kind = TFIDF_KIND_VERB;
-    } else if (HAS(word, CAPITAL_IF_NOUN) && uses_capitals) {
-        if (word->capitals) word->kind = TFIDF_KIND_CONTENT;
+    } else if (HAS(word, CAPITAL_IF_NOUN)) {
+        if (word->capitals || !uses_capitals) word->kind = TFIDF_KIND_CONTENT;
         else read_uncapitalised(word, end);
     }
 }

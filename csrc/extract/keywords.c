@@ -71,8 +71,8 @@ static double word_weight(const extractor *self, const text_word *word, uint32_t
     for (uint32_t token = word->first_token; token < word->end_token; token++) {
         double weight = token_weight(self, token, sentences);
         whole += weight;
-        if (!is_keyword_kind(self->texts->grammar[self->spellings[token]] & TFIDF_KIND_BITS)) continue;
-        content += weight, has_content = true;
+        uint16_t grammar = self->texts->grammar[self->spellings[token]];
+        if (is_keyword_kind(grammar & TFIDF_KIND_BITS)) content += weight, has_content = true;
     }
     return has_content ? content : whole;
 }
@@ -200,9 +200,14 @@ static bool take(extractor *self, const phrase *it) {
     const text_word *words = self->list.words.items;
     uint32_t end = it->word + it->length;
     if (it->length == 1 && it->covered >= it->count) return false;
+    bool cuts_name = words[it->word].link == LINK_NAME ||
+                     (end < self->list.words.count && words[end].link == LINK_NAME);
     for (uint32_t word = it->word; word < end; word++) {
         if (phrase_at(self, word, 1)->uses >= USES_PER_WORD) return false;
-        if (word + 1 < end && phrase_at(self, word, 2)->covered >= it->count) return false;
+        if (word + 1 == end || phrase_at(self, word, 2)->covered < it->count) continue;
+        /* Two whole names may share "Bank of". */
+        bool connects = MAXIMUM(words[word].kind, words[word + 1].kind) == TFIDF_KIND_STOP;
+        if (cuts_name || !connects) return false;
     }
     for (uint32_t word = it->word; word < end; word++) {
         phrase *alone = phrase_at(self, word, 1);

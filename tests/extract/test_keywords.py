@@ -221,6 +221,7 @@ def test_an_unfitted_model_is_refused():
 
 def test_the_parts_of_a_web_address_are_not_keywords():
     text = "Plum [jam](https://www.example.org/food/list?id=5), http://example.org/rye bread"
+    text += ", www.example.org/oat, jo.lee@example.org"
     for found in keywords(text), keywords([text, "tea"])[0]:
         assert {keyword.term for keyword in found} == {"Plum", "jam", "bread"}
 
@@ -244,3 +245,9 @@ def test_keywords_are_plain_tuples_that_the_cycle_collector_need_not_visit():
     [found] = keywords(["Plum jam, rye bread"], 2)
     assert len(found) == 2 and not any(map(gc.is_tracked, found))
     assert {*pickle.loads(pickle.dumps(found))} == {tuple(keyword) for keyword in found}
+
+
+def test_a_model_with_the_rules_of_the_first_release_reads_words_as_they_are_written():
+    first_rules = Analyzer(letters="_", fold_variants=False, split_chars=False)
+    model = tfidf_c.Vectorizer(first_rules).fit(["kılıç"] * 9 + ["elm"])
+    assert terms("kılıç, elm", model=model) == ["elm", "kılıç"]

@@ -34,6 +34,7 @@ def terms(text, *args, **options):
         ("Ella está en Los Ángeles.", "Los Ángeles"),
         ("Es ist Otto von Bismarck, und mit Otto von Bismarck auch.", "Otto von Bismarck"),
         ("他是亨利·易卜生。", "亨利·易卜生"),
+        ("It has Vitamin A in it.", "Vitamin A"),
         ("It runs over TCP/IP.", "TCP/IP"),
         ("It is in max_retry_count.", "max_retry_count"),
     ],
@@ -46,6 +47,11 @@ def test_a_name_stays_whole(text, first):
 def test_a_piece_of_a_name_is_no_keyword_beside_it():
     text = "The Bank of England raised rates. The Bank of England is worried."
     assert not {"Bank", "England", "England raised"} & set(terms(text, 99))
+
+
+def test_names_may_share_a_word_and_its_connector():
+    names = {"Bank of Japan", "Bank of England", "Church of England"}
+    assert set(terms("The Bank of Japan, the Bank of England, the Church of England", 3)) == names
 
 
 @pytest.mark.parametrize("max_words", [1, 2])
@@ -68,6 +74,7 @@ def test_capitals_make_an_acronym_of_a_stop_word_unless_they_shout():
     [
         ("Farmers must rent the hives.", {"Farmers", "hives"}),
         ("Die Stadt baut eine neue Brücke.", {"Stadt", "neue Brücke", "Brücke"}),
+        ("die stadt und die brücke", {"stadt", "brücke"}),
         ("В городе строится школа.", {"городе", "школа"}),
         ("Il faut qu'il boive l'eau.", {"eau"}),
         ("公司销售了1500台拖拉机，并且购买3000吨钢材。", {"公司", "拖拉机", "钢材"}),

@@ -42,6 +42,7 @@ def split(text):
         "Open example.com or run.py now.| Version 3.10.2 works.",
         "the cat sat.| the dog ran",
         "It took ca. five hrs. or so.| Done.",
+        "How To Grow Tomatoes In Small Gardens|\nTomatoes need sun.",
         "Results|\nThe pump failed twice.",
         "Results|\n\nthe pump failed twice.",
         "Results|\r\n\r\nThe pump failed\r\ntwice.",

@@ -20,7 +20,7 @@ from tfidf_c._extract.tokens import as_written, numbered
 from tfidf_c._native.extract import Kind, Trait
 from tfidf_c._native.strings import Strings, Table
 
-Integers = NDArray[np.int64]
+Integers = NDArray[np.signedinteger[Any]]
 
 ALIKE = 1.5  # rates within this factor are about the same
 

@@ -41,18 +41,19 @@ class ModelIdf:
             raise TypeError(f"model must be a fitted Vectorizer or an Index, not {model!r:.60}")
         # A vectorizer as it was fitted, whatever has been set since.
         source: Any = model if isinstance(model, Index) else model._model
-        self._frequencies = (snapshot_of(model) if isinstance(model, Index) else source).frequencies
-        self.analyzer = source.analyzer
+        state = snapshot_of(model) if isinstance(model, Index) else source
+        self.analyzer, self._frequencies = source.analyzer, state.frequencies
+        self._pipeline = state.pipeline  # with the stems that the model saved
         if self.analyzer.tokens != "char" and self.analyzer.ngrams[0] > 1:
             # It would make no term of a lone word, as if every word were a stop word.
-            self.analyzer = self.analyzer.replace(ngrams=(1, 1))
+            self._pipeline = self.analyzer.replace(ngrams=(1, 1)).pipeline
         self._formula = formula(source.weighting)
 
     def __call__(self, texts: TaggedTexts, read_by: Analyzer) -> NDArray[np.float64]:
         alike = _folds_alike(self.analyzer, read_by)  # else it may tell cases apart
         words = texts.tokens.spellings if alike else _first_written(texts)
         rows = [[word] for word in words] if self.analyzer.tokens == "given" else words
-        listing = self.analyzer.pipeline.listing(rows)
+        listing = self._pipeline.listing(rows)
         idf = self._formula.idf(*self._frequencies(listing.terms))
         counts = listing.starts[1:] - listing.starts[:-1]
         sums = np.bincount(np.arange(len(words)).repeat(counts), idf.take(listing.ids), len(words))

@@ -29,22 +29,24 @@ class Language(NamedTuple):
 
 
 ENGLISH = Language(
-    fillers="""say says said saying tell tells told ask asked get gets got getting go goes went gone
-    going make makes made take takes took taken give gives gave given come comes came become becomes
-    became see saw seen seem seems know knew known think want wants uses used using shows showed
-    shown found include includes included including like one ones two three four five six seven
-    eight nine ten hundreds thousands mr mrs ms dr et al etc now still even ever never often always
-    already almost rather quite well less least enough ago away instead despite something anything
-    nothing everything someone anyone everyone""",
+    fillers="""say says said saying tell tells told ask asked get gets got getting go goes went
+    gone going make makes made take takes took taken give gives gave given come comes came become
+    becomes became see saw seen seem seems know knew known think want wants uses used using shows
+    showed shown found include includes included including like one ones two three four five six
+    seven eight nine ten hundreds thousands mr mrs ms dr et al etc now still even ever never often
+    always already almost rather quite well less least enough ago away instead despite something
+    anything nothing everything someone anyone everyone according whatever whoever else elsewhere
+    everybody nobody sometimes together maybe please yes thereby nevertheless once except behind
+    beyond throughout vs various""",
     unfit="""today yesterday tomorrow tonight last year years months weeks days monday tuesday
     wednesday thursday friday saturday sunday january february april june july august september
     october november december met held led paid sent began brought kept felt ran rose fell grew
-    spoke wrote bought sold built needs helps""",
+    spoke wrote bought sold built need needs""",
     connectors="of de da di du del van von der bin al",
     loose_connectors="the for",
     before_verb="can cannot could might must shall should will would not i we you he she they who",
     after_verb="a an the its their his our your them him",
-    proper="may will one two three four five six seven eight nine ten last april june august",
+    proper="a may will one two three four five six seven eight nine ten last april june august",
     stressed="a all am an and any are be but can do for get has if in is may my new no nor not now "
     "of off on one or our out the to too two up was we why you",
     modifier_endings="(?<=e)d|ly",
@@ -58,7 +60,10 @@ LANGUAGES = {
     "german": Language(
         fillers="""sagte sagt sagten gibt gab geben geht ging gehen kommt kam kommen macht machen
         lässt lassen zwei drei vier fünf zehn heute gestern jetzt immer oft etwa rund fast bereits
-        bisher seitdem erst ganz gar eher meist einfach laut mal herr dr prof ca usw z b""",
+        bisher seitdem erst ganz gar eher meist einfach laut mal herr dr prof ca usw z b erste
+        ersten erster erstes zweite zweiten dritte dritten weiter weitere weiteren weiteres weniger
+        wenige wenigen eigene eigenen eigener eigenes ganze ganzen später gerade diejenigen mancher
+        einiges vergangenen zunächst derzeit vielleicht eben niemand jemand einmal nie zurück""",
         unfit="""jahr jahre jahren jahres uhr prozent millionen milliarden montag dienstag mittwoch
         donnerstag freitag samstag sonntag januar februar märz april mai juni juli august september
         oktober november dezember beispiel""",
@@ -71,7 +76,9 @@ LANGUAGES = {
     "french": Language(
         fillers="""dit dire déclaré indiqué annoncé fait faire font été va vont permet agit deux
         trois quatre cinq dix bien toujours jamais souvent environ hier aujourd hui désormais
-        notamment mme etc""",
+        notamment mme etc certain certaine assez plutôt divers diverses différents différentes
+        nombreux nombreuses outre sauf surtout rien quant concernant derrière devant abord voici
+        voilà quiconque quelconque auxquels auxquelles ailleurs enfin fois presque parfois""",
         unfit="""an ans année années lundi mardi mercredi jeudi vendredi samedi dimanche janvier
         février mars avril mai juin juillet août septembre octobre novembre décembre""",
         connectors="de du des d",
@@ -85,7 +92,9 @@ LANGUAGES = {
     ),
     "spanish": Language(
         fillers="""dijo dice afirmó explicó hace hacer hizo va van dos tres cuatro cinco diez bien
-        siempre nunca casi ahora hoy ayer sr sra etc""",
+        siempre nunca casi ahora hoy ayer sr sra etc uno vez veces través embargo todavía incluso
+        junto alrededor pesar demás cerca nadie poca pocas éstos éstas propio propia propios
+        propias debido respecto dicho fuera primer primera ejemplo hacen decir""",
         unfit="""año años lunes martes miércoles jueves viernes sábado domingo enero febrero marzo
         abril mayo junio julio agosto septiembre octubre noviembre diciembre""",
         connectors="de del",
@@ -98,7 +107,9 @@ LANGUAGES = {
     ),
     "portuguese": Language(
         fillers="""disse diz afirmou faz fazer fez dois duas três quatro cinco dez bem sempre nunca
-        quase agora hoje ontem cerca sr sra etc""",
+        quase agora hoje ontem cerca sr sra etc vez vezes bastante próprio própria próprios
+        próprias partir talvez perto atrás diante logo sim pouca daqueles daquelas nesses nessas
+        exemplo primeiro primeira""",
         unfit="""ano anos feira sábado domingo janeiro fevereiro março abril maio junho julho agosto
         setembro outubro novembro dezembro""",
         connectors="de do da dos das",
@@ -109,8 +120,11 @@ LANGUAGES = {
         verb_endings="ou|[aei]ram|avam?|[aei]ndo|[aei]rá|mente",
     ),
     "italian": Language(
-        fillers="""detto dice fa fare fatto stati state due tre quattro cinque dieci bene sempre mai
-        spesso quasi ora oggi ieri circa ecc""",
+        fillers="""detto dice fa fare fatto stati state due tre quattro cinque dieci bene sempre
+        mai spesso quasi ora oggi ieri circa ecc prima primo insieme proprio propria vari varie
+        volta abbastanza qualunque alcuna perciò certo certa certi oltre chiunque fuori tranne
+        altrimenti coloro qualcuno ognuno nulla niente perchè infatti nemmeno ossia po no
+        secondo""",
         unfit="""anno anni lunedì martedì mercoledì giovedì venerdì sabato domenica gennaio febbraio
         marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre""",
         connectors="di d da del della dell dei degli delle",
@@ -123,7 +137,9 @@ LANGUAGES = {
     ),
     "dutch": Language(
         fillers="""zei zegt gaat gaan ging komt komen kwam maakt maken twee drie vier vijf tien
-        altijd nooit vaak ongeveer bijna vandaag gisteren weer""",
+        altijd nooit vaak ongeveer bijna vandaag gisteren weer eerste eerst enkel enige eigen
+        minder steeds weinig vooral opnieuw zelfde misschien iemand anderen doen doet net
+        bijvoorbeeld aangezien verder eerder later gewoon totdat anders gedurende alhoewel""",
         unfit="""jaar jaren maandag dinsdag woensdag donderdag vrijdag zaterdag zondag januari
         februari maart april mei juni juli augustus september oktober november december""",
         connectors="van",
@@ -132,10 +148,13 @@ LANGUAGES = {
         after_verb="ik hij we wij ze zich",
     ),
     "russian": Language(
-        fillers="""сказал сказала заявил заявила сообщил сообщила сообщили сообщает отметил отметила
-        рассказал рассказала словам стал стала стало стали имеет имеют один одна одно одного одной
-        два две двух три трёх трех четыре пять десять сейчас теперь сегодня вчера всегда часто
-        обычно почти просто именно например кстати помощью числе образом случае г т д е ул""",
+        fillers="""сказал сказала заявил заявила сообщил сообщила сообщили сообщает отметил
+        отметила рассказал рассказала словам стал стала стало стали имеет имеют один одна одно
+        одного одной два две двух три трёх трех четыре пять десять сейчас теперь сегодня вчера
+        всегда часто обычно почти просто именно например кстати помощью числе образом случае г т д
+        е ул больше меньше слишком наиболее иногда ничего никогда оба раз снова пор сих чаще мало
+        самом самой самих самого самый самые наконец хоть рядом раньше дальше время ранее согласно
+        благодаря несмотря вновь опять""",
         unfit="""год года году годы годов лет января февраля марта апреля мая июня июля августа
         сентября октября ноября декабря понедельник вторник четверг пятницу субботу воскресенье
         тысяч тысячи млн млрд""",
@@ -145,13 +164,17 @@ LANGUAGES = {
         verb_endings="(?<=[тл])ся|сь|ть|[ею]т|[еий]те|ены",
     ),
     "turkish": Language(
-        fillers="dedi söyledi belirtti yaptı yapılan iki üç dört beş bugün dün şimdi",
+        fillers="""dedi söyledi belirtti yaptı yapılan iki üç dört beş bugün dün şimdi nedenle
+        olsun olmayan olsa zaten olmadığı yoksa kimse şey belki yerine olmaz olursa aslında kez""",
         unfit="yıl yılı yılında",
         weak_endings="(?<=[lnr]d[ıiuü])|(?<=[çkşt]t[ıiuü])|(?<=c[ae]k)|(?<=ğ[ıiuü]n[ıiuü])",
         verb_endings="(?<=[ıiuü]yor)|(?<=m[ıiuü]şt[ıiuü]r)|(?<=m[ae]kt[ae]d[ıi]r)",
         longest_clitic=12,
     ),
-    "arabic": Language(fillers="قال قالت وقال وقالت أضاف وأضاف أكد وأكد اليوم أمس الآن"),
+    "arabic": Language(
+        fillers="""قال قالت وقال وقالت أضاف وأضاف أكد وأكد اليوم أمس الآن نفسه واحد بشكل عدم حاليا
+        بسبب أعلن أعلنت""",
+    ),
     "hindi": Language(fillers="कहा बताया दो तीन आज अब दिया लिया"),
 }
 

@@ -81,6 +81,8 @@ def _is_wrapped(before: str, above: str, line: str, narrowest: int, in_prose: bo
         return False
     if line[0].islower() or above[-1] in ".,，、-" or above.rsplit(None, 1)[-1] in _FUNCTION_WORDS:
         return True
+    if not before and above.isascii() and above.istitle():
+        return False
     # Chinese prose fills its column, however narrow.
     is_full = WIDE.match(above[-1]) and len(above) + 1 >= max(len(before), len(line))
     if is_full and (

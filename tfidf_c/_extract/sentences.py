@@ -27,7 +27,7 @@ _LEADING = frozenset(
     """Mr Mrs Ms Mx Dr Prof Rev Fr Hon Gov Sen Rep Pres Gen Col Maj Capt Lt Sgt Cpl Adm Det Insp
     Supt Mt Ft Messrs Mme Mlle Sra Srta Dra Dña Sig Dott Avv Ing Hr Doç vs cf Cf viz e.g E.g i.e I.e
     prof dott dhr mevr bijv bzw sog vgl ggf inkl evtl z.B d.h ул просп пер пл наб пос проф акад доц
-    тов св ген напр т.е т.к Проф Акад Ул См""".split()
+    тов св ген инж зав зам реж полк бул оз дер напр т.е т.к Проф Акад Ул См""".split()
 )
 _NUMBERING = frozenset(
     """no nos nr fig figs eq eqs ref refs tab sec sect ch chap art vol vols pp ca ver ext tel
@@ -36,7 +36,7 @@ _NUMBERING = frozenset(
 )
 _OTHERS = frozenset(
     """etc al approx resp incl esp dept univ assn inc ltd co corp bros jr sr st ave blvd rd spp ph.d
-    usw mio mrd str av avda ecc enz гг др пр им см руб тыс обл""".split()
+    usw mio mrd str av avda ecc enz гг др пр им см тыс обл""".split()
 )
 _INITIALS = re.compile(r"[^\W\d](?:\.-?[^\W\d])*")
 # German writes an ordinal number with a full stop: "am 3. Oktober", "im 19. Jahrhundert".

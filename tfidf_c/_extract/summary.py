@@ -18,7 +18,7 @@ from tfidf_c._extract.idf import FORMULA, Model, ModelIdf
 from tfidf_c._extract.lines import rejoined
 from tfidf_c._extract.scripts import HAN
 from tfidf_c._extract.sentences import are_prose, one_text, sentence_spans, word_count
-from tfidf_c._extract.tagger import taggers
+from tfidf_c._extract.tagger import Tagger, taggers
 from tfidf_c._native.extract import NO_LIMIT, TaggedTexts
 
 _TWO_LETTERS = re.compile(rf"\w.*?\w|[{HAN}]", re.DOTALL)
@@ -86,21 +86,17 @@ def summarize(
     prose = list(map(and_, eligible, are_prose(text, spans)))
     if sum(prose) >= (most if words is None else 1):
         eligible = prose
-    lengths = [0] * len(written)
-    if words is not None:
-        lengths = (
-            _lengths(written, tagged) if tagger.cuts_chinese else list(map(word_count, written))
-        )
+    lengths = [0] * len(written) if words is None else _lengths(written, tagged, tagger)
     idf = model_idf(tagged, tagger.analyzer) if model_idf else None
     chosen = tagged.summary(FORMULA, idf, eligible, most, lengths, most_words)
     return [Sentence(written[i], *spans[i], score) for i, score in chosen]
 
 
-def _lengths(sentences: list[str], tagged: TaggedTexts) -> list[int]:
-    """Count words by the spaces between them, or in Chinese by the analyzer."""
+def _lengths(sentences: list[str], tagged: TaggedTexts, tagger: Tagger) -> list[int]:
+    """Count each sentence's words: in Chinese, those that the analyzer cuts."""
     firsts = np.searchsorted(tagged.tokens.places[:, 0], tagged.breaks[0])
     tokens = np.diff(firsts, append=len(tagged.tokens.ids)).tolist()
     return [
-        count if _HAN.search(sentence) else word_count(sentence)
+        count if tagger.cuts_chinese and _HAN.search(sentence) else word_count(sentence)
         for sentence, count in zip(sentences, tokens, strict=True)
     ]

@@ -21,7 +21,8 @@ from tfidf_c._native.extract import TaggedTexts, Tokens
 
 # No stop list can hold these without losing the verb "won" or the noun "haven".
 _NEGATION = re.compile(r"(?:[Ww]on|[Hh]aven|[Aa]in|shan|mustn|needn)['’]t")
-_ADDRESS = re.compile(r"(?:https?|ftp)://[\w\-.~:/?#@!$&*+,;=%]+", re.ASCII)
+_ADDRESS = re.compile(r"(?:https?://|ftp://|www\.)[\w\-.~:/?#@!$&*+,;=%]+", re.ASCII)
+_MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 # jieba does not see a number, so it would join its measure word to what follows: 部手机, 年入.
 _MEASURE = re.compile(rf"(\d)([万亿千萬億多余餘]*(?:{'|'.join(languages.CHINESE_MEASURES)}))")
 
@@ -115,8 +116,10 @@ class Tagger:
 
     def _blanked(self, text: str) -> str:
         """Blank out what would be cut into false words. All else keeps its place."""
-        if "://" in text:
+        if "://" in text or "www." in text:
             text = _ADDRESS.sub(_blank, text)
+        if "@" in text:
+            text = _MAIL_ADDRESS.sub(_blank, text)
         if self._blanks_negations and ("n't" in text or "n’t" in text):
             text = _NEGATION.sub(_blank, text)
         return text
@@ -153,14 +156,16 @@ def taggers(
     """Check these arguments, and return the function from a text to its tagger."""
     if language is not None:
         checks.one_of("language", language, languages.LANGUAGES)
-    kept = tuple(checks.strings("keep", keep)) if keep != () else ()
-    make: Callable[[str], Tagger] = partial(_cached_tagger, analyzer, kept)
+    kept = tuple(checks.strings("keep", keep))
+    make: Callable[[str], Tagger] = partial(_cached_tagger, None, kept)
     if analyzer is not None:
         checks.instance("analyzer", analyzer, Analyzer)
         if analyzer.stemmer != "english" and analyzer.stemmer in languages.LANGUAGES:
             language = language or analyzer.stemmer
-        if callable(analyzer.tokens):  # it may be unhashable, and no cache should keep it alive
-            make = cache(partial(_tagger, analyzer, kept))
+        # A function may be unhashable, and no cache should keep it alive after the call.
+        make = cache(
+            partial(_tagger if callable(analyzer.tokens) else _cached_tagger, analyzer, kept)
+        )
     if language or analyzer or kept:
         tagger = make(language or "english")  # what is wrong is told even if there is no text
         if language:

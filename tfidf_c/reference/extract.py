@@ -144,10 +144,16 @@ def keywords(
     covered: Counter[tuple[str, ...]] = Counter()
     for score, shown, count in sorted(scored, key=lambda item: -item[0]):
         singles = [key(i, i + 1) for i in shown]
-        pairs = [key(i, i + 2) for i in shown[:-1]]
-        if any(uses[it] >= 3 for it in singles) or any(
-            covered[it] >= count for it in pairs or singles
-        ):
+        cuts_name = any(
+            word.link == "name" for word in words[shown.start : shown.stop + 1 : len(shown)]
+        )
+        shared = [
+            key(i, i + 2)
+            for i in shown[:-1]
+            if cuts_name or "stop" not in (words[i].kind, words[i + 1].kind)
+        ]
+        is_covered = any(covered[it] >= count for it in (shared if len(shown) > 1 else singles))
+        if is_covered or any(uses[it] >= 3 for it in singles):
             continue
         found.append((words[shown[0]].start, words[shown[-1]].end, score))
         for i, single in zip(shown, singles, strict=True):

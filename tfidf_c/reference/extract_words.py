@@ -160,7 +160,7 @@ def _read_kinds(run: list[Word], uses_capitals: bool) -> None:
     neighbours = zip([Word(), *run], run, [*run[1:], Word()], unshouted, strict=False)
     for before, word, after, calm in neighbours:
         is_acronym = "acronym" in word.traits and word.capitals > 1 and calm
-        is_proper = "proper" in word.traits and word.capitalised and not word.in_capitals
+        is_proper = "proper" in word.traits and word.capitals == 1 and not word.opens
         if "kept" in word.traits:
             pass
         elif is_acronym or (is_proper and (before.may_be_name or after.may_be_name)):
@@ -175,9 +175,9 @@ def _read_kinds(run: list[Word], uses_capitals: bool) -> None:
             "after_verb" in after.traits and not after.capitalised
         ):
             word.kind = "verb"
-        elif "capital_if_noun" in word.traits and uses_capitals:
+        elif "capital_if_noun" in word.traits:
             before_noun = after.may_be_name or after.kind == "modifier"
-            if word.capitals:
+            if word.capitals or not uses_capitals:
                 word.kind = "content"
             elif word.kind != "modifier" or before.may_be_name or not before_noun:
                 word.kind = "weak" if word.kind == "content" else "verb"
