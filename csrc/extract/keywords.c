@@ -10,15 +10,14 @@
 #include "extract/words.h"
 #include "weight/formulas.h"
 
-#define OPENING 50.0    /* words: fewer favour the title more, and later topics less */
+#define OPENING 50.0     /* words: fewer favour the title more, and later topics less */
 #define NEVER_APART 0.25 /* the worth of a word that always has the same neighbour */
-#define USES_PER_WORD 3 /* keywords that may share a word: more give less varied lists */
-#define NAMES_FROM 3    /* a max_words from which a whole name may be longer than that */
-#define LONGEST_NAME 6  /* words: a longer run of capitalised words is a title */
+#define USES_PER_WORD 3  /* keywords that may share a word: more give less varied lists */
+#define NAMES_FROM 3     /* a max_words from which a whole name may be longer than that */
+#define LONGEST_NAME 6   /* words: a longer run of capitalised words is a title */
 
 #define RANKED_FIRST 64        /* phrases: enough for most lists, and quick to sort */
 #define KEYS_AT_ONCE (1 << 20) /* between two looks at whether the call is abandoned */
-#define ABANDONED TFIDF_TOO_LARGE /* any failure serves, since nobody reads it */
 
 typedef struct {
     uint32_t count, sentences, last_sentence;
@@ -167,7 +166,7 @@ static double lone_worth(const extractor *self, uint32_t word) {
 
 static void weigh_phrases(extractor *self) {
     const text_word *words = self->list.words.items, *end = words + self->list.words.count;
-    for (uint32_t i = 0; i < self->list.words.count; i++) {
+    for (uint32_t i = 0; i < self->list.words.count && !is_abandoned(self->texts); i++) {
         uint32_t last = i;
         for (size_t at = self->firsts.items[i]; at < self->firsts.items[i + 1]; at++, last++) {
             double worth = tfidf_phrase_worth(&words[i], &words[last], end, self->max_words);

@@ -109,6 +109,7 @@ tfidf_status tfidf_read_words(const tfidf_tagged_texts *texts, uint64_t row, wor
     text_word *word = NULL;
     list->words.count = 0;
     for (uint32_t token = 0; token < count; token++) {
+        if (is_abandoned(texts)) return ABANDONED;
         const uint32_t *place = texts->places + 2 * (first + token);
         uint32_t start = place[0], end = place[1];
         uint16_t grammar = texts->grammar[texts->spellings[first + token]];

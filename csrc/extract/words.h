@@ -31,6 +31,8 @@ static inline bool is_keyword_kind(uint8_t kind) { return kind < TFIDF_KIND_VERB
 /* Whether it has a capital that its place does not explain. */
 static inline bool is_capitalised(const text_word *word) { return word->capitals > word->opens; }
 
+#define ABANDONED TFIDF_TOO_LARGE /* any failure serves, since nobody reads it */
+
 static inline bool is_abandoned(const tfidf_tagged_texts *texts) {
     return __atomic_load_n(texts->abandoned, __ATOMIC_RELAXED);
 }
