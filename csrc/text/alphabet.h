@@ -87,16 +87,19 @@ static inline const uint8_t *previous_character(const uint8_t *at) {
     return at;
 }
 
+/* Reads a character of clean text, and moves on. */
+ALWAYS_INLINE bool read_is_mark(const tfidf_alphabet *alphabet, const uint8_t **at) {
+    if (**at >= 0xE4 && **at <= 0xE9) return *at += 3, false; /* Han, whose letters fill the cache */
+    uint8_t role = role_of(read_letter(alphabet, at));
+    return (role == TFIDF_MARK) | (role == TFIDF_COMBINING_MARK);
+}
+
 /* Where the character of a run at `at` ends, with its marks. */
 ALWAYS_INLINE uint32_t run_character_end(const tfidf_alphabet *alphabet, const uint8_t *text,
                                          uint32_t at, uint32_t run_end) {
-    at += character_length(text[at]);
-    while (at < run_end && (uint8_t)(text[at] - 0xE4) > 0xE9 - 0xE4) { /* those start only Han */
-        const uint8_t *next = text + at;
-        uint8_t role = role_of(read_letter(alphabet, &next));
-        if (role != TFIDF_MARK && role != TFIDF_COMBINING_MARK) break;
-        at = (uint32_t)(next - text);
-    }
+    const uint8_t *next = text + at + character_length(text[at]);
+    do at = (uint32_t)(next - text);
+    while (at < run_end && read_is_mark(alphabet, &next));
     return at;
 }
 

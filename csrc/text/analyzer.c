@@ -103,9 +103,10 @@ tfidf_status tfidf_analyze(tfidf_analyzer *analyzer, const uint8_t *texts, size_
 }
 
 void tfidf_analyzer_forget_ids(tfidf_analyzer *analyzer) {
-    if (++analyzer->stem_terms.round) return;
-    analyzer->stem_terms.terms.count = 0; /* the rounds have wrapped around */
-    analyzer->stem_terms.round = 1;
+    tfidf_stem_terms *known = &analyzer->stem_terms;
+    known->asked_before = analyzer->work.memos.topics[TFIDF_ASK_STEM].asked.count;
+    known->terms.count = MINIMUM(known->terms.count, known->asked_before);
+    if (!++known->round) known->terms.count = 0, known->round = 1; /* they have wrapped around */
 }
 
 void tfidf_analyzer_start(tfidf_analyzer *analyzer, bool tracked, bool keeps_stems) {
@@ -118,6 +119,13 @@ void tfidf_analyzer_start(tfidf_analyzer *analyzer, bool tracked, bool keeps_ste
 void tfidf_analyzer_init(tfidf_analyzer *analyzer, const tfidf_rules *rules, uint64_t seed) {
     *analyzer = (tfidf_analyzer){.work = {.rules = *rules, .keep_clean.tracked = true}};
     tfidf_memos_init(&analyzer->work.memos, seed);
+    for (uint32_t id = 0; rules->stop_grams && id < rules->stop_words->count; id++) {
+        const uint8_t *word = tfidf_table_bytes(rules->stop_words, id);
+        uint32_t length = tfidf_table_length(rules->stop_words, id);
+        if (length < 3) continue;
+        uint32_t bit = stop_gram_bit(word, word + length);
+        analyzer->work.stop_gram_bits[bit / 8] |= (uint8_t)(1 << bit % 8);
+    }
 }
 
 void tfidf_analyzer_release(tfidf_analyzer *analyzer) {
@@ -127,9 +135,9 @@ void tfidf_analyzer_release(tfidf_analyzer *analyzer) {
     clean_release(&work->keep_clean);
     void *blocks[] = {work->words.items,           work->kinds.items,
                       work->ids.items,             work->spare_spans.items,
-                      work->spare_text.items,
-                      analyzer->text_starts.items, analyzer->stem_terms.terms.items,
-                      analyzer->waiting.items,     analyzer->waiting_words.items};
+                      work->spare_text.items,      analyzer->text_starts.items,
+                      analyzer->waiting.items,     analyzer->waiting_words.items,
+                      analyzer->stem_terms.terms.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
     *analyzer = (tfidf_analyzer){0};
 }

@@ -91,3 +91,17 @@ tfidf_status tfidf_memos_answer(tfidf_memos *memos, tfidf_topic topic, const cha
 /* A topic's questions, and their answers. All must have been answered. */
 tfidf_strings tfidf_memos_asked(const tfidf_memos *memos, tfidf_topic topic);
 tfidf_strings tfidf_memos_answers(const tfidf_memos *memos, tfidf_topic topic);
+
+/* libstemmer's sb_stemmer_new, sb_stemmer_stem, sb_stemmer_length and sb_stemmer_delete. */
+typedef struct {
+    void *(*create)(const char *language, const char *encoding);
+    const uint8_t *(*stem)(void *stemmer, const uint8_t *word, int size);
+    int (*length)(void *stemmer);
+    void (*destroy)(void *stemmer);
+} tfidf_snowball;
+
+/* Words and stems have 0xF8 between them. A word stays as it is if its stem would be empty, or if
+ * it has a lone surrogate. Give *stems, which starts as NULL, to tfidf_free even after a failure. */
+tfidf_status tfidf_snowball_stem(const tfidf_snowball *library, const char *language,
+                                 const char *words, uint64_t size, uint8_t **stems,
+                                 uint64_t *stems_size);

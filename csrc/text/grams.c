@@ -58,29 +58,56 @@ ALWAYS_INLINE tfidf_status emit_part(batch *out, size_t word, tfidf_span part, b
 }
 
 ALWAYS_INLINE bool is_stop_gram(const batch *out, tfidf_span gram) {
-    const tfidf_rules *rules = &out->work->rules;
-    return rules->stop_grams && tfidf_table_find_one(rules->stop_words, out->text->items + gram.start,
-                                                     gram.end - gram.start) != ABSENT;
+    const uint8_t *start = out->text->items + gram.start;
+    uint32_t length = gram.end - gram.start, bit = stop_gram_bit(start, start + length);
+    return (out->work->stop_gram_bits[bit / 8] >> bit % 8 & 1) &&
+           tfidf_table_find_one(out->work->rules.stop_words, start, length) != ABSENT;
+}
+
+/* Notes where each of the next 64 code points of a run ends, and returns a bit for those that end a
+ * character: no mark follows them. Marks come at random, so they get a mask and no branch. */
+ALWAYS_INLINE uint64_t character_ends(const batch *out, uint32_t *from, uint32_t run_end,
+                                      uint32_t *ends) {
+    const uint8_t *text = out->text->items, *at = text + *from;
+    const tfidf_alphabet *alphabet = out->work->rules.alphabet;
+    uint64_t starts = 0;
+    unsigned count = 0;
+    for (; count < 64 && at < text + run_end; count++) {
+        starts |= (uint64_t)!read_is_mark(alphabet, &at) << count;
+        ends[count] = (uint32_t)(at - text);
+    }
+    *from = (uint32_t)(at - text);
+    bool last_ends = *from >= run_end || !read_is_mark(alphabet, &at);
+    return starts >> 1 | (uint64_t)last_ends << (count - 1);
 }
 
 /* Each character takes a position, and a pair has that of its first. */
-ALWAYS_INLINE tfidf_status emit_run(batch *out, size_t word, bool stopped, bool detailed) {
-    const tfidf_rules *rules = &out->work->rules;
-    tfidf_span run = out->laid[word];
-    for (uint32_t at = run.start, previous = at; at < run.end;) {
-        uint32_t end = run_character_end(rules->alphabet, out->text->items, at, run.end);
-        tfidf_span pair = {previous, end}, character = {at, end};
-        if (previous != at) {
-            if (rules->run_pairs && !stopped && !is_stop_gram(out, pair))
-                TRY(emit_part(out, word, pair, detailed));
-            out->position += detailed;
+ALWAYS_INLINE tfidf_status emit_run_as(batch *out, size_t word, bool pairs, bool may_stop,
+                                       bool stopped, bool detailed) {
+    tfidf_span run = out->laid[word], character = {run.start, run.start};
+    for (uint32_t at = run.start, ends[64]; at < run.end;) {
+        for (uint64_t left = character_ends(out, &at, run.end, ends); left; left &= left - 1) {
+            tfidf_span pair = {character.start, ends[__builtin_ctzll(left)]};
+            character = (tfidf_span){character.end, pair.end};
+            if (LIKELY(pair.start != character.start)) {
+                if (pairs && !(may_stop && is_stop_gram(out, pair)))
+                    TRY(emit_part(out, word, pair, detailed));
+                out->position += detailed;
+            }
+            if (!(may_stop && (stopped || is_stop_gram(out, character))))
+                TRY(emit_part(out, word, character, detailed));
+            else if (detailed && out->sink->wants_positions)
+                TRY(emit_weightless(out, character, out->work->words.items[word]));
         }
-        if (!stopped && !is_stop_gram(out, character)) TRY(emit_part(out, word, character, detailed));
-        else if (detailed && out->sink->wants_positions)
-            TRY(emit_weightless(out, character, out->work->words.items[word]));
-        previous = at, at = end;
     }
     return TFIDF_OK;
+}
+
+ALWAYS_INLINE tfidf_status emit_run(batch *out, size_t word, bool stopped, bool detailed) {
+    const tfidf_rules *rules = &out->work->rules;
+    if (rules->run_pairs && !rules->stop_grams && !stopped)
+        return emit_run_as(out, word, true, false, false, detailed);
+    return emit_run_as(out, word, rules->run_pairs && !stopped, true, stopped, detailed);
 }
 
 /* The n-grams that start at a word. They pass over what is set aside, and end at a run. */

@@ -40,6 +40,8 @@ static inline bool gives_single_words(const tfidf_rules *rules) {
     return rules->grams == TFIDF_WORD_GRAMS && rules->longest == 1;
 }
 
+#define STOP_GRAM_BITS 32768
+
 /* The text in hand. */
 typedef struct {
     tfidf_rules rules;
@@ -51,7 +53,15 @@ typedef struct {
     ARRAY(uint32_t) ids; /* by word: its number among the stem questions */
     tfidf_spans spare_spans;
     tfidf_bytes spare_text;
+    uint8_t stop_gram_bits[STOP_GRAM_BITS / 8]; /* each stop word sets one */
 } tfidf_work;
+
+/* A quick hash of a run's character or pair, which has three bytes or more. Few are stop words, and
+ * this spares the others a lookup. */
+static inline uint32_t stop_gram_bit(const uint8_t *start, const uint8_t *end) {
+    uint32_t bytes = (uint32_t)start[2] << 24 | end[-3] << 16 | end[-2] << 8 | end[-1];
+    return (bytes * 0x9E3779B1u >> 16) % STOP_GRAM_BITS;
+}
 
 /* Appends the folding of part of a source, which is readable up to `readable`. */
 tfidf_status tfidf_fold(tfidf_work *work, tfidf_clean *clean, const uint8_t *source,
@@ -79,6 +89,7 @@ tfidf_status tfidf_stop_words(tfidf_work *work, bool drop);
 typedef struct {
     ARRAY(uint64_t) terms; /* each a round, then an id, or ABSENT for a stop word */
     uint32_t round;        /* ids of earlier rounds are void */
+    uint32_t asked_before; /* the words that earlier rounds asked about */
 } tfidf_stem_terms;
 
 tfidf_status tfidf_find_stems(tfidf_work *work);

@@ -22,10 +22,15 @@ def _dictionary(name: str) -> dict[str, str]:
 
 
 @cache
-def _simplified_codes() -> NDArray[np.uint32]:
-    characters = _dictionary("TSCharacters") | _dictionary("TSCharactersExt")
+def _characters() -> dict[int, Any]:
+    return str.maketrans(_dictionary("TSCharacters") | _dictionary("TSCharactersExt"))
+
+
+@cache
+def _codes() -> NDArray[np.uint32]:
+    """Return the same as a table by code point, which is quicker for long texts."""
     codes = np.arange(sys.maxunicode + 1, dtype=np.uint32)
-    codes[list(map(ord, characters))] = list(map(ord, characters.values()))
+    codes[list(_characters())] = list(map(ord, _characters().values()))
     return codes
 
 
@@ -51,17 +56,13 @@ def simplified(text: str) -> str:
     if max(text, default="") < "\u3400":  # no need to load anything
         return text
     # Twice, since what a character becomes may be traditional too.
-    return _by_character(_by_character(text))
-
-
-def _by_character(text: str) -> str:
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    return str(_simplified_codes().take(codes).data, "utf-32-le", "surrogatepass")
+    return text.translate(_characters()).translate(_characters())
 
 
 def _simplified_in_context(text: str) -> str:
     finder, phrases = _phrases()
-    plain, done = _by_character(text), 0
+    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    plain, done = str(_codes().take(codes).data, "utf-32-le"), 0
     pieces: list[str] = []
     for found in finder.finditer(text):
         if found.start() >= done:

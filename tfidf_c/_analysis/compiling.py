@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -10,9 +11,8 @@ from tfidf_c._analysis import chinese, unicode
 from tfidf_c._analysis.foldings import WordFolding, alphabet
 from tfidf_c._analysis.options import Options
 from tfidf_c._analysis.pipeline import Pipeline
-from tfidf_c._analysis.stems import Stem, dotted_turkish_stems
-from tfidf_c._analysis.stems import stems_of as stems_of
-from tfidf_c._native.text import PADDED_CHARACTER_GRAMS, SHINGLES, WORD_GRAMS, Rules
+from tfidf_c._analysis.stems import Stem, dotted_turkish_stems, stems_of
+from tfidf_c._native.text import PADDED_CHARACTER_GRAMS, SEPARATOR, SHINGLES, WORD_GRAMS, Rules
 
 
 def compile_options(options: Options, run_pairs: bool = True) -> Pipeline:
@@ -34,7 +34,7 @@ def compile_options(options: Options, run_pairs: bool = True) -> Pipeline:
         stop_words=stop_words,
         stop_phrases=stop_phrases,
         stop_grams=any(unicode.run_script(word[0]) for word in stop_words),
-        stem=stemmer_of(options),
+        stem=_stem_of(options),
         grams=PADDED_CHARACTER_GRAMS if chars else SHINGLES if shingles else WORD_GRAMS,
         lengths=options.ngrams,
         run_pairs=run_pairs,
@@ -44,8 +44,14 @@ def compile_options(options: Options, run_pairs: bool = True) -> Pipeline:
     return Pipeline(rules, _takes_tokens(options), tokenize)
 
 
-def stemmer_of(options: Options) -> Stem | None:
+def stemmer_of(options: Options) -> Callable[[list[bytes]], list[bytes]] | None:
     """Return the function from folded words to their stems."""
+    if (stem := _stem_of(options)) is None:
+        return None
+    return lambda words: stem(SEPARATOR.join(words)).split(SEPARATOR) if words else []
+
+
+def _stem_of(options: Options) -> Stem | None:
     if options._folding.spelling.turkish:
         return dotted_turkish_stems
     return partial(stems_of, options.stemmer) if options.stemmer else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import unicodedata
-from abc import abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import dropwhile
@@ -57,11 +56,8 @@ class _SpellingFolding(Folding):
     def lowercase(self) -> bool:
         return self.spelling.lowercase
 
-    @abstractmethod
-    def fold(self, text: str) -> str: ...
-
-    def shape(self, character: str) -> int:
-        if unicode.is_mark(character) or not self.fold(character):
+    def shape(self, character: str, vanishes: bool) -> int:
+        if vanishes or unicode.is_mark(character):
             return native.CLINGS
         return _SHAPES.get(unicodedata.category(character), native.SHAPELESS)
 
@@ -94,6 +90,9 @@ class WordFolding(_SpellingFolding):
         return unicode.composes(character)
 
     def letters(self, cluster: str) -> Letters:
+        if len(cluster) == 1 and "\u4e00" <= cluster <= "\u9fff":  # thousands, and all alike
+            han = chinese.simplified(cluster) if self.spelling.simplify else cluster
+            return [(self._role(han), han)]
         cluster = cluster.translate({ord(c): None for c in set(cluster) if not self._stays(c)})
         if not cluster:
             return []

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
 
 from tfidf_c._base.errors import FormatError
+from tfidf_c._native.snowball import Snowball
 from tfidf_c._native.strings import Strings, decode, encode
+from tfidf_c._native.text import SEPARATOR
 
-Stem = Callable[[list[bytes]], list[bytes]]
+Stem = Callable[[bytes], bytes]  # words to their stems, both with SEPARATOR between
 Lookup = Callable[[list[bytes]], Sequence[bytes | None]]  # None for a word that was not saved
 
-_SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class StemmerMissing(FormatError):
@@ -32,28 +37,36 @@ def check_saved(language: str) -> None:
         )
 
 
-def stems_of(language: str, words: list[bytes]) -> list[bytes]:
+def stems_of(language: str, words: bytes) -> bytes:
+    """A word stays as it is if its stem would be empty, or if it has a lone surrogate."""
     import snowballstemmer
 
-    stemmer = snowballstemmer.stemmer(language)  # one serves one thread
-    stemmer.maxCacheSize = 0  # C asks about each word once
-    valid = words
-    if _SURROGATE.search(b"".join(words)):  # a word with a lone surrogate stays as it is
-        valid = [b"" if _SURROGATE.search(word) else word for word in words]
-    stems = list(map(str.encode, stemmer.stemWords(map(bytes.decode, valid))))
-    return stems if all(stems) else [stem or word for stem, word in zip(stems, words, strict=True)]
+    if library := _library_behind(snowballstemmer.stemmer):
+        return library.stem(language, words)
+    stem = snowballstemmer.stemmer(language).stemWord  # one serves one thread
+    spelled = map(decode, words.split(SEPARATOR))
+    return SEPARATOR.join(encode(w if _SURROGATE.search(w) else stem(w) or w) for w in spelled)
 
 
-def dotted_turkish_stems(words: list[bytes]) -> list[bytes]:
+@cache
+def _library_behind(stemmer: Any) -> Snowball | None:
+    try:
+        return Snowball(str(sys.modules[stemmer.__module__].__file__))
+    except (OSError, AttributeError):  # it is written in Python
+        return None
+
+
+def dotted_turkish_stems(words: bytes) -> bytes:
     """The stemmer tells endings by their vowels, so ``ı`` meets ``i`` only afterwards."""
-    dotless = "ı".encode()
-    return [stem.replace(dotless, b"i") for stem in stems_of("turkish", words)]
+    return stems_of("turkish", words).replace("ı".encode(), b"i")
 
 
-def saved_first(lookup: Lookup, stem: Stem, words: list[bytes]) -> list[bytes]:
+def saved_first(lookup: Lookup, stem: Stem, joined: bytes) -> bytes:
+    words = joined.split(SEPARATOR)
     saved = lookup(words)
-    fresh = iter(stem([word for word, found in zip(words, saved, strict=True) if not found]))
-    return [found or next(fresh) for found in saved]
+    new = [word for word, found in zip(words, saved, strict=True) if not found]
+    fresh = iter(stem(SEPARATOR.join(new)).split(SEPARATOR) if new else ())
+    return SEPARATOR.join([found or next(fresh) for found in saved])
 
 
 def lookup_in(words: Strings, stems: Strings) -> Lookup:

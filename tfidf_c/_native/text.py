@@ -74,7 +74,8 @@ class Folding(ABC):
         """If the character folds otherwise at the end of a word, return one like each folding."""
         return None
 
-    def shape(self, character: str) -> int:
+    def shape(self, character: str, vanishes: bool) -> int:
+        """Return a ``tfidf_shape``."""
         return SHAPELESS
 
 
@@ -89,12 +90,12 @@ class Alphabet:
     def define(self, characters: Iterable[str]) -> None:
         for character in characters:
             letter = int.from_bytes(self._letter(character), "little")
-            letter |= self._folding.shape(character) << 51
+            letter |= self._folding.shape(character, letter >> 56 == lib.TFIDF_VANISHES) << 51
             composes = self._folding.composes(character)
             lib.tfidf_alphabet_define(self.c, ord(character), letter, composes)
 
-    def clusters(self, clusters: list[bytes]) -> list[bytes]:
-        return list(map(self._cluster, clusters))
+    def clusters(self, clusters: bytes) -> bytes:
+        return SEPARATOR.join(map(self._cluster, clusters.split(SEPARATOR)))
 
     def _letter(self, character: str) -> bytes:
         if role := self._folding.combining_role(character):
@@ -151,7 +152,7 @@ class Rules:
         segment: Callable[[str], list[str]] | None = None,
         stop_words: Collection[str] = (),
         stop_phrases: Collection[tuple[str, ...]] = (),
-        stem: Callable[[list[bytes]], list[bytes]] | None = None,
+        stem: Callable[[bytes], bytes] | None = None,
         grams: int = WORD_GRAMS,
         lengths: Sequence[int] = (1, 1),
         **options: int,
@@ -177,7 +178,7 @@ class Rules:
             self.c.stop_phrase_count = len(set(stop_phrases))
 
     def answer(self, memos: CData) -> None:
-        """Answer all the open questions of a ``tfidf_memos``."""
+        """Answer all the open questions of a ``tfidf_memos``. SEPARATOR is between them."""
         start, size = ffi.new("const uint8_t **"), ffi.new("uint64_t *")
         for topic, answerer in (
             (lib.TFIDF_ASK_CHARACTER, self._define),
@@ -188,8 +189,7 @@ class Rules:
         ):
             check(lib.tfidf_memos_questions(memos, topic, start, size))
             if size[0] and answerer:
-                questions = ffi.buffer(start[0], size[0] - 1)[:].split(SEPARATOR)
-                answers = SEPARATOR.join(answerer(questions)) + SEPARATOR
+                answers = answerer(ffi.buffer(start[0], size[0] - 1)[:]) + SEPARATOR
                 check(lib.tfidf_memos_answer(memos, topic, answers, len(answers)))
 
     def stems(self, memos: CData) -> tuple[Strings, Strings]:
@@ -201,12 +201,12 @@ class Rules:
         unlisted = np.flatnonzero(self._stop_words.find(words) < 0)
         return words.take(unlisted), stems.take(unlisted)
 
-    def _define(self, characters: list[bytes]) -> list[bytes]:
+    def _define(self, characters: bytes) -> bytes:
         for alphabet in self._alphabets:
-            alphabet.define(map(decode, characters))
-        return [b""] * len(characters)
+            alphabet.define(map(decode, characters.split(SEPARATOR)))
+        return SEPARATOR * characters.count(SEPARATOR)
 
-    def _segments(self, runs: list[bytes]) -> list[bytes]:
+    def _segments(self, runs: bytes) -> bytes:
         assert self._segment is not None
-        words = " ".join(self._segment(b"\n".join(runs).decode()))
-        return words.encode().replace(b" ", GAP_BYTE).split(GAP_BYTE + b"\n" + GAP_BYTE)
+        words = " ".join(self._segment(runs.replace(SEPARATOR, b"\n").decode()))
+        return words.encode().replace(b" \n ", SEPARATOR).replace(b" ", GAP_BYTE)

@@ -82,7 +82,7 @@ class SklearnFolding(Folding):
     def two_forms(self, character: str) -> str | None:
         return "σς" if character == "Σ" and self.lowercase else None
 
-    def shape(self, character: str) -> int:
+    def shape(self, character: str, vanishes: bool) -> int:
         """Let ``str.lower`` say what the character is to a sigma before it."""
         if f"aΣ{character}".lower()[1] == "σ":
             return native.SMALL
