@@ -19,6 +19,7 @@
 #include "compare/api.h"
 #include "index/api.h"
 #include "search/api.h"
+#include "query/api.h"
 #include "join/api.h"
 #include "extract/api.h"
 

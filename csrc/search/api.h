@@ -51,8 +51,3 @@ typedef struct {
     uint64_t count, df;
     double tf, idf, share;
 } tfidf_share;
-
-/* Gives the score of one row for the first query, and a share for each term, in byte order. */
-tfidf_status tfidf_explain(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
-                           tfidf_counted queries, uint64_t segment, uint32_t row, tfidf_share *shares,
-                           double *score);

@@ -56,10 +56,9 @@ static size_t keep_holders(const tfidf_postings *holding, uint32_t *rows, size_t
     return kept;
 }
 
-tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit, bool *listed) {
-    const tfidf_postings *const *postings = postings_in(&searcher->required, visit->number);
+tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit,
+                             const tfidf_postings *const *postings, size_t terms, bool *listed) {
     const tfidf_postings *rarest = postings[0];
-    size_t terms = searcher->required.terms.count;
     searcher->candidates.count = 0;
     *listed = true;
     for (size_t term = 0; term < terms; term++) {

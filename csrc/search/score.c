@@ -123,14 +123,8 @@ tfidf_status tfidf_score_candidates(tfidf_searcher *searcher, const tfidf_visit 
     return TFIDF_OK;
 }
 
-tfidf_status tfidf_explain(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
-                           tfidf_counted queries, uint64_t number, uint32_t row,
-                           tfidf_share *shares, double *score) {
-    tfidf_query *query = &searcher->query;
-    TRY(tfidf_query_read(query, &queries, 0));
-    TRY(tfidf_query_look_up(query, &searcher->decoder, snapshot));
-    tfidf_query_weigh(query, snapshot);
-
+double tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapshot, size_t number,
+                         uint32_t row, tfidf_share *shares) {
     const tfidf_weighting *weighting = &snapshot->weighting;
     const tfidf_segment *segment = &snapshot->segments[number];
     double sum = 0, divisor = segment->norms ? segment->norms[row] : 1;
@@ -149,6 +143,5 @@ tfidf_status tfidf_explain(tfidf_searcher *searcher, const tfidf_snapshot *snaps
         sum += product(term, share->tf);
         if (divisor > 0) share->share = product(term, share->tf) / divisor;
     }
-    *score = score_of(snapshot, query, segment, row, sum);
-    return TFIDF_OK;
+    return score_of(snapshot, query, segment, row, sum);
 }

@@ -34,7 +34,10 @@ tfidf_status tfidf_search_segment(tfidf_searcher *searcher, tfidf_visit visit) {
     bool can_prune = tfidf_can_prune(&searcher->query);
     TRY(tfidf_cover_rows(searcher, visit.segment->rows));
     bool listed = false;
-    if (searcher->required.terms.count) TRY(tfidf_intersect(searcher, &visit, &listed));
+    const tfidf_query *required = &searcher->required;
+    if (required->terms.count)
+        TRY(tfidf_intersect(searcher, &visit, postings_in(required, visit.number),
+                            required->terms.count, &listed));
     if (!listed) TRY(can_prune ? tfidf_prune(searcher, &visit) : tfidf_unite(searcher, &visit));
     return tfidf_score_candidates(searcher, &visit);
 }

@@ -61,10 +61,14 @@ tfidf_status tfidf_prune(tfidf_searcher *searcher, const tfidf_visit *visit);
 void tfidf_list_marked(tfidf_searcher *searcher, const tfidf_visit *visit);
 /* Candidates: all the allowed rows that share a term with the query. */
 tfidf_status tfidf_unite(tfidf_searcher *searcher, const tfidf_visit *visit);
-/* Candidates: the allowed rows that have every required term. Where those may be many, it narrows
+/* Candidates: the allowed rows that have all of some terms. Where those may be many, it narrows
  * visit->allowed to them instead, and leaves `listed` false. */
-tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit, bool *listed);
+tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit,
+                             const tfidf_postings *const *postings, size_t terms, bool *listed);
 /* Offers each candidate, with its exact score, to searcher->top. */
 tfidf_status tfidf_score_candidates(tfidf_searcher *searcher, const tfidf_visit *visit);
+/* Returns one row's exact score, and gives a share for each term of a query that is weighed. */
+double tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapshot, size_t number,
+                         uint32_t row, tfidf_share *shares);
 
 #endif

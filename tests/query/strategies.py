@@ -1,4 +1,4 @@
-"""Random metadata and filters."""
+"""Random metadata, filters and queries."""
 
 from datetime import date, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
@@ -32,3 +32,39 @@ filters = st.recursive(
     ),
     max_leaves=4,
 )
+
+
+def typed_query(generator, words, depth=3, patterns=True):
+    """Return the text of a random tree of clauses."""
+
+    def word():
+        return generator.choice(words)
+
+    def inner():
+        return typed_query(generator, words, depth - 1, patterns)
+
+    def several(make, joint):
+        return joint.join(make() for _ in range(generator.randint(2, 3)))
+
+    leaves = [
+        *[word] * 3,
+        lambda: several(word, "-"),
+        lambda: f'"{word()}"',
+        *[lambda: f'"{several(word, " ")}"'] * 2,
+        lambda: f'"{several(word, " ")}"~{generator.randrange(4)}',
+    ]
+    if patterns:
+        leaves += [
+            lambda: word()[: generator.randint(1, 4)] + "*",
+            lambda: word()[1:] + generator.choice(["~", "~0", "~2", "s", "xx"]),
+            lambda: f"{word()}-{word()[:2]}*",
+        ]
+    branches = [
+        *[lambda: several(inner, " ")] * 3,
+        lambda: several(inner, " OR "),
+        lambda: several(inner, " AND "),
+        lambda: f"{inner()} {generator.choice(['-', 'NOT ', '+', 'title:', 'body:'])}{inner()}",
+        lambda: generator.choice(["", "-", "+", "title:"]) + f"({inner()})",
+        lambda: f"({inner()})^{generator.choice([2, 0.5, 0])}",
+    ]
+    return generator.choice(branches if generator.random() < depth / 3.5 else leaves)()

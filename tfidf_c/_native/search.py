@@ -170,15 +170,3 @@ class Searcher:
     def per_query(self, queries: int) -> NDArray[np.int64]:
         """Return how many hits each query has."""
         return copied(self._hits.per_query, queries, np.int64)
-
-    def explain(
-        self, scorer: Scorer, query: Counter, segment: int, row: int
-    ) -> tuple[float, list[tuple[Any, ...]]]:
-        """Return a row's score, and (term, count, tf, df, idf, share) for each term of a query."""
-        terms = sorted(query.terms().tolist())
-        shares, score = ffi.new("tfidf_share[]", len(terms)), ffi.new("double *")
-        check(lib.tfidf_explain(self.c, scorer.c, _rows(query), segment, row, shares, score))
-        return score[0], [
-            (term, each.count, each.tf, each.df, each.idf, each.share)
-            for term, each in zip(terms, shares, strict=True)
-        ]

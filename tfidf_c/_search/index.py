@@ -6,6 +6,7 @@ import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from tfidf_c._analysis import Analyzer
@@ -17,19 +18,19 @@ from tfidf_c._base.threads import Progress
 from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._matches import Matches
 from tfidf_c._native.search import Hit
-from tfidf_c._native.strings import Strings
 from tfidf_c._search import homes, saving
 from tfidf_c._search import queries as running
 from tfidf_c._search.homes import FileHome, Home, MemoryHome
 from tfidf_c._search.metadata import checked_where
+from tfidf_c._search.query import Query, counting, explaining, highlighting
+from tfidf_c._search.query.paging import page_of
 from tfidf_c._search.results import Document, Explanation, Id, Snippet
 from tfidf_c._search.segments.ids import numbered_ids
 from tfidf_c._search.segments.merging import merged
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.snapshot import Snapshot
-from tfidf_c._search.snippet import best_passage
 from tfidf_c._search.store.cache import Cache
-from tfidf_c._weighting import BM25, Weighting, formula
+from tfidf_c._weighting import BM25, Weighting
 
 Text = str | list[str]  # a list where the analyzer's tokens are "given"
 Where = Mapping[str, Any]
@@ -223,15 +224,17 @@ class Index:
 
     def search(
         self,
-        query: Text,
+        query: Text | Query,
         k: int = 10,
         *,
         require_all: bool = False,
         min_score: float | None = None,
         ids: Iterable[Id] | None = None,
         where: Where | None = None,
+        offset: int = 0,
+        distinct: str | None = None,
     ) -> list[Hit]:
-        """Return the best ``k`` of the documents that share a term with the query.
+        """Return the best ``k`` documents that share a term with a text, or meet a ``Query``.
 
         Equal scores come in order of insertion.
 
@@ -240,14 +243,22 @@ class Index:
             min_score: the lowest score of a hit.
             ids: the only documents that may be hits.
             where: tests on metadata, such as ``{"tag": ["a", "b"], "year": {">=": 2020}}``.
+            offset: how many of the best hits to leave out, for a later page.
+            distinct: a metadata field; only the best hit for each of its values is kept.
         """
+        search: Any = running.search_one
         if type(query) is not str:
-            running.check_query(query, self.analyzer)
+            if isinstance(query, Query):
+                search = running.search_query
+            else:
+                running.check_query(query, self.analyzer)
         if require_all is not False:
             require_all = checks.flag("require_all", require_all)
         snapshot = self._home.snapshot()
-        request = snapshot.request(k, min_score, ids, where)
-        return running.search_one(snapshot, request, query, require_all)
+        if offset == 0 and distinct is None:
+            return search(snapshot, snapshot.request(k, min_score, ids, where), query, require_all)  # type: ignore[no-any-return]
+        run = partial(search, query=query, require_all=require_all)
+        return page_of(snapshot, run, k, min_score, ids, where, offset, distinct)
 
     def search_many(
         self,
@@ -282,36 +293,72 @@ class Index:
         min_score: float | None = None,
         ids: Iterable[Id] | None = None,
         where: Where | None = None,
+        offset: int = 0,
+        distinct: str | None = None,
     ) -> list[Hit]:
         """Search with a document as the query, and leave that document out."""
         snapshot, strict = self._home.snapshot(), checks.flag("require_all", require_all)
-        request = snapshot.request(k, min_score, ids, where)
-        return running.search_similar(snapshot, request, id, strict)
+        run = partial(running.search_similar, id=id, require_all=strict)
+        return page_of(snapshot, run, k, min_score, ids, where, offset, distinct)
 
-    def explain(self, query: Text, id: Id) -> Explanation:
+    def count(
+        self,
+        query: Text | Query | None = None,
+        *,
+        where: Where | None = None,
+        require_all: bool = False,
+    ) -> int:
+        """Return how many documents match the query, if there is one, and pass ``where``."""
+        return counting.count(self._home.snapshot(), query, where, require_all)
+
+    def facets(
+        self,
+        field: str,
+        query: Text | Query | None = None,
+        *,
+        where: Where | None = None,
+        k: int | None = 10,
+        require_all: bool = False,
+    ) -> list[tuple[Any, int]]:
+        """Return the ``k`` (None: all) commonest values of a field, among what ``count`` counts.
+
+        Each item of a list is a value. Equal counts come in order of value.
+
+        >>> index = Index()
+        >>> tags = [{"tags": ["jar", "sweet"]}, {"tags": "sweet"}]
+        >>> index.add(["plum jam", "plum tart"], metadata=tags)
+        [0, 1]
+        >>> index.facets("tags", "plum")
+        [('sweet', 2), ('jar', 1)]
+        """
+        return counting.facets(self._home.snapshot(), field, query, where, k, require_all)
+
+    def metadata_fields(self) -> list[str]:
+        """Return the names that the documents' metadata has, sorted."""
+        segments = self._home.snapshot().segments
+        return sorted({name for each in segments for name in each.metadata.fields(each.mask)})
+
+    def explain(self, query: Text | Query, id: Id) -> Explanation:
         """Return a document's score for a query, with the share of each term that they have."""
-        running.check_query(query, self.analyzer)
-        return running.explain(self._home.snapshot(), query, id)
+        return explaining.explain(self._home.snapshot(), query, id)
 
-    def snippet(self, query: str, id: Id, width: int = 160, *, text: str | None = None) -> Snippet:
+    def corrections(self, query: Text | Query) -> dict[str, list[str]]:
+        """Return each word that ``typos=True`` corrects, with its nearest, the commonest first."""
+        return explaining.corrections(self._home.snapshot(), query)
+
+    def snippet(
+        self,
+        query: str | Query,
+        id: Id,
+        width: int = 160,
+        *,
+        text: str | Mapping[str, str] | None = None,
+    ) -> Snippet:
         """Return the passage of at most ``width`` characters that best matches the query.
 
         ``text`` is the document's, for an index that does not store it.
         """
-        if self.analyzer.tokens == "given":
-            raise ValueError("a snippet needs texts, and this analyzer takes lists of tokens")
-        running.check_query(query, self.analyzer)
-        width = checks.whole_number("width", width, 1)
-        stored = self.get(id).text
-        if (text := stored if text is None else text) is None:
-            raise ValueError("a snippet needs the text: use Index(store_text=True), or pass text")
-        if not isinstance(text, str):
-            raise TypeError(f"text must be a str, not {type(text).__name__}")
-        terms = list(set(self.analyzer(query)))
-        documents, df = self._home.snapshot().frequencies(Strings.of(terms))
-        idf = formula(BM25()).idf(documents, df)  # always positive, unlike some weightings'
-        weights = dict(zip(terms, idf.tolist(), strict=True))
-        return best_passage(text, self.analyzer.spans(text), weights, width)
+        return highlighting.snippet(self._home.snapshot(), query, id, width, text)
 
     def save(self, path: FilePath) -> None:
         """Write the index to one file, which appears whole or not at all.

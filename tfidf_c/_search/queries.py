@@ -17,7 +17,8 @@ from tfidf_c._native.counter import KEEP_ROWS, Counter
 from tfidf_c._native.search import CountedQuery, Hit, Request, Searcher
 from tfidf_c._native.strings import Strings
 from tfidf_c._search.hits import Found, Gathering, found_by
-from tfidf_c._search.results import Explanation, TermShare
+from tfidf_c._search.query.planning import Planner
+from tfidf_c._search.query.syntax import Query
 from tfidf_c._search.snapshot import Snapshot
 
 # A thread's task has at most this many queries and about this many hits: enough to outweigh
@@ -30,7 +31,7 @@ TASK_WORK = 2**31  # and about this many characters of queries times documents
 def check_query(query: object, analyzer: Analyzer) -> None:
     if not (isinstance(query, str) or analyzer.tokens == "given" or text_input.is_missing(query)):
         raise TypeError(
-            f"query must be a str, not {type(query).__name__}; search_many takes a list of them"
+            f"query must be a str or a Query, not {type(query).__name__}; search_many takes a list"
         )
 
 
@@ -51,6 +52,16 @@ def search_one(snapshot: Snapshot, request: Request, query: Any, require_all: bo
     return hits
 
 
+def search_query(
+    snapshot: Snapshot, request: Request, query: Query, require_all: bool
+) -> list[Hit]:
+    plan, searcher = Planner(snapshot, query, require_all).for_ranking(), Searcher.take()
+    plan.search(searcher, request)
+    hits = searcher.hits(snapshot.stored)
+    searcher.release()
+    return hits
+
+
 def search_many(
     snapshot: Snapshot,
     request: Request,
@@ -66,6 +77,8 @@ def search_many(
     gathering = Gathering(snapshot.id_kind, (total or 0) * request[0])
 
     def search(chunk: Chunk) -> list[Found]:
+        if _has_query(chunk.rows):
+            return [_found_by_plan(snapshot, request, each, require_all) for each in chunk.rows]
         counted = counters.get()
         for each, counter in zip(pipelines, counted, strict=True):
             each.feed(counter.start(KEEP_ROWS), chunk)
@@ -78,10 +91,18 @@ def search_many(
         return [found]
 
     def gather(result: list[Found]) -> None:
-        gathering.add(result.pop())  # or the pool would hold it to the end
+        for found in result:
+            gathering.add(found)
+        result.clear()  # or the pool would hold it to the end
         if progress is not None:
             progress(gathering.queries, total)
 
+    if callable(snapshot.settings.analyzer.tokens):  # which only the caller's thread may run
+        queries = list(text_input.rows_of(queries))
+        if _has_query(queries):
+            for each in queries:
+                gather([_found_by_plan(snapshot, request, each, require_all)])
+            return gathering.matches()
     size = max(1, min(TASK_QUERIES, TASK_HITS // request[0]))
     characters = TASK_WORK // (snapshot.documents + 2**12)
     threads.run(search, _split(pipeline.chunks(queries), size, characters), gather)
@@ -120,15 +141,16 @@ def _terms_of(snapshot: Snapshot, number: int, row: int) -> tuple[Strings, NDArr
     return listing.terms, np.column_stack([terms, counts[terms]]).astype(np.uint32)
 
 
-def explain(snapshot: Snapshot, query: Any, id: Any) -> Explanation:
-    place = snapshot.place_of(id)
-    counted, searcher = snapshot.pipeline.borrow([query], KEEP_ROWS), Searcher.take()
-    score, found = searcher.explain(snapshot.scorer(), counted, *place)
+def _has_query(rows: object) -> bool:
+    return type(rows) is list and Query in set(map(type, rows))
+
+
+def _found_by_plan(snapshot: Snapshot, request: Request, query: Any, require_all: bool) -> Found:
+    plan, searcher = Planner(snapshot, query, require_all).for_ranking(), Searcher.take()
+    plan.search(searcher, request)
+    found = found_by(searcher, snapshot, 1)
     searcher.release()
-    snapshot.pipeline.give_back(counted)
-    terms = sorted(map(TermShare._make, found), key=lambda term: -term.share)
-    missing = [term.term for term in terms if not term.count]
-    return Explanation(score, [term for term in terms if term.count], missing)
+    return found
 
 
 def _required_pipeline(snapshot: Snapshot) -> Pipeline | None:

@@ -19,6 +19,7 @@ from tfidf_c._base.lazy import cached_property
 from tfidf_c._counts.stems import Stems
 from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._native import segment as native
+from tfidf_c._native.query import Lexicon
 from tfidf_c._native.search import AllowedRows, Request, Scorer, Statistics
 from tfidf_c._native.segment import MOST_DOCUMENTS, TERMS, RowSet
 from tfidf_c._native.strings import Strings, decode, encode
@@ -198,6 +199,18 @@ class Snapshot:
         return (self.corpus or self).documents, self.df(terms)
 
     # Searching.
+
+    def lexicons(self) -> list[Lexicon]:
+        """Return the words that prefixes and typos are matched against."""
+        if self.corpus is None:
+            return [segment.lexicon() for segment in self.segments]
+        return self._corpus_lexicons
+
+    @cached_property
+    def _corpus_lexicons(self) -> list[Lexicon]:
+        assert self.corpus is not None
+        stemmed = self.settings.analyzer.stemmer
+        return [Lexicon(*self.corpus.stems.pairs) if stemmed else Lexicon(self.corpus.terms, None)]
 
     def request(self, k: Any, min_score: Any, ids: Any, where: Any) -> Request:
         """Check a user's options for a search."""

@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tfidf_c._base import checks
+from tfidf_c._base.naming import public
 
 LONGEST_QUERY = 100_000  # characters
 MOST_CLAUSES = 4096  # plain words side by side count as one
@@ -41,6 +42,7 @@ class Clause(NamedTuple):
     inner: tuple[Clause, ...] = ()
 
 
+@public
 @dataclass(frozen=True, init=False, repr=False)
 class Query:
     """What people type in a search box: phrases, exclusions, prefixes, typos and fields.

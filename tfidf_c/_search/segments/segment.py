@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from tfidf_c._base import checks, container
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._native import segment as native
+from tfidf_c._native.query import Lexicon
 from tfidf_c._native.segment import IDS, TERMS, WORDS, Dictionary, RowSet, View, Views
 from tfidf_c._native.strings import Strings, decode
 from tfidf_c._search.metadata import Columns
@@ -194,6 +195,17 @@ class Segment:
     def words(self) -> tuple[Strings, Strings | None]:
         """Return its words in order, and the stem of each; without a stemmer, its terms."""
         return self._keys(WORDS) if self.settings.analyzer.stemmer else (self.terms(), None)
+
+    def lexicon(self) -> Lexicon:
+        """Return ``words``, ready for prefixes and typos."""
+
+        def read() -> tuple[Lexicon, int]:
+            stemmed = self.settings.analyzer.stemmer
+            words, stems = native.keys_of(self.view, WORDS if stemmed else TERMS)
+            lexicon = Lexicon(words, stems if stemmed else None)
+            return lexicon, lexicon.nbytes
+
+        return self._cached("lexicon", read)  # type: ignore[no-any-return]
 
     def _keys(self, kind: int) -> tuple[Strings, Strings]:
         def read() -> tuple[tuple[Strings, Strings], int]:

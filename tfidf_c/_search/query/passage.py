@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from tfidf_c._search.results import Snippet
 
-Span = tuple[str, int, int]  # term, start, end
+Span = tuple[Any, int, int]  # what matches, its start and its end
 
 REPEAT_WORTH = 0.05  # of a term's first match in a passage: more terms beat more of one term
 LONGEST_WORD = 20  # characters that an edge of the passage gives up, to fall between words
 
 
 def best_passage(
-    text: str, spans: Sequence[Span], weights: Mapping[str, float], width: int
-) -> Snippet:
-    """Return at most ``width`` characters, around the weightiest run of the weighted terms."""
-    matches = sorted((span for span in spans if span[0] in weights), key=lambda span: span[1:])
+    text: str, spans: Iterable[Span], weights: Mapping[Any, float], width: int
+) -> tuple[float, Snippet]:
+    """Return the worth of the weightiest run of matches, and ``width`` characters around it."""
+    matches = sorted(spans, key=lambda span: (span[1], span[2], span[0]))
     whole = {term: 1 + round(1000 * weight) for term, weight in weights.items()}
-    first, last = _best_run(matches, whole, width)
+    worth, (first, last) = _best_run(matches, whole, width)
     start = max(0, min(first - max(0, width - (last - first)) // 2, len(text) - width))
     end = min(len(text), start + width)
     start, end = _between_words(text, start, end, first, min(last, end))
@@ -33,12 +34,14 @@ def best_passage(
             marked[-1] = marked[-1][0], max(high, marked[-1][1])
         else:
             marked.append((low, high))
-    return Snippet(text[start:end], marked, start)
+    return worth, Snippet(text[start:end], marked, start)
 
 
-def _best_run(matches: Sequence[Span], weights: Mapping[str, int], width: int) -> tuple[int, int]:
-    """Return where the earliest of the best runs of matches that fit ``width`` starts and ends."""
-    held: Counter[str] = Counter()
+def _best_run(
+    matches: Sequence[Span], weights: Mapping[Any, int], width: int
+) -> tuple[float, tuple[int, int]]:
+    """Return the worth, start and end of the earliest of the best runs that fit ``width``."""
+    held: Counter[Any] = Counter()
     best, best_worth = (0, 0), 0.0
     oldest = distinct = total = reach = 0  # whole numbers, so equal runs are exactly equal
     for newest, (term, _, end) in enumerate(matches):
@@ -54,7 +57,7 @@ def _best_run(matches: Sequence[Span], weights: Mapping[str, int], width: int) -
             oldest += 1
         if (worth := distinct + REPEAT_WORTH * (total - distinct)) > best_worth:
             best, best_worth = (matches[oldest][1], reach), worth
-    return best
+    return best_worth, best
 
 
 def _between_words(text: str, start: int, end: int, first: int, last: int) -> tuple[int, int]:

@@ -1,0 +1,61 @@
+/* How many rows meet a plan, and how many of them have each value of a field. */
+#include "query/matcher.h"
+
+#define TALLIED_AT_ONCE 2048 /* rows: few enough to stay in the L1 cache */
+
+static void tally(const tfidf_facet *facet, const tfidf_row_list *rows) {
+    const uint32_t *codes = facet->codes;
+    for (size_t i = 0; i < rows->count; i++) {
+        uint32_t row = rows->items[i];
+        if (!facet->starts) facet->counts[codes[row]]++;
+        else
+            for (size_t at = facet->starts[row]; at < facet->starts[row + 1]; at++)
+                facet->counts[codes[at]]++;
+    }
+}
+
+static tfidf_status count_rows(tfidf_matcher *self, tfidf_row_list *rows, const tfidf_facet *facet,
+                               uint64_t *count) {
+    TRY(tfidf_check_rows(self, rows));
+    if (facet) tally(facet, rows);
+    *count += rows->count;
+    return TFIDF_OK;
+}
+
+static tfidf_status count_in(tfidf_matcher *self, const tfidf_segment *segment,
+                             const uint32_t *allowed, const tfidf_facet *facet, uint64_t *count) {
+    const tfidf_clause *first = self->root + 1;
+    if (!facet && allowed == segment->live && self->root->size == 2 && first->kind == TFIDF_TERM) {
+        const tfidf_postings *term;
+        TRY(find_postings(&self->searcher->decoder, self->snapshot, segment, self->keys.items[first->key], &term));
+        *count += term ? live_df(term, segment) : 0;
+        return TFIDF_OK;
+    }
+    TRY(tfidf_select(self, segment, allowed));
+    if (self->is_listed) return count_rows(self, &self->listed, facet, count);
+    if (!self->bitmap) TRY(tfidf_own_selection(self));
+    bool checked = needs_positions(self->root);
+    if (!facet && !checked) {
+        *count += tfidf_bitmap_count(self->bitmap, segment->rows);
+        return TFIDF_OK;
+    }
+    for (size_t next = 0; next < blocks_for(segment->rows);) {
+        TRY(tfidf_next_batch(self, self->bitmap, &next, checked ? segment->rows : TALLIED_AT_ONCE));
+        TRY(count_rows(self, &self->batch, facet, count));
+    }
+    return TFIDF_OK;
+}
+
+tfidf_status tfidf_plan_count(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
+                              const tfidf_plan *plan, uint32_t *const *allowed,
+                              const tfidf_facet *facets, uint64_t *count) {
+    tfidf_matcher self;
+    tfidf_status status = tfidf_matcher_start(&self, searcher, snapshot, plan);
+    *count = 0;
+    for (size_t i = 0; i < snapshot->segment_count && status == TFIDF_OK; i++) {
+        const tfidf_segment *segment = snapshot->segments + i;
+        status = count_in(&self, segment, allowed ? allowed[i] : segment->live, facets ? facets + i : NULL, count);
+    }
+    tfidf_matcher_release(&self);
+    return status;
+}

@@ -1,0 +1,171 @@
+"""Queries with known answers, what they show, and what an index cannot serve."""
+
+import pickle
+
+import pytest
+
+from tfidf_c import Analyzer, Index, Query, TfIdf
+
+ENGLISH = Analyzer.language("english")
+
+
+def index_of(texts, *settings, **options):
+    index = Index(*settings, store_text=True, **options)
+    index.add(texts)
+    return index
+
+
+def found(index, text, **options):
+    return [hit.id for hit in index.search(Query(text, **options))]
+
+
+def marked(snippet):
+    return [snippet.text[start:end] for start, end in snippet.spans]
+
+
+@pytest.mark.parametrize(
+    ("analyzer", "texts", "text", "expected"),
+    [
+        (Analyzer(), ["wine red paint", "a glass of red wine"], '"red wine"', [1]),
+        (ENGLISH, ["out of memory", "memory of out", "out in memory"], '"out of memory"', [0]),
+        (ENGLISH, ["to be or not", "or not to be", "be to"], '"to be"', [0, 1]),
+        (ENGLISH, ["the pump", "a pump"], "+the pump -a", [0, 1]),
+        (ENGLISH, ["leaking pumps", "pumps leak"], '"leaks pump"', [0]),
+        (Analyzer(), ["socket options", "ssl socket"], "socket -ssl", [0]),
+        (Analyzer(), ["socket options", "ssl socket"], "-ssl", []),
+        (Analyzer(), ["a", "b", "c", "c b", "c b a"], "c AND (a OR NOT b)", [4, 2]),
+        (ENGLISH, ["running subprocesses"], "runni*", [0]),
+        (ENGLISH, ["running subprocesses"], "subproccesses~", [0]),
+        (Analyzer(), ["form", "from", "farms"], "form~", [0, 1]),
+        (Analyzer(), ["pump error valve"], 'error: "pump (valve', [0]),
+        (Analyzer(), ["wine a b c red", "wine a b c d red", "red"], '"red wine"~3', [0]),
+        (Analyzer(), ["养殖蜜蜂", "蜜蜂养殖技术", "蜂蜜"], '"蜜蜂养殖"', [1]),
+        (Analyzer(), ["养殖蜜蜂", "养殖蜂蜜"], "养殖 -蜜蜂", [1]),
+        (Analyzer(), ["covid 19", "19 covid"], "+covid-19", [0]),
+        (Analyzer(), ["pump", "valve"], "pump valve^2", [1, 0]),
+        (Analyzer(keep=["C++"]), ["C++ tools", "C tools"], "tools -C++", [1]),
+        (
+            Analyzer(identifiers=True),
+            ["parseHTTPResponse", "response http"],
+            '"http response"',
+            [0],
+        ),
+    ],
+)
+def test_a_query_finds_what_it_says(analyzer, texts, text, expected):
+    assert found(index_of(texts, analyzer), text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "corrections"),
+    [
+        ("subproccesses", {"subproccesses": ["subprocesses"]}),
+        ("subprosesses +runnign", {"subprosesses": ["subprocesses"], "runnign": ["running"]}),
+        ("sbuprosesses", {"sbuprosesses": ["subprocesses"]}),
+        ("Wafter", {"wafter": ["water", "wafer"]}),
+        *((text, {}) for text in ("watr", "runnxxg", "water1", '"wafter"', "-wafter", "waters")),
+    ],
+)
+def test_typos_corrects_only_long_words_that_the_index_lacks(text, corrections):
+    index = index_of(["running subprocesses", "water", "water", "wafer"], ENGLISH)
+    assert index.corrections(Query(text, typos=True)) == corrections
+    assert index.corrections(Query(text)) == {}
+    assert (found(index, text, typos=True) != found(index, text)) == bool(corrections)
+
+
+def test_a_deleted_word_does_not_hide_the_nearest_live_one():
+    index = index_of(["pressures", "pressured", "x", "y", "z"])
+    index.delete([0])
+    assert found(index, "pressuresx", typos=True) == [1]
+
+
+def test_a_prefix_reaches_a_stem_in_documents_added_before_the_word():
+    index = index_of(["runs"] + ["other"] * 50, ENGLISH)
+    assert found(index, "runni*") == []
+    assert index.add(["running"]) == [51]
+    assert found(index, "runni*") == [0, 51]
+
+
+def test_the_terms_of_a_prefix_count_as_one_however_many_and_however_often():
+    counts = TfIdf(idf="none", norm=None)
+    index = index_of([" ".join(f"a{n}" for n in range(3000)), "ab ac " * 40_000], weighting=counts)
+    assert [(hit.id, hit.score) for hit in index.search(Query("a*"))] == [(1, 80_000), (0, 3000)]
+
+
+def test_a_phrase_does_not_cross_fields_and_a_field_counts_as_if_repeated():
+    pages = [{"title": "red", "body": "wine list"}, {"title": "list", "body": "red wine"}]
+    index = index_of(pages, fields={"title": 3, "body": 1})
+    assert found(index, '"red wine"') == found(index, '"wine red"~9') == [1]
+    assert found(index, "title:red") == found(index, "body:li*") == [0]
+    repeated = index_of([f"{page['title']} " * 3 + page["body"] for page in pages])
+    assert list(index.search_many(["red list"])) == list(repeated.search_many(["red list"]))
+    snippet = pickle.loads(pickle.dumps(index.snippet(Query("body:red"), 1)))
+    assert (snippet.field, snippet.text, marked(snippet)) == ("body", "red wine", ["red"])
+
+
+@pytest.mark.parametrize(
+    ("options", "text", "cause"),
+    [
+        ({"positions": False}, '"red wine"', "positions=False"),
+        ({"analyzer": Analyzer.chars(3)}, '"red wine"', "n-grams"),
+        ({"analyzer": Analyzer.chars(3)}, "re*", "words"),
+        ({"weighting": TfIdf()}, "re*", "norm"),
+    ],
+)
+def test_a_clause_that_an_index_cannot_serve_names_the_cause(options, text, cause):
+    index = index_of(["red wine"], **options)
+    assert found(index, "red OR wine") == [0]
+    with pytest.raises(ValueError, match=cause):
+        found(index, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "marks"),
+    [
+        ('"out of memory"', ["Out of  memory"]),
+        ('"ran memory"~2', ["ran Out of  memory"]),
+        ('"of the"', ["of the"]),
+        ("subproc* -memory", ["subprocesses"]),
+        ("subproccesses", ["subprocesses"]),
+        ('"蜜蜂养殖"', ["蜜蜂养殖"]),
+    ],
+)
+def test_a_snippet_marks_what_matched(text, marks):
+    index = index_of(
+        ["Memory: one of the subprocesses ran Out of  memory. 蜂蜜，蜜蜂养殖"], ENGLISH
+    )
+    assert marked(index.snippet(Query(text, typos=True), 0)) == marks
+
+
+def test_an_explanation_names_what_matched_and_what_failed():
+    index = index_of(["red wine subprocess subproject", "wine red ssl"])
+    query = Query('"red wine" subprocces~2 subpro* -ssl')
+    hit, other = index.explain(query, 0), index.explain(query, 1)
+    assert [term.term for term in hit.terms] == [
+        "subprocess|subproject",
+        "subprocess",
+        "red",
+        "wine",
+    ]
+    assert hit.score == pytest.approx(sum(term.share for term in hit.terms))
+    assert (other.score, other.missing) == (0, ["subpro*", "subprocces~2", '"red wine"', "-ssl"])
+
+
+def test_notebook_displays_keep_text_as_text():
+    index = index_of(["<b>jam</b> & $x$"], Analyzer(tokens="whitespace"))
+    snippet, why = index.snippet("<b>jam</b>", 0), index.explain("<b>jam</b> <i>", 0)
+    assert "<mark>&lt;b&gt;jam&lt;/b&gt;</mark> &amp; <span>$</span>" in snippet._repr_html_()
+    assert "&lt;b&gt;jam" in why._repr_html_()
+    assert "missing: &lt;i&gt;" in why._repr_html_()
+
+
+@pytest.mark.parametrize("text", ['"a b" -"b c"~1 (d* OR abcde~2)', 'title:a* "the of"', "abcdf"])
+def test_running_out_of_memory_is_an_error_and_no_more(text, fail_each_allocation):
+    def make():
+        index = Index(Analyzer(stop_words=["the", "of"]), fields={"title": 2, "body": 1})
+        pages = [{"title": "a b the of", "body": "d abcde"}, {"body": "a b c d"}] * 30
+        index.add(pages, metadata=[{"n": n % 3} for n in range(60)])
+        return index
+
+    query = Query(text, typos=True)
+    fail_each_allocation(make, lambda index: (index.search(query, 1), index.facets("n", query)))

@@ -1,0 +1,71 @@
+"""Showing why a document matches a query, and which words were corrected."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tfidf_c._native.query import ANY_FIELD, KEY_END, TERM, Node, Plan, expand, split_keys
+from tfidf_c._native.strings import Strings, decode
+from tfidf_c._search.query.planning import Leaf, Planner
+from tfidf_c._search.query.syntax import Query
+from tfidf_c._search.results import Explanation, TermShare
+from tfidf_c._search.snapshot import Snapshot
+
+
+def explain(snapshot: Snapshot, query: Any, id: Any) -> Explanation:
+    planner, place = Planner(snapshot, query), snapshot.place_of(id)
+    plan = Plan(planner.scorer, [], planner.bag)
+    score, shares = plan.explain(*place)
+    terms, missing = [], []
+    for key, share in zip(plan.scoring, shares, strict=True):
+        if share[0]:
+            terms.append(TermShare(_held(planner, key, place), *share))
+        else:
+            missing.append(planner.name_of(key))
+    terms.sort(key=lambda term: -term.share)
+    if not isinstance(query, Query):
+        return Explanation(score, terms, missing)
+
+    only = snapshot.request(1, None, [id], None)[2]
+
+    def meets(*clauses: Node) -> bool:
+        return bool(Plan(planner.scorer, clauses, {}).count(only))
+
+    missing += [
+        _shown(planner, leaf)
+        for leaf in planner.leaves
+        if (leaf.context.excluded or leaf.node.kind != TERM)
+        and meets(leaf.node) == leaf.context.excluded
+    ]
+    return Explanation(
+        score if meets(*planner.clauses) else 0.0, terms, list(dict.fromkeys(missing))
+    )
+
+
+def corrections(snapshot: Snapshot, query: Any) -> dict[str, list[str]]:
+    corrected = {}
+    for found in Planner(snapshot, query).expansions.values():
+        if found.corrects:
+            words = split_keys(expand(snapshot.lexicons(), found.word, found.edits, as_words=True))
+            terms = [split_keys(expand(snapshot.lexicons(), word, 0))[0] for word in words]
+            df = dict(zip(words, snapshot.df(Strings.of(terms)).tolist(), strict=True))
+            corrected[found.word] = sorted(filter(df.get, words), key=lambda word: -df[word])
+    return corrected
+
+
+def _held(planner: Planner, key: bytes, place: tuple[int, int]) -> str:
+    """Name a term, or those that a document has of the terms that count as one."""
+    if (found := planner.expansions.get(key)) is None:
+        return decode(key)
+    plan = Plan(planner.scorer, [], {term: [1, 1] for term in found.terms.split(KEY_END)[:-1]})
+    shares = zip(plan.scoring, plan.explain(*place)[1], strict=True)
+    return "|".join(decode(term) for term, share in shares if share[0])
+
+
+def _shown(planner: Planner, leaf: Leaf) -> str:
+    shown = " ".join(map(planner.name_of, leaf.keys))
+    if len(leaf.keys) > 1:
+        shown = f'"{shown}"' + ("" if leaf.slop is None else f"~{leaf.slop}")
+    if leaf.context.field != ANY_FIELD:
+        shown = f"{planner.fields[leaf.context.field]}:{shown}"
+    return "-" * leaf.context.excluded + shown

@@ -1,0 +1,262 @@
+"""From a query's clauses to what an index runs: a filter, and a bag of weighted terms."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from tfidf_c._analysis import Pipeline
+from tfidf_c._base import text_input
+from tfidf_c._native.counter import LIST
+from tfidf_c._native.query import (
+    ALL,
+    ANY,
+    ANY_FIELD,
+    KEY_END,
+    NEAR,
+    NOT,
+    PHRASE,
+    PREFIX,
+    TERM,
+    Bag,
+    Node,
+    Plan,
+)
+from tfidf_c._native.strings import decode, encode
+from tfidf_c._native.text import WEIGHTLESS
+from tfidf_c._search.query.expanding import Expansion, corrections, expanded, has_words, last_word
+from tfidf_c._search.query.syntax import Clause, Query, UnsupportedQuery, tree_of
+from tfidf_c._search.snapshot import Snapshot
+
+_WEIGHTLESS = encode(WEIGHTLESS)
+
+
+class Context(NamedTuple):
+    """What the clauses around one say about it."""
+
+    require_all: bool
+    strict: bool = False  # whether text that splits is a phrase
+    excluded: bool = False
+    field: int = ANY_FIELD
+    boost: float = 1.0
+
+
+class Leaf(NamedTuple):
+    """A term or a phrase of the query: its keys in order, and the clause that stands for it."""
+
+    keys: list[bytes]
+    slop: int | None
+    context: Context
+    node: Node
+
+
+_OUTERMOST = Context(False), Context(True)
+Planned = tuple[Node, bool]  # a clause, and whether it is required among others side by side
+
+
+class Planner:
+    """Reads one query against one state of an index."""
+
+    def __init__(self, snapshot: Snapshot, query: Any, require_all: bool = False) -> None:
+        self.snapshot, self.scorer = snapshot, snapshot.scorer()
+        self.fields = tuple(snapshot.settings.fields or ())
+        self.bag: Bag = {}
+        self.expansions: dict[bytes, Expansion] = {}  # by key
+        self.leaves: list[Leaf] = []
+        self._has_phrases = self._may_score_nothing = self._typos = False
+        analyzer = snapshot.settings.analyzer
+        if isinstance(query, Query):
+            if analyzer.tokens == "given":
+                raise UnsupportedQuery("a Query needs texts, and this index takes lists of tokens")
+            self._typos = query.typos and has_words(analyzer)
+            found = self._clause(tree_of(query, self.fields), _OUTERMOST[require_all])
+        elif isinstance(query, str) or analyzer.tokens == "given" or text_input.is_missing(query):
+            found = self._words(query, _OUTERMOST[require_all])
+        else:
+            raise TypeError(f"query must be a str or a Query, not {type(query).__name__}")
+        root = found[0] if found else _any([])
+        if not root.positive:  # so that exclusions alone find nothing
+            wanted = [leaf.node for leaf in self.leaves if not leaf.context.excluded]
+            root = _all([root, _any(wanted)])
+        self.clauses = root.inner if root.kind == ALL else [root]
+
+    def for_counting(self) -> Plan:
+        return Plan(self.scorer, self.clauses, {})
+
+    def for_ranking(self) -> Plan:
+        """Leave out what pruning sees to anyway: that a hit has some term that scores."""
+        clauses = self.clauses
+        if not self._has_phrases:
+            clauses = [node for node in clauses if not self._is_any_of_bag(node)]
+        return Plan(self.scorer, clauses, self.bag, self._may_score_nothing)
+
+    def name_of(self, key: bytes) -> str:
+        found = self.expansions.get(key)
+        return found.name if found else decode(key).removeprefix(WEIGHTLESS)
+
+    def _is_any_of_bag(self, node: Node) -> bool:
+        if node.kind == ANY:
+            return self.bag.keys() <= {each.value for each in node.inner if each.kind == TERM}
+        return node.kind == TERM and len(self.bag) == 1 and node.value in self.bag
+
+    def _clause(self, clause: Clause, context: Context) -> Planned | None:
+        """Return None for a clause that has no term."""
+        kind, text, number, inner = clause
+        if kind == "words":
+            return self._words(text, context)
+        if kind == "phrase":
+            phrase = self._scoring_phrase(text, number, context)
+            return phrase and (phrase, True)
+        if kind in ("prefix", "typo"):
+            return self._pattern(text, PREFIX if kind == "prefix" else number, context)
+        require_all, strict, excluded, field, boost = context
+        inside = Context(
+            require_all and kind != "not",
+            strict or kind in ("must", "not", "field", "all"),
+            excluded != (kind == "not"),
+            self.fields.index(text) if kind == "field" else field,
+            boost * number if kind == "boost" else boost,
+        )
+        found = [planned for each in inner if (planned := self._clause(each, inside))]
+        if not found:
+            return None
+        if kind in ("group", "boost"):
+            return _side_by_side(found, require_all)
+        nodes = [node for node, _ in found]
+        if kind == "not":
+            return Node(NOT, inner=nodes, positive=False), True
+        return (_any(nodes), False) if kind == "any" else (_all(nodes), True)
+
+    def _words(self, text: Any, context: Context) -> Planned | None:
+        snapshot, nodes = self.snapshot, []
+        if context.strict:
+            pieces = text.split()
+            read = [self._read(piece) for piece in pieces]
+            terms = read[0][0] if len(pieces) == 1 else _terms(snapshot.pipeline, text)
+            asked = correctable = [
+                term for each, phrase in read if len(phrase) < 2 for term in each
+            ]
+            for piece, (_, phrase) in zip(pieces, read, strict=True):
+                if len(phrase) > 1:
+                    nodes.append(self._phrase(piece, phrase, None, context))
+        else:
+            terms = asked = correctable = _terms(snapshot.pipeline, text)
+            if context.require_all and snapshot.settings.analyzer.tokens == "word":
+                asked = _terms(snapshot.pipeline_without_pairs, text)
+
+        key_of = {}
+        if self._typos and not context.excluded:
+            for term, found in corrections(snapshot, self.scorer, text, correctable).items():
+                key_of[term] = found.key
+                self.expansions[found.key] = found
+        self._score_for([key_of.get(term) or encode(term) for term in terms], context)
+        nodes += [
+            self._term(key_of.get(term) or encode(term), context) for term in dict.fromkeys(asked)
+        ]
+        return ((_all if context.require_all else _any)(nodes), False) if nodes else None
+
+    def _pattern(self, text: str, edits: int, context: Context) -> Planned | None:
+        analyzer = self.snapshot.settings.analyzer
+        if not has_words(analyzer):
+            raise UnsupportedQuery(f"{text!r}: prefixes and typos need an index of words")
+        head, word = last_word(text, analyzer)
+        if not word:
+            return self._words(text, context._replace(strict=True))
+        found = expanded(self.snapshot, self.scorer, word, edits)
+        self.expansions[found.key] = found
+        before = self._scoring_phrase(head, None, context) if head else None
+        self._score_for([found.key], context)
+        last = self._term(found.key, context)
+        return _all([before, last]) if before else last, False
+
+    def _term(self, key: bytes, context: Context) -> Node:
+        node = Node(TERM, key)
+        if context.field != ANY_FIELD:
+            self._need_positions(f"{self.fields[context.field]}:")
+            found = self.expansions.get(key)
+            keys = found.terms.split(KEY_END)[:-1] if found else [key]
+            placed = _any([Node(PHRASE, 0, context.field, [Node(TERM, each)]) for each in keys])
+            node = _all([node, placed]) if found else placed
+        self.leaves.append(Leaf([key], None, context, node))
+        return node
+
+    def _scoring_phrase(self, text: str, slop: int | None, context: Context) -> Node | None:
+        terms, phrase = self._read(text)
+        self._score_for(list(map(encode, terms)), context)
+        return self._phrase(text, phrase, slop, context) if phrase else None
+
+    def _phrase(self, text: str, terms: list[str], slop: int | None, context: Context) -> Node:
+        keys = list(map(encode, terms))
+        if min(keys) >= _WEIGHTLESS and not context.excluded:
+            self._may_score_nothing = True
+        elif len(keys) == 1 and keys[0] < _WEIGHTLESS:
+            return self._term(keys[0], context)
+        self._need_positions(f"the phrase {text!r}")
+        if slop is None:
+            node = Node(PHRASE, 0, context.field, [Node(TERM, key) for key in keys])
+        else:
+            distinct = [Node(TERM, key, times) for key, times in Counter(keys).items()]
+            node = Node(NEAR, len(keys) + slop, context.field, distinct)
+        self.leaves.append(Leaf(keys, slop, context, node))
+        return node
+
+    def _read(self, text: str) -> tuple[list[str], list[str]]:
+        """Return a text's terms that score, and its term for each position."""
+        if self.snapshot.settings.analyzer.tokens == "char":
+            self._need_positions(f"the phrase {text!r}")
+        placed = self.snapshot.pipeline.positions(text)
+        every = [term for term, _ in placed]
+        overlaps = placed and placed[-1][1] + 1 != len(placed)
+        phrase = self.snapshot.pipeline.phrase(text) if overlaps else every
+        return [term for term in every if term < WEIGHTLESS], phrase
+
+    def _score_for(self, keys: list[bytes], context: Context) -> None:
+        for key in () if context.excluded else keys:
+            if named := self.bag.get(key):
+                named[0] += 1
+                named[1] += context.boost
+            else:
+                self.bag[key] = [1, context.boost]
+
+    def _need_positions(self, clause: str) -> None:
+        self._has_phrases, settings = True, self.snapshot.settings
+        if settings.analyzer.tokens == "char":
+            raise UnsupportedQuery(f"{clause} needs positions, and character n-grams have none")
+        if not settings.positions:
+            raise UnsupportedQuery(
+                f"{clause} needs positions, which this index lacks: it was made with"
+                " positions=False, or by version 0.1 without store_text. Index the texts again"
+            )
+
+
+def _terms(pipeline: Pipeline, text: Any) -> list[str]:
+    counter = pipeline.borrow([text], LIST)
+    terms = counter.occurrences()
+    pipeline.give_back(counter)
+    return terms
+
+
+def _joined(kind: int, nodes: Sequence[Node], positive: bool) -> Node:
+    if len(nodes) == 1:
+        return nodes[0]
+    inner = [each for node in nodes for each in (node.inner if node.kind == kind else [node])]
+    return Node(kind, 0, 0, inner, positive)
+
+
+def _any(nodes: Sequence[Node]) -> Node:
+    return _joined(ANY, nodes, all(node.positive for node in nodes))
+
+
+def _all(nodes: Sequence[Node]) -> Node:
+    return _joined(ALL, nodes, any(node.positive for node in nodes))
+
+
+def _side_by_side(found: list[Planned], require_all: bool) -> Planned:
+    if len(found) == 1:
+        return found[0]
+    required = [node for node, needed in found if needed or require_all]
+    optional = [node for node, needed in found if not (needed or require_all)]
+    if not optional or any(node.positive for node in required):
+        return _all(required), True
+    return _all([_any(optional), *required]), False
