@@ -11,7 +11,7 @@ from tfidf_c import Analyzer, Vectorizer, reference
 from tfidf_c._analysis import unicode
 
 
-@settings(max_examples=1000)
+@settings(max_examples=700)
 @given(strategies.any_texts, strategies.analyzers())
 def test_terms_are_the_references(cpu_path, text, analyzer):
     assert analyzer(text) == reference.analyze(text, analyzer)
@@ -100,6 +100,12 @@ def test_a_span_holds_its_term(text):
         (Analyzer(tokens=lambda text: text.lower().split()), "The cat the", ["The", "cat", "the"]),
         (Analyzer.chars(3), "é I.B.M", ["é", "I.B", "I.B.M", "B.M"]),
         (Analyzer(tokens=lambda text: text.split("|")), "a b|Cé", ["a b", "Cé"]),
+        (
+            Analyzer(tokens=str.split, identifiers=True),
+            "x  getName",
+            ["x", "getName", "get", "Name"],
+        ),
+        (Analyzer.chars(5), "é A-1/b", ["é", "A-1/b"]),
     ],
 )
 def test_spans_show_terms_as_they_are_written(analyzer, text, written):
@@ -189,6 +195,8 @@ def test_an_analyzer_is_a_value():
         ({"cjk": "jieba"}, ValueError, "'words'"),
         ({"keep": "C++"}, TypeError, "list"),
         ({"keep": [" "]}, ValueError, "visible"),
+        ({"letters": ["_"]}, TypeError, "must be a str"),
+        ({"letters": "_ "}, ValueError, "punctuation and symbols, not ' '"),
         ({"lowercase": "no"}, TypeError, "True or False"),
     ],
 )

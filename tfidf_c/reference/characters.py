@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -68,7 +69,7 @@ def visible(text: str, analyzer: Analyzer) -> str:
         text = "".join(character for character in text if not _is_point(character))
     if not finds_words(analyzer):
         return text.replace("\U0010ffff", "")
-    return "".join(character for character in text if not _among(character, IGNORABLE))
+    return "".join(character for character in text if not _is_ignorable(character))
 
 
 def is_mark(character: str) -> bool:
@@ -84,6 +85,7 @@ def is_letter(character: str, analyzer: Analyzer) -> bool:
     return unicodedata.category(character)[0] in "LN" or character in more
 
 
+@cache
 def script_of(letter: str) -> str:
     """Return the script of a letter that forms runs, and otherwise "word"."""
     scripts = (name for name in SCRIPTS if _among(letter, SCRIPTS[name]))
@@ -100,9 +102,15 @@ def _among(character: str, ranges: list[range]) -> bool:
     return not character.isascii() and any(ord(character) in block for block in ranges)
 
 
+@cache
 def _is_point(character: str) -> bool:
     is_point = _among(character, _HEBREW_AND_ARABIC) and is_mark(character)
     return (is_point and character not in _HAMZAS) or character == _TATWEEL
+
+
+@cache
+def _is_ignorable(character: str) -> bool:
+    return _among(character, IGNORABLE)
 
 
 def _without_accents(text: str) -> str:
