@@ -7,7 +7,7 @@
 
 #define KEY_BYTES 12
 #define LONG_KEY 0x01000000u /* inverted, FF FF FF FE: no string */
-#define BATCH 64             /* keys hashed and prefetched before the first is probed */
+#define BATCH 256            /* keys hashed and prefetched before the first is probed */
 #define FIRST_SLOTS 1024
 #define SMALL_TABLE 4096 /* slots: up to here, clearing is cheaper than growing again */
 #define SPARSE_BELOW (1u << 17) /* slots: a cached table can afford a low load, for fewer probes */

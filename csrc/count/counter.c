@@ -1,143 +1,13 @@
-/* Counting: a term's count in the text in hand lives beside its df, so a text needs no table of its
- * own, only the list of the terms that it touched. Those states are far apart in memory, so terms
- * wait until enough have come to fetch theirs together. */
+/* A counter's life: it starts, takes texts through the analyzer, and shows what it holds. */
 #include "count/counter.h"
 
 #include <string.h>
 
 #define MOST_UNKNOWN 100000 /* terms: past this, they are forgotten so as not to pile up */
-#define MOST_WAITING 4096 /* terms, or texts: more would leave the nearest caches */
-#define STATES_AHEAD 256 /* cleared at a time, so that few texts need more */
-
-static tfidf_status cover_terms(tfidf_counter *counter) {
-    size_t have = counter->states.count, wanted = (size_t)counter->known_count + counter->terms.count;
-    if (LIKELY(wanted <= have)) return TFIDF_OK;
-    if (wanted > MOST_STRINGS) return TFIDF_TOO_LARGE;
-    wanted += STATES_AHEAD;
-    TRY(RESERVE(counter->states, wanted));
-    memset(counter->states.items + have, 0, (wanted - have) * sizeof(tfidf_term_state));
-    if (counter->options & TFIDF_KEEP_TOTALS) {
-        TRY(RESERVE(counter->totals, wanted));
-        memset(counter->totals.items + have, 0, (wanted - have) * sizeof(uint64_t));
-    }
-    counter->states.count = wanted;
-    return TFIDF_OK;
-}
-
-/* Unknown terms get ids too, since a document's largest count may be theirs. */
-static tfidf_status number_against_known(tfidf_counter *counter, const uint8_t *text,
-                                         const tfidf_span *terms, size_t count, uint32_t *ids) {
-    tfidf_span unknown[TERM_BATCH];
-    uint32_t unknown_ids[TERM_BATCH];
-    uint16_t positions[TERM_BATCH];
-    size_t missing = 0;
-    tfidf_table_find_spans(counter->known, text, terms, count, ids);
-    uint32_t all = 0;
-    for (size_t i = 0; i < count; i++) all |= ids[i];
-    if (all != ABSENT) return TFIDF_OK;
-    for (size_t i = 0; i < count; i++) {
-        positions[missing] = (uint16_t)i;
-        missing += ids[i] == ABSENT;
-    }
-    for (size_t i = 0; i < missing; i++) unknown[i] = terms[positions[i]];
-    TRY(tfidf_table_add_spans(&counter->terms, text, unknown, missing, unknown_ids));
-    for (size_t i = 0; i < missing; i++) ids[positions[i]] = counter->known_count + unknown_ids[i];
-    return TFIDF_OK;
-}
-
-static tfidf_status number_terms(tfidf_sink *sink, const uint8_t *text, const tfidf_span *terms,
-                                 size_t count, uint32_t *ids) {
-    tfidf_counter *counter = (tfidf_counter *)sink;
-    return counter->known ? number_against_known(counter, text, terms, count, ids)
-                          : tfidf_table_add_spans(&counter->terms, text, terms, count, ids);
-}
-
-static tfidf_status count_terms(tfidf_counter *counter, const uint32_t *ids, size_t count) {
-    if ((counter->length += count) > LONGEST_TEXT) return TFIDF_TOO_LARGE;
-    TRY(RESERVE(counter->row, counter->row.count + count + 1));
-    tfidf_term_state *states = counter->states.items;
-    uint32_t *next = counter->row.items + counter->row.count;
-    for (const uint32_t *group = ids; group < ids + count; group += 64) {
-        size_t size = MINIMUM((size_t)(ids + count - group), 64), i = 0;
-        uint64_t firsts = 0;
-        for (; i + 4 <= size; i += 4) {
-            uint32_t a = group[i], b = group[i + 1], c = group[i + 2], d = group[i + 3];
-            uint64_t four = states[a].count++ == 0;
-            four |= (uint64_t)(states[b].count++ == 0) << 1;
-            four |= (uint64_t)(states[c].count++ == 0) << 2;
-            four |= (uint64_t)(states[d].count++ == 0) << 3;
-            firsts |= four << i;
-        }
-        for (; i < size; i++) firsts |= (uint64_t)(states[group[i]].count++ == 0) << i;
-        FOR_EACH_BIT(first, firsts, *next++ = group[first]);
-    }
-    counter->row.count = (size_t)(next - counter->row.items);
-    return TFIDF_OK;
-}
-
-static tfidf_status end_counted_text(tfidf_counter *counter) {
-    TRY(RESERVE(counter->entries, counter->entries.count + counter->row.count + 1));
-    tfidf_entry *first = counter->entries.items + counter->entries.count, *next = first;
-    tfidf_term_state *states = counter->states.items;
-    const uint32_t *row = counter->row.items;
-    uint32_t largest = 0, first_unknown = counter->known ? counter->known_count : ABSENT;
-    for (size_t i = 0, count = counter->row.count, coming = count ? row[0] : 0; i < count; i++) {
-        uint32_t id = (uint32_t)coming;
-        coming = row[MINIMUM(i + 1, count - 1)];
-        tfidf_term_state state = states[id];
-        states[id] = (tfidf_term_state){0, state.df + 1};
-        largest = MAXIMUM(largest, state.count);
-        if (LIKELY(id < first_unknown)) *next++ = (tfidf_entry){id, state.count};
-    }
-    if (counter->options & TFIDF_KEEP_TOTALS)
-        for (tfidf_entry *entry = first; entry < next; entry++)
-            counter->totals.items[entry->term] += entry->count;
-
-    tfidf_document document = {(uint32_t)counter->length, largest};
-    counter->total_length += counter->length;
-    counter->length = counter->row.count = 0;
-    if (!(counter->options & TFIDF_KEEP_ROWS)) return TFIDF_OK;
-    counter->entries.count += (size_t)(next - first);
-    return end_row(counter, counter->entries.count, document);
-}
-
-static tfidf_status count_waiting(tfidf_counter *counter) {
-    TRY(cover_terms(counter));
-    const uint32_t *ids = counter->waiting.items;
-    size_t start = 0, count = counter->waiting.count;
-    for (size_t i = 0; i < count; i++) __builtin_prefetch(counter->states.items + ids[i]);
-    for (size_t text = 0; text < counter->waiting_ends.count; text++) {
-        size_t end = counter->waiting_ends.items[text];
-        TRY(count_terms(counter, ids + start, end - start));
-        TRY(end_counted_text(counter));
-        start = end;
-    }
-    counter->waiting.count = counter->waiting_ends.count = 0;
-    return count_terms(counter, ids + start, count - start);
-}
-
-static tfidf_status take_terms(tfidf_sink *sink, const uint32_t *ids, const tfidf_span *places,
-                               const uint32_t *positions, size_t count) {
-    (void)places, (void)positions;
-    tfidf_counter *counter = (tfidf_counter *)sink;
-    TRY(RESERVE(counter->waiting, counter->waiting.count + count));
-    memcpy(counter->waiting.items + counter->waiting.count, ids, count * sizeof *ids);
-    return (counter->waiting.count += count) < MOST_WAITING ? TFIDF_OK : count_waiting(counter);
-}
-
-static tfidf_status take_end(tfidf_sink *sink, const uint8_t *source, size_t size) {
-    (void)source, (void)size;
-    tfidf_counter *counter = (tfidf_counter *)sink;
-    TRY(RESERVE(counter->waiting_ends, counter->waiting_ends.count + 1));
-    counter->waiting_ends.items[counter->waiting_ends.count++] = (uint32_t)counter->waiting.count;
-    return counter->waiting_ends.count < MOST_WAITING ? TFIDF_OK : count_waiting(counter);
-}
 
 tfidf_status tfidf_counter_start(tfidf_counter *counter, const tfidf_table *known, int options) {
-    bool lists = options & TFIDF_LIST;
-    counter->sink = (tfidf_sink){number_terms, lists ? tfidf_list_terms : take_terms,
-                                 lists ? tfidf_end_listed_text : take_end,
-                                 options & TFIDF_LIST_POSITIONS};
+    counter->sink = options & TFIDF_LIST ? tfidf_listing_sink : tfidf_counting_sink;
+    counter->sink.wants_positions = options & TFIDF_LIST_POSITIONS;
     tfidf_analyzer_start(&counter->analyzer, options & TFIDF_LIST_PLACES, options & TFIDF_KEEP_STEMS);
     counter->options = options;
     counter->known = known;
@@ -150,7 +20,7 @@ tfidf_status tfidf_counter_start(tfidf_counter *counter, const tfidf_table *know
     TRY(RESERVE(counter->row_starts, 1));
     TRY(RESERVE(counter->waiting, 1));
     counter->row_starts.items[0] = 0;
-    return cover_terms(counter);
+    return tfidf_cover_terms(counter);
 }
 
 tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64_t size,
@@ -162,7 +32,7 @@ tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64
     tfidf_status status = tfidf_analyze(&counter->analyzer, (const uint8_t *)texts, size, separator,
                                         count, &counter->sink);
     if (status != TFIDF_OK && status != TFIDF_ASKING) return status;
-    if (counter->waiting_ends.count) TRY(count_waiting(counter));
+    if (counter->waiting_ends.count) TRY(tfidf_count_waiting(counter));
     return status;
 }
 
@@ -218,6 +88,6 @@ void tfidf_counter_free(tfidf_counter *counter) {
     void *blocks[] = {counter->row.items,     counter->row_starts.items,  counter->documents.items,
                       counter->entries.items, counter->occurrences.items, counter->places.items,
                       counter->positions.items, counter->waiting.items, counter->waiting_ends.items,
-                      counter};
+                      counter->unnumbered.items, counter->unnumbered_text.items, counter};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
 }

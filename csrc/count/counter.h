@@ -20,6 +20,8 @@ struct tfidf_counter {
     ARRAY(uint64_t) totals;
     uint64_t length, total_length; /* in terms: of the text in hand, and of all before it */
     ARRAY(uint32_t) waiting, waiting_ends; /* terms not yet counted, and where their texts end */
+    tfidf_spans unnumbered;                /* the last of those, while they have no ids yet */
+    tfidf_bytes unnumbered_text;
     ARRAY(uint32_t) row; /* the distinct terms of the text in hand */
     ARRAY(uint64_t) row_starts;
     ARRAY(tfidf_document) documents;
@@ -29,10 +31,14 @@ struct tfidf_counter {
     ARRAY(uint32_t) positions; /* none, until a text needs them */
 };
 
-/* A sink's steps for listing. */
-tfidf_status tfidf_list_terms(tfidf_sink *sink, const uint32_t *ids, const tfidf_span *places,
-                              const uint32_t *positions, size_t count);
-tfidf_status tfidf_end_listed_text(tfidf_sink *sink, const uint8_t *source, size_t size);
+extern const tfidf_sink tfidf_counting_sink, tfidf_listing_sink;
+
+/* Both sinks' way to number terms. */
+tfidf_status tfidf_number_terms(tfidf_sink *sink, const uint8_t *text, const tfidf_span *terms,
+                                size_t count, uint32_t *ids);
+/* Gives every term that has an id its state. */
+tfidf_status tfidf_cover_terms(tfidf_counter *counter);
+tfidf_status tfidf_count_waiting(tfidf_counter *counter);
 
 /* Closes the row in hand, which ends before entry or occurrence `end`. */
 static inline tfidf_status end_row(tfidf_counter *counter, size_t end, tfidf_document document) {

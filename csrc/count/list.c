@@ -25,8 +25,8 @@ static tfidf_status list_positions(tfidf_counter *counter, size_t listed, const 
     return TFIDF_OK;
 }
 
-tfidf_status tfidf_list_terms(tfidf_sink *sink, const uint32_t *ids, const tfidf_span *places,
-                              const uint32_t *positions, size_t count) {
+static tfidf_status list_terms(tfidf_sink *sink, const uint32_t *ids, const tfidf_span *places,
+                               const uint32_t *positions, size_t count) {
     tfidf_counter *counter = (tfidf_counter *)sink;
     size_t listed = counter->occurrences.count;
     TRY(RESERVE(counter->occurrences, listed + count + 1));
@@ -57,10 +57,13 @@ static tfidf_status count_characters(tfidf_counter *counter, const uint8_t *sour
     return TFIDF_OK;
 }
 
-tfidf_status tfidf_end_listed_text(tfidf_sink *sink, const uint8_t *source, size_t size) {
+static tfidf_status end_listed_text(tfidf_sink *sink, const uint8_t *source, size_t size) {
     tfidf_counter *counter = (tfidf_counter *)sink;
     const tfidf_clean *clean = &counter->analyzer.work.clean;
     if (clean->tracked && (clean->has_non_ascii || clean->has_kept))
         TRY(count_characters(counter, source, size));
     return end_row(counter, counter->occurrences.count, (tfidf_document){0, 0});
 }
+
+const tfidf_sink tfidf_listing_sink = {
+    .number = tfidf_number_terms, .take = list_terms, .end = end_listed_text};

@@ -20,9 +20,13 @@ typedef struct tfidf_sink {
                          const uint32_t *positions, size_t count);
     tfidf_status (*end)(struct tfidf_sink *sink, const uint8_t *source, size_t size);
     bool wants_positions; /* and with them the weightless terms: see tfidf_append_weightless */
+    /* If set, it takes ascending terms that span under SHORT_TEXT bytes, without their places. */
+    tfidf_status (*take_short)(struct tfidf_sink *sink, const uint8_t *text, const tfidf_span *terms,
+                               size_t count);
 } tfidf_sink;
 
 #define TERM_BATCH 512
+#define SHORT_TEXT 768
 
 enum {
     KIND_WORD,
