@@ -6,7 +6,6 @@
 #include "tfidf.h"
 
 #define MOST_WIDE (1 << 21) /* characters: UTF-32 is quick only while it stays in cache */
-#define FETCH_AHEAD 16      /* strings: their flags lie two object headers in */
 
 /* Python's cycle collector goes through every named tuple again and again as a result grows, so
  * that a large result takes twice as long for each item as a small one. */
@@ -21,16 +20,17 @@ static PyObject *untracked_list(PyObject *Py_UNUSED(module), PyObject *records) 
     return list;
 }
 
+static PyCFunction is_ascii; /* str.isascii, since a call through Python takes as long as the rest */
+
 /* Fills in a row's source, all but where its UTF-32 will lie. An ASCII string is its own UTF-8. Any
  * other would keep its UTF-8 for life if asked for it, so it is copied. */
-static bool find_source(PyObject *rows, Py_ssize_t row, PyObject *is_ascii, Py_ssize_t *wide,
+static bool find_source(PyObject *rows, Py_ssize_t row, PyObject *text, Py_ssize_t *wide,
                         tfidf_source *source) {
-    PyObject *text = PyList_GetItem(rows, row);
-    PyObject *answer = PyObject_CallFunctionObjArgs(is_ascii, text, NULL);
+    PyObject *answer = is_ascii ? is_ascii(text, NULL) : Py_NewRef(Py_False);
     if (!answer) return false;
     bool ascii = answer == Py_True;
     Py_DECREF(answer);
-    Py_ssize_t length = PyUnicode_GetLength(text);
+    Py_ssize_t length = ascii ? 0 : PyUnicode_GetLength(text);
     const char *start = NULL;
     if (ascii) {
         if (!(start = PyUnicode_AsUTF8AndSize(text, &length))) return false;
@@ -53,18 +53,17 @@ static PyObject *string_sources(PyObject *Py_UNUSED(module), PyObject *arguments
     PyObject *rows = PySequence_List(given); /* a copy, which no other thread can change */
     if (!rows) return NULL;
     Py_ssize_t count = PyList_Size(rows);
-    PyObject *is_ascii = PyObject_GetAttrString((PyObject *)&PyUnicode_Type, "isascii");
     PyObject *found = PyByteArray_FromStringAndSize(NULL, count * (Py_ssize_t)sizeof(tfidf_source));
-    if (!is_ascii || !found) goto end;
+    if (!found) goto end;
     tfidf_source *sources = (tfidf_source *)PyByteArray_AsString(found);
     for (Py_ssize_t row = 0; row < count; row++) {
-        __builtin_prefetch(PyList_GetItem(rows, Py_MIN(row + FETCH_AHEAD, count - 1)) + 2);
         PyObject *value = PyList_GetItem(rows, row);
         if (!PyUnicode_CheckExact(value) && !PyUnicode_Check(value)) {
-            PyObject *text = PyObject_CallFunction(text_of, "On", value, first_row + row);
-            if (!text || PyList_SetItem(rows, row, text) < 0) goto end;
+            value = PyObject_CallFunction(text_of, "On", value, first_row + row);
+            if (!value || PyList_SetItem(rows, row, value) < 0) goto end;
+            if (!PyUnicode_Check(value) && !PyErr_BadArgument()) goto end;
         }
-        if (!find_source(rows, row, is_ascii, &wide, sources + row)) goto end;
+        if (!find_source(rows, row, value, &wide, sources + row)) goto end;
     }
     if (!(codes = PyByteArray_FromStringAndSize(NULL, wide * (Py_ssize_t)sizeof(Py_UCS4)))) goto end;
     Py_UCS4 *next = (Py_UCS4 *)PyByteArray_AsString(codes);
@@ -78,7 +77,6 @@ static PyObject *string_sources(PyObject *Py_UNUSED(module), PyObject *arguments
 end:
     Py_XDECREF(codes);
     Py_XDECREF(found);
-    Py_XDECREF(is_ascii);
     Py_DECREF(rows);
     return result;
 }
@@ -98,5 +96,11 @@ PyMODINIT_FUNC PyInit__objects(void) {
                                     {0}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_objects",
                                      .m_methods = methods};
-    return PyModule_Create(&definition);
+    PyObject *empty = PyUnicode_FromString("");
+    PyObject *method = empty ? PyObject_GetAttrString(empty, "isascii") : NULL;
+    if (method && PyCFunction_Check(method) && PyCFunction_GetFlags(method) == METH_NOARGS)
+        is_ascii = PyCFunction_GetFunction(method);
+    Py_XDECREF(method);
+    Py_XDECREF(empty);
+    return PyErr_Occurred() ? NULL : PyModule_Create(&definition);
 }

@@ -93,13 +93,36 @@ void tfidf_strings_take_bytes(const tfidf_strings *strings, const uint32_t *chos
 /* Copies the strings, each followed by NUL, with room for TFIDF_PADDING more. Returns the size. */
 uint64_t tfidf_strings_end_with_nul(const tfidf_strings *strings, uint8_t *bytes);
 
-/* Merges two sorted lists of distinct strings into room for both and TFIDF_PADDING. Gives each
- * string's new place, and returns how many there are. */
-uint64_t tfidf_strings_merge(const tfidf_strings *a, const tfidf_strings *b, int32_t *places_a,
-                             int32_t *places_b, uint8_t *bytes, uint64_t *offsets);
+/* column_of[ids[i]] = columns[places[i]], where a NULL map leaves a number as it is. */
+void tfidf_columns_by_id(const uint32_t *ids, const int32_t *places, const int32_t *columns,
+                         uint64_t count, int32_t *column_of);
 
-/* sums[places[i]] += values[i] */
-void tfidf_add_at(uint64_t *sums, const int32_t *places, const uint64_t *values, uint64_t count);
+/* Sorted, distinct terms to be merged with others. `places` receives each one's in the union. */
+typedef struct {
+    tfidf_strings terms;
+    const uint64_t *df, *totals;
+    int32_t *places;
+} tfidf_vocabulary;
+
+typedef struct {
+    uint32_t list, id;
+} tfidf_origin;
+
+typedef struct {
+    uint64_t terms, bytes;
+} tfidf_extent;
+
+/* Merging `count` lists takes three steps. The first cuts them into ranges, no more than the
+ * largest has terms. It fills ranges + 1 rows of `cuts` with where each list's share starts. */
+void tfidf_merge_cut(const tfidf_vocabulary *lists, uint64_t count, uint64_t ranges, uint64_t *cuts);
+/* The others take a range, by its row of `cuts`, and threads may take one each. The second finds
+ * where each distinct term comes from, and how much room they need. */
+tfidf_status tfidf_merge_rank(const tfidf_vocabulary *lists, uint64_t count, const uint64_t *cuts,
+                              tfidf_origin *origins, tfidf_extent *extent);
+/* The third writes them into the union, from bounds[0] to bounds[1]. `totals` may be NULL. */
+void tfidf_merge_write(const tfidf_vocabulary *lists, uint64_t count, const uint64_t *cuts,
+                       const tfidf_origin *origins, const tfidf_extent *bounds, uint8_t *bytes,
+                       uint64_t *offsets, uint64_t *df, uint64_t *totals);
 
 /* MurmurHash3 (x86, 32 bits, seed 0) of each string: the hash of scikit-learn's hashing trick. */
 void tfidf_strings_murmur3(const tfidf_strings *strings, int32_t *hashes);

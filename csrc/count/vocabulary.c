@@ -1,10 +1,10 @@
-/* Sorting, picking and merging lists of strings. UTF-8 sorts bytewise into code-point order. */
+/* Sorting lists of strings, and picking from them. */
 #include <string.h>
 
 #include "base/cpu.h"
 #include "base/ranks.h"
+#include "count/keys.h"
 
-#define KEY_BYTES 7
 #define INDEX_BITS 7
 #define SMALL_BUCKET (1 << INDEX_BITS) /* up to here, ranking beats another radix step */
 #define FETCH_AHEAD 16
@@ -18,30 +18,6 @@ typedef struct {
 typedef struct {
     size_t start, count, depth;
 } bucket;
-
-static inline size_t length_of(const tfidf_strings *strings, size_t id) {
-    return strings->offsets[id + 1] - strings->offsets[id];
-}
-
-/* Seven bytes from `depth` on, then how many are left (at most 8): keys order as strings do, and
- * equal keys that end in 8 leave the rest to compare. */
-static inline uint64_t key_at(const tfidf_strings *strings, size_t id, size_t depth) {
-    size_t left = length_of(strings, id) - depth;
-    uint64_t bytes;
-    memcpy(&bytes, strings->bytes + strings->offsets[id] + depth, sizeof bytes);
-    uint64_t mask = ~(UINT64_MAX >> 8 * MINIMUM(left, KEY_BYTES));
-    return (__builtin_bswap64(bytes) & mask) | MINIMUM(left, KEY_BYTES + 1);
-}
-
-static inline bool goes_on(uint64_t key) { return (key & 0xFF) > KEY_BYTES; }
-
-static inline int compare_from(const tfidf_strings *a, size_t i, const tfidf_strings *b, size_t j,
-                               size_t depth) {
-    for (;; depth += KEY_BYTES) {
-        uint64_t left = key_at(a, i, depth), right = key_at(b, j, depth);
-        if (left != right || !goes_on(left)) return (left > right) - (left < right);
-    }
-}
 
 static void insertion_sort(const tfidf_strings *strings, item *items, size_t count, size_t depth) {
     for (size_t i = 1; i < count; i++) {
@@ -155,14 +131,6 @@ bool tfidf_strings_ascend(const tfidf_strings *strings) {
     return true;
 }
 
-/* May write up to 32 bytes more. */
-static inline size_t copy_string(const tfidf_strings *strings, size_t id, uint8_t *out) {
-    size_t length = length_of(strings, id);
-    if (length <= 32) memcpy(out, strings->bytes + strings->offsets[id], 32);
-    else memcpy(out, strings->bytes + strings->offsets[id], length);
-    return length;
-}
-
 void tfidf_strings_take_offsets(const tfidf_strings *strings, const uint32_t *chosen,
                                 uint64_t count, uint64_t *offsets) {
     uint64_t size = offsets[0] = 0;
@@ -190,20 +158,10 @@ uint64_t tfidf_strings_end_with_nul(const tfidf_strings *strings, uint8_t *bytes
     return size;
 }
 
-uint64_t tfidf_strings_merge(const tfidf_strings *a, const tfidf_strings *b, int32_t *places_a,
-                             int32_t *places_b, uint8_t *bytes, uint64_t *offsets) {
-    uint64_t i = 0, j = 0, count = 0, size = offsets[0] = 0;
-    for (; i < a->count || j < b->count; count++) {
-        int order = i == a->count ? 1 : j == b->count ? -1 : compare_from(a, i, b, j, 0);
-        size += order <= 0 ? copy_string(a, i, bytes + size) : copy_string(b, j, bytes + size);
-        offsets[count + 1] = size;
-        if (order <= 0) places_a[i++] = (int32_t)count;
-        if (order >= 0) places_b[j++] = (int32_t)count;
+void tfidf_columns_by_id(const uint32_t *ids, const int32_t *places, const int32_t *columns,
+                         uint64_t count, int32_t *column_of) {
+    for (uint64_t i = 0; i < count; i++) {
+        int32_t place = places ? places[i] : (int32_t)i;
+        column_of[ids[i]] = columns ? columns[place] : place;
     }
-    memset(bytes + size, 0, TFIDF_PADDING);
-    return count;
-}
-
-void tfidf_add_at(uint64_t *sums, const int32_t *places, const uint64_t *values, uint64_t count) {
-    for (uint64_t i = 0; i < count; i++) sums[places[i]] += values[i];
 }

@@ -209,7 +209,8 @@ tfidf_status tfidf_make_grams(tfidf_work *work, tfidf_sink *sink) {
         out.text = &work->spare_text, out.laid = work->spare_spans.items;
     }
     if (single_words && !work->clean.has_runs && !irregular_positions) {
-        if (sink->take_short && out.laid[count - 1].end - out.laid[0].start < SHORT_TEXT)
+        size_t size = out.laid[count - 1].end - out.laid[0].start;
+        if (sink->take_short && !work->mixed && size < SHORT_TEXT)
             return sink->take_short(sink, out.text->items, out.laid, count);
         for (size_t at = 0; at < count; at += TERM_BATCH)
             TRY(send(&out, out.laid + at, words + at, NULL, MINIMUM(count - at, TERM_BATCH)));

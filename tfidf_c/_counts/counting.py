@@ -20,7 +20,7 @@ from tfidf_c._base import checks, text_input, threads
 from tfidf_c._base.text_input import Chunk, Texts
 from tfidf_c._base.threads import Progress
 from tfidf_c._counts.stems import Stems
-from tfidf_c._counts.vocabulary import Places, Vocabulary, columns_of, followed, merge_all
+from tfidf_c._counts.vocabulary import Places, Vocabulary, columns_of, merge_all
 from tfidf_c._native.counter import (
     KEEP_DF,
     KEEP_ROWS,
@@ -31,6 +31,7 @@ from tfidf_c._native.counter import (
     Rows,
 )
 from tfidf_c._native.strings import Strings
+from tfidf_c._native.vocabulary import columns_by_id
 
 COUNTS = RowFormat(np.uint32)
 FEW_ROWS = 256
@@ -45,30 +46,42 @@ class _Piece(NamedTuple):
     rows: int
 
 
+class _Order(NamedTuple):
+    """A counter's terms in sorted order: their ids, unless known, and places in the vocabulary."""
+
+    ids: NDArray[np.uint32] | None
+    places: Places | None
+
+    def columns_by_id(self, columns: Places | None) -> Places | None:
+        return columns if self.ids is None else columns_by_id(self.ids, self.places, columns)
+
+
 class Tally:
     """Counted texts: their vocabulary, and their rows, which can be taken once."""
 
     def __init__(
-        self, vocabulary: Vocabulary, pieces: list[_Piece], places: dict[Counter, Places | None]
+        self, vocabulary: Vocabulary, pieces: list[_Piece], orders: dict[Counter, _Order]
     ) -> None:
         self.vocabulary = vocabulary
         self._pieces = pieces
-        self._places = places  # in the vocabulary, by a counter's term id
+        self._orders = orders
 
     def documents(self) -> NDArray[np.uint32]:
         """Return each row's length and largest count. Ask before taking the rows."""
-        sizes = {counter: counter.documents() for counter in self._places}
-        parts = [sizes[counter][first : first + rows] for counter, first, rows in self._pieces]
-        return np.concatenate([np.empty((0, 2), np.uint32), *parts])
+        sizes = {counter: counter.documents() for counter in self._orders}
+        slices = [sizes[counter][first : first + rows] for counter, first, rows in self._pieces]
+        return np.concatenate([np.empty((0, 2), np.uint32), *slices])
 
     def rows(self, form: RowFormat = COUNTS, columns: Places | None = None) -> Rows:
         """Return the rows, sorted by column, and let go of the counts.
 
         ``columns`` gives each term of the vocabulary a column, or -1 to leave it out.
         """
-        pieces, places = self._pieces, self._places
-        del self._pieces, self._places
-        maps = {counter: followed(places.pop(counter), columns) for counter in list(places)}
+        pieces, orders = self._pieces, self._orders
+        del self._pieces, self._orders
+        counters = list(orders)
+        found = threads.run(lambda counter: orders.pop(counter).columns_by_id(columns), counters)
+        maps = dict(zip(counters, found, strict=True))
         if columns is None:
             sizes = [counter.entries(first, rows, None) for counter, first, rows in pieces]
         else:
@@ -128,29 +141,21 @@ def count(
 
     pieces = threads.run(add, pipeline.chunks(texts), report)
     used = counters.all() or [counters.get()]
-    parts = threads.run(lambda counter: _vocabulary_of(counter, known, totals, stems), used)
-    vocabulary, moves = merge_all([part for part, _ in parts])
-    places = {
-        counter: None if known is not None else followed(sorted_places, move)
-        for counter, (_, sorted_places), move in zip(used, parts, moves, strict=True)
-    }
-    return Tally(vocabulary, pieces, places)
+    seen = threads.run(lambda counter: _vocabulary_of(counter, known, totals, stems), used)
+    vocabulary, places = merge_all([own for own, _ in seen])
+    orders = map(_Order, (ids for _, ids in seen), places)
+    return Tally(vocabulary, pieces, dict(zip(used, orders, strict=True)))
 
 
 def _vocabulary_of(
     counter: Counter, known: Strings | None, totals: bool, stems: bool
-) -> tuple[Vocabulary, Places | None]:
-    """Return a counter's vocabulary, and the place in it of each term id."""
+) -> tuple[Vocabulary, NDArray[np.uint32] | None]:
+    """Return a counter's vocabulary, and the id of each term unless that is its place."""
     given = Stems.of(*counter.stems()) if stems else Stems()
-    if known is None:
-        terms, ids = counter.sorted_terms()
-        places = np.empty(len(ids), np.int32)
-        places[ids] = np.arange(len(ids), dtype=np.int32)
-    else:
-        terms, ids, places = known, np.arange(len(known), dtype=np.uint32), None
-    statistics = counter.statistics(ids, totals)
+    terms, ids = counter.sorted_terms() if known is None else (known, None)
+    statistics = counter.statistics(ids, len(terms), totals)
     counter.finish()
-    return Vocabulary(terms, *statistics, counter.rows, counter.total_length(), given), places
+    return Vocabulary(terms, *statistics, counter.rows, counter.total_length(), given), ids
 
 
 def count_known(

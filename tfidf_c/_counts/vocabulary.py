@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._base import threads
 from tfidf_c._counts.stems import Stems
 from tfidf_c._native import vocabulary as native
 from tfidf_c._native.strings import Strings
 
 Places = NDArray[np.int32]
-
-_THREADS_FROM = 50_000  # terms: fewer are merged before a thread could start
 
 
 @dataclass(frozen=True)
@@ -40,53 +38,26 @@ class Vocabulary:
 
     def merged(self, other: Vocabulary) -> tuple[Vocabulary, Places, Places]:
         """Return the vocabulary of both sets of documents, and the place of each term in it."""
-        if self.terms is other.terms:
-            terms = self.terms
-            mine = theirs = np.arange(len(terms), dtype=np.int32)
-        else:
-            terms, mine, theirs = native.merge(self.terms, other.terms)
-
-        def added(a: NDArray[np.uint64], b: NDArray[np.uint64]) -> NDArray[np.uint64]:
-            sums = np.zeros(len(terms), np.uint64)
-            native.add_at(sums, mine, a)
-            native.add_at(sums, theirs, b)
-            return sums
-
-        totals = None
-        if self.totals is not None and other.totals is not None:
-            totals = added(self.totals, other.totals)
-        documents, length = self.documents + other.documents, self.total_length + other.total_length
-        df, stems = added(self.df, other.df), self.stems.merged(other.stems)
-        return Vocabulary(terms, df, totals, documents, length, stems), mine, theirs
+        both, places = merge_all([self, other])
+        mine, theirs = (np.arange(len(both.df), dtype=np.int32) if p is None else p for p in places)
+        return both, mine, theirs
 
 
-def merge_all(vocabularies: Sequence[Vocabulary]) -> tuple[Vocabulary, list[Places | None]]:
-    """Merge in a tree. Also give the place of each one's terms: None if they have not moved."""
-    if len(vocabularies) == 1:
-        return vocabularies[0], [None]
-
-    def merge_pair(first: int) -> tuple[Vocabulary, Sequence[Places | None]]:
-        if first + 1 == len(vocabularies):
-            return vocabularies[first], [None]
-        merged, *places = vocabularies[first].merged(vocabularies[first + 1])
-        return merged, places
-
-    firsts = range(0, len(vocabularies), 2)
-    large = len(vocabularies[0].terms) >= _THREADS_FROM
-    pairs = threads.run(merge_pair, firsts) if large else list(map(merge_pair, firsts))
-    whole, later = merge_all([merged for merged, _ in pairs])
-    return whole, [
-        followed(first, then)
-        for (_, places), then in zip(pairs, later, strict=True)
-        for first in places
-    ]
-
-
-def followed(first: Places | None, then: Places | None) -> Places | None:
-    """Return one map that does what two do in turn. None leaves things in place."""
-    if first is None or then is None:
-        return then if first is None else first
-    return then.take(first)
+def merge_all(vocabularies: Sequence[Vocabulary]) -> tuple[Vocabulary, Sequence[Places | None]]:
+    """Add up vocabularies. Also give the place of each one's terms: None if they have not moved."""
+    first, *others = vocabularies
+    places: Sequence[Places | None] = [None] * len(vocabularies)
+    terms, df, totals = first.terms, first.df, first.totals
+    if any(other.terms is not terms for other in others):
+        terms, df, totals, places = native.merge([(v.terms, v.df, v.totals) for v in vocabularies])
+    else:  # given terms, which are not sorted
+        for other in others:
+            df = df + other.df
+            totals = None if totals is None or other.totals is None else totals + other.totals
+    documents = sum(each.documents for each in vocabularies)
+    total_length = sum(each.total_length for each in vocabularies)
+    stems = reduce(Stems.merged, (each.stems for each in vocabularies))
+    return Vocabulary(terms, df, totals, documents, total_length, stems), places
 
 
 def columns_of(kept: NDArray[np.intp], terms: int) -> Places:

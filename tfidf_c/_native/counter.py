@@ -138,12 +138,12 @@ class Counter:
         return Strings.chosen(terms, ids), ids
 
     def statistics(
-        self, ids: NDArray[np.uint32], totals: bool
+        self, ids: NDArray[np.uint32] | None, count: int, totals: bool
     ) -> tuple[NDArray[np.uint64], NDArray[np.uint64] | None]:
-        """Return the df of these terms, and their total counts if those were kept."""
-        df = np.empty(len(ids), np.uint64)
-        sums = np.empty(len(ids), np.uint64) if totals else None
-        lib.tfidf_counter_statistics(self.c, pointer(ids), len(ids), pointer(df), pointer(sums))
+        """Return the df of these terms (None: the first), and their total counts if kept."""
+        df = np.empty(count, np.uint64)
+        sums = np.empty(count, np.uint64) if totals else None
+        lib.tfidf_counter_statistics(self.c, pointer(ids), count, pointer(df), pointer(sums))
         return df, sums
 
     def total_length(self) -> int:
