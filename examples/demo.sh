@@ -14,8 +14,9 @@ show() {
 
 show tfidf-c report --lines pets.txt
 show tfidf-c vectorize notes -o notes.npz
-show tfidf-c index notes.index notes --stemmer english
+show tfidf-c index notes.index notes --language english
 show tfidf-c search notes.index feeding a starter -k 3
+show tfidf-c search notes.index '"rye flour" -sourdough'
 show tfidf-c search notes.index 茶叶
 show tfidf-c keywords notes/sourdough.md notes/绿茶.md -k 3
 show tfidf-c dedupe customers.csv --column company --by chars --threshold 0.6 --show duplicates

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import html
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,9 @@ HELP_SECONDS = 0.1
 MOST_OVERHEAD = 2
 INDEXED_DOCUMENTS = 100_000
 CSV_ROWS = 200_000
+FOLDER_FILES = 5_000
+FILE_PARAGRAPHS = 100
+MOST_RESYNC = 0.1  # of the first sync's time
 
 # The least that a script could do: read the file with the csv module and make the call.
 SCRIPT = """
@@ -28,7 +32,7 @@ with open(sys.argv[1], encoding="utf-8", newline="") as file:
 ids, texts = [row[0] for row in rows], [row[1] for row in rows]
 """
 CALLS = {
-    "index": "new = tfidf_c.Index(store_text=True); new.add(texts, ids); new.save(sys.argv[2])",
+    "index": "tfidf_c.Index.open(sys.argv[2], store_text=True).add(texts, ids)",
     "dedupe": "tfidf_c.groups(texts, 0.8)",
 }
 
@@ -43,6 +47,8 @@ def rows(inputs: Inputs) -> Iterator[Row]:
             yield search(inputs, Path(scratch))
         for command in filter(inputs.wants, CALLS):
             yield on_csv(command, inputs, Path(scratch))
+        if inputs.wants("--sync"):
+            yield from (second_sync(suffix, inputs, Path(scratch)) for suffix in ("html", "txt"))
 
 
 def search(inputs: Inputs, scratch: Path) -> Row:
@@ -51,11 +57,8 @@ def search(inputs: Inputs, scratch: Path) -> Row:
     index.add(texts, [f"d{number}" for number in range(len(texts))])
     index.save(path)
     floor = process_time(sys.executable, "-c", "import numpy")
-    floor += best_time(lambda: tfidf_c.Index.load(path))
     ours = process_time(COMMAND, "search", path, "a small wading bird")
-    return overhead(
-        "`search`", f"{len(texts):,} of en_short_gcide", ours, "NumPy's import and the load", floor
-    )
+    return overhead("`search`", f"{len(texts):,} of en_short_gcide", ours, "NumPy's import", floor)
 
 
 def on_csv(command: str, inputs: Inputs, scratch: Path) -> Row:
@@ -68,6 +71,27 @@ def on_csv(command: str, inputs: Inputs, scratch: Path) -> Row:
     ours = process_time(COMMAND, command, *arguments, fresh=made)
     return overhead(
         f"`{command}`", f"{CSV_ROWS:,} rows of names_orgs", ours, "csv and the library", floor
+    )
+
+
+def second_sync(suffix: str, inputs: Inputs, scratch: Path) -> Row:
+    folder, made = scratch / suffix, scratch / f"{suffix}.index"
+    folder.mkdir()
+    paragraphs = cycle(inputs.texts("en_short_gcide"))
+    for number in range(FOLDER_FILES):
+        some = islice(paragraphs, FILE_PARAGRAPHS)
+        lines = (f"<p>{html.escape(text)}</p>" if suffix == "html" else text for text in some)
+        (folder / f"{number}.{suffix}").write_text("\n\n".join(lines), "utf-8")
+    command = COMMAND, "index", made, folder, "--sync", "--passages", 200, "--language", "english"
+    first, second = process_time(*command, fresh=made), process_time(*command)
+    return Row(
+        "`index --sync --passages`, with nothing changed",
+        f"{FOLDER_FILES:,} .{suffix} files of en_short_gcide",
+        duration(second),
+        f"the first time {duration(first)}",
+        f"{second / first:.2f}× as long",
+        f"< {MOST_RESYNC}× as long",
+        second < MOST_RESYNC * first,
     )
 
 

@@ -172,6 +172,15 @@ def test_stop_words_change_the_keywords(records, write):
     assert {record["keyword"].lower() for record in found} == {"hund", "garten"}
 
 
+def test_keywords_find_the_language_and_keep_adds_to_it(records, write):
+    write("a.txt", "Der Preis von C++ ist der Preis der Werkzeuge, und er ist nicht zu hoch.")
+    found = {record["keyword"] for record in records("keywords", "a.txt", "--keep=C++")}
+    assert {"Preis", "C++"} <= found
+    assert not {"der", "ist", "und"} & set(" ".join(found).lower().split())
+    english = records("keywords", "a.txt", "--language=english", "-k99")
+    assert "der" in " ".join(record["keyword"] for record in english).lower().split()
+
+
 def test_summaries_are_the_library_s_with_an_index_as_the_model(run, records):
     run("index", "a.index", "notes")
     text = Path("notes/sourdough.md").read_text("utf-8")
@@ -230,7 +239,7 @@ def test_no_command_overwrites_an_input(run, command):
         ("dedupe missing\x1b.txt", 1, r"missing\x1b.txt: No such file"),
         ("dedupe pets.txt -o missing/a.csv", 1, "no folder missing"),
         ("vectorize pets.txt -o a.npz --min-df 9", 1, "min_df"),
-        ("search pets.txt cat", 1, "not saved by tfidf-c"),
+        ("search pets.txt cat", 1, "not an index"),
     ],
 )
 def test_a_mistake_gets_a_message_and_its_exit_status(run, command, status, message):

@@ -46,6 +46,14 @@ def test_html_is_read_in_the_encoding_that_it_declares_and_none_is_guessed(write
         read(write("a.htm", "<p>Café".encode("cp1252")))
 
 
+def test_a_man_page_loses_its_markup_and_none_of_its_lines(write):
+    page = '.\\" by Ada\n.TH OAK 1\n.PP\nthe \\fBoak\\fP takes \\-x\n'
+    assert read(write("oak.1", page), write("oak.txt", page)) == {
+        "oak.1": "\nOAK 1\n\nthe oak takes -x\n",
+        "oak.txt": page,
+    }
+
+
 def test_any_input_may_be_gzipped(write, pdf, rows):
     write("a.pdf.gz", gzip.compress(Path(pdf("a.pdf", "oak")).read_bytes()))
     write("b.csv.gz", gzip.compress(b"id,text\n7,elm\n"))

@@ -41,7 +41,7 @@ def test_where_and_all_narrow_a_search(run, rows):
     assert ids(rows(*search, "--where", "city=Hull")) == ["002", "006"]
     assert len(rows(*search, "--where", "city=Hull", "--where", "city=Leeds")) == 4
     assert ids(rows("search", "a.index", "the garage", "--all")) == ["006"]
-    run(*search, "--where", "city>=Hull", status=2)
+    run(*search, "--where", "city", status=2)
 
 
 def test_similar_leaves_the_document_itself_out(run, rows):
@@ -60,6 +60,7 @@ def test_remove_takes_all_its_ids_or_none(run):
 
 def test_index_counts_what_it_changed(run):
     run("index", "a.index", "notes/puncture.md", "pets.txt")
+    Path("notes/puncture.md").write_text("Patch it.")
     assert "(4 added, 1 replaced, 1 removed)" in run("index", "a.index", "notes", "--sync").stderr
 
 

@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from tfidf_c._base.display import harmless
-from tfidf_c._cli.commands import extract, join, search, textbook, vectorize
+from tfidf_c._cli.commands import extract, index, join, search, textbook, vectorize
 
 INTERRUPTED = 130  # what a shell reports after Ctrl-C
 
@@ -50,8 +50,8 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         vectorize.vectorize,
-        search.index,
-        search.remove,
+        index.index,
+        index.remove,
         search.search,
         search.similar,
         join.dedupe,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,38 +17,42 @@ if TYPE_CHECKING:
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
-BUILT_IN_STOP_LISTS = ("english", "chinese")
 
+class Analysis(dict[str, Any]):
+    """The options on terms that were typed, which change a command's or an index's analyzer."""
 
-class Analysis(NamedTuple):
-    """The user's changes to a command's own analyzer."""
-
-    by: str | None
-    ngrams: tuple[int, int] | None
-    stemmer: str | None
-    stop_words: str | None
-    cjk: str | None
-    keep: tuple[str, ...]
+    @classmethod
+    def of(cls, **options: Any) -> Analysis:
+        return cls((name, value) for name, value in options.items() if value not in (None, ()))
 
     @property
     def paths(self) -> list[str]:
         """The files that these options read."""
-        words = self.stop_words
-        return [] if words is None or words in (*BUILT_IN_STOP_LISTS, "none") else [words]
+        from tfidf_c._analysis.stop_words import STOP_LISTS
+
+        words = self.get("stop_words", "none")
+        return [] if words in (*STOP_LISTS, "none") else [words]
 
     def applied_to(self, analyzer: Analyzer) -> Analyzer:
-        changes: dict[str, Any] = {}
-        if self.by and (self.by == "chars") != (analyzer.tokens == "char"):
-            analyzer = tfidf_c.Analyzer.chars(3) if self.by == "chars" else tfidf_c.Analyzer()
-        for name in ("ngrams", "stemmer", "stop_words", "cjk", "keep"):
-            if value := getattr(self, name):
-                changes[name] = None if value == "none" else value
+        changes = {name: None if value == "none" else value for name, value in self.items()}
+        by, language = changes.pop("by", None), changes.pop("language", None)
+        if by and (by == "chars") != (analyzer.tokens == "char"):
+            analyzer = tfidf_c.Analyzer.chars(3) if by == "chars" else tfidf_c.Analyzer()
         for path in self.paths:
             changes["stop_words"] = _stop_words_in(path)
         try:
-            return analyzer.replace(**changes)
+            return analyzer.replace(**(_preset(language) if language else {}) | changes)
         except ValueError as error:
             raise click.UsageError(str(error)) from None
+
+
+def _preset(language: str) -> dict[str, Any]:
+    """Return the settings that a language changes."""
+    from dataclasses import fields
+
+    preset, plain = tfidf_c.Analyzer.language(language), tfidf_c.Analyzer()
+    values = {field.name: getattr(preset, field.name) for field in fields(preset)}
+    return {name: value for name, value in values.items() if value != getattr(plain, name)}
 
 
 def _stop_words_in(path: str) -> list[str]:
@@ -57,7 +61,7 @@ def _stop_words_in(path: str) -> list[str]:
             return file.read().split()
     except (OSError, UnicodeError):
         raise click.UsageError(
-            f"--stop-words takes english, chinese, none or a UTF-8 file of words, not '{path}'."
+            f"--stop-words takes a language, none or a UTF-8 file of words, not '{path}'."
         ) from None
 
 
@@ -137,6 +141,14 @@ def _gathered(name: str, build: Callable[..., object], **options: dict[str, Any]
     return decorate
 
 
+def _switch(name: str, help: str) -> dict[str, Any]:
+    """Describe a pair of flags, whose value is None unless one is typed."""
+    return {"flags": [f"--{name}/--no-{name}"], "default": None, "help": help}
+
+
+index_argument = click.argument(
+    "path", metavar="INDEX", type=click.Path(dir_okay=False, readable=False)
+)
 inputs = click.argument(
     "inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path(readable=False)
 )
@@ -175,11 +187,7 @@ reading_options = _gathered(
         "callback": _separator,
         "help": "What lies between CSV cells. A comma, semicolon, tab or | is found unaided.",
     },
-    quoting={
-        "flags": ["--quoting/--no-quoting"],
-        "default": None,
-        "help": "Trust the quotation marks in CSV and TSV, or read them as ordinary text.",
-    },
+    quoting=_switch("quoting", "Trust the quotation marks in CSV and TSV, or read them as text."),
     backslash_escapes={"is_flag": True, "help": 'In CSV and TSV, read \\" as a quotation mark.'},
     include={
         "metavar": "GLOB",
@@ -195,7 +203,12 @@ reading_options = _gathered(
 
 analysis_options = _gathered(
     "analysis",
-    Analysis,
+    Analysis.of,
+    language={
+        "metavar": "NAME",
+        "type": str.lower,
+        "help": "Use this language's stop words and stems: english, chinese, german...",
+    },
     by={
         "type": click.Choice(["words", "chars"]),
         "help": "Take words as terms, or runs of three characters, which forgive typos.",
@@ -210,7 +223,7 @@ analysis_options = _gathered(
         "type": str.lower,
         "help": "Reduce words to their stems: english, german...",
     },
-    stop_words={"metavar": "LIST", "help": "Words to ignore: english, chinese or a file of words."},
+    stop_words={"metavar": "LIST", "help": "Words to ignore: a language's, or a file of them."},
     cjk={
         "type": click.Choice(["grams", "words"]),
         "help": "Cut Chinese into characters and their pairs, or into dictionary words.",
@@ -220,6 +233,13 @@ analysis_options = _gathered(
         "multiple": True,
         "help": "A spelling that stays one term, such as C++. Repeat it for more.",
     },
+    letters={"metavar": "CHARACTERS", "help": "More characters that count as letters, such as _."},
+    identifiers=_switch("identifiers", "Also find parse and response in parseResponse."),
+    simplify=_switch("simplify", "Let traditional Chinese meet simplified."),
+    fold_variants=_switch(
+        "fold-variants", "Let spellings meet: Arabic and Hebrew vowels, ı and i."
+    ),
+    split_chars=_switch("split-chars", "With --by chars, let punctuation separate words."),
 )
 
 weighting_option = click.option(

@@ -10,6 +10,7 @@ import click
 import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.feedback import progress_bar
+from tfidf_c._cli.indexing.opening import open_index
 from tfidf_c._cli.reading import InputOptions, Inputs
 from tfidf_c._cli.writing import Output, scores
 
@@ -48,7 +49,7 @@ def keywords(
 ) -> None:
     """Give each document's key words and phrases, best first.
 
-    English and Chinese need no options. For another language, pass --stemmer and --stop-words.
+    Each document's language is found unaided, unless --language names it.
 
     \b
     Example:
@@ -91,7 +92,7 @@ def summarize(
 ) -> None:
     """Give each document's most telling sentences, in their order.
 
-    English and Chinese need no options. For another language, pass --stemmer and --stop-words.
+    Each document's language is found unaided, unless --language names it.
 
     \b
     Example:
@@ -114,15 +115,16 @@ def _arguments(
 ) -> dict[str, Any]:
     from tfidf_c._extract import default_analyzer
 
-    if analysis.by == "chars" or analysis.ngrams or analysis.cjk == "grams":
+    if analysis.get("by") == "chars" or "ngrams" in analysis or analysis.get("cjk") == "grams":
         raise click.UsageError(
             "This command works on whole words: leave out --by, --ngrams and --cjk."
         )
     output.spare(reader.paths + analysis.paths + ([model] if model else []))
-    return {
-        "analyzer": analysis.applied_to(default_analyzer()) if any(analysis) else None,
-        "model": tfidf_c.Index.load(model) if model else None,
-    }
+    changes = options.Analysis(analysis)
+    chosen = {"language": changes.pop("language", None), "keep": changes.pop("keep", ())}
+    if changes:
+        chosen["analyzer"] = changes.applied_to(default_analyzer(chosen["language"]))
+    return chosen | {"model": open_index(model) if model else None}
 
 
 def _by_document(

@@ -1,10 +1,8 @@
-"""``index``, ``remove``, ``search`` and ``similar``."""
+"""``search`` and ``similar``."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
@@ -12,250 +10,190 @@ import click
 import tfidf_c
 from tfidf_c._base.display import shortened
 from tfidf_c._cli import options
-from tfidf_c._cli.cells import as_texts, repeated
-from tfidf_c._cli.feedback import counted, listed, note, progress_bar
-from tfidf_c._cli.reading import ID_ADVICE, Documents, InputOptions, Inputs
-from tfidf_c._cli.reading.layout import LISTED_COLUMNS, find_name
-from tfidf_c._cli.writing import Highlighted, Output, check_target, scores
+from tfidf_c._cli.feedback import listed, note
+from tfidf_c._cli.indexing.entries import (
+    BREAKS,
+    DOCUMENT,
+    OWN,
+    columns_of,
+    count_documents,
+    place_in,
+)
+from tfidf_c._cli.indexing.filters import Comparison, as_where, comparison, stored_column
+from tfidf_c._cli.indexing.opening import open_index
+from tfidf_c._cli.writing import Highlighted, Output, scores
 
 SNIPPET_CHARACTERS = 160
 
-
-def _where(context: click.Context, option: click.Parameter, tests: tuple[str, ...]) -> Any:
-    allowed: dict[str, list[Any]] = {}
-    for test in tests:
-        field, equals, value = test.partition("=")
-        if not equals or field.endswith(("<", ">", "!")):
-            raise click.BadParameter(f"it must be COLUMN=VALUE, not '{test}'")
-        allowed.setdefault(field.strip(), []).extend(_spellings(value.strip()))
-    return allowed or None
-
-
-index_argument = click.argument(
-    "path", metavar="INDEX", type=click.Path(dir_okay=False, readable=False)
-)
 where_option = click.option(
     "--where",
-    metavar="COLUMN=VALUE",
+    metavar="TEST",
     multiple=True,
-    callback=_where,
-    help="Only rows with this value. Repeat it for other columns, or to allow other values.",
+    type=comparison,
+    help="Only rows that pass: city=Hull, or with != < <= > >=. Repeat it for more.",
 )
-
-
-@click.command(short_help="Add documents to a search index, or make one.")
-@index_argument
-@options.inputs
-@click.option("--sync", is_flag=True, help="Also remove every document that these inputs lack.")
-@options.reading_options
-@options.analysis_options
-@options.weighting_option
-def index(
-    path: str,
-    inputs: tuple[str, ...],
-    sync: bool,
-    settings: InputOptions,
-    analysis: options.Analysis,
-    weighting: tfidf_c.TfIdf | tfidf_c.BM25 | None,
-) -> None:
-    """Add documents to the file INDEX, making it if need be. A known id is replaced.
-
-    An index keeps the texts, the other columns of a table for --where, and its own options on terms
-    and weighting, which is bm25 by default.
-
-    \b
-    Example:
-      tfidf-c index notes.index notes/ --stemmer english --sync
-    """
-    if os.path.exists(path):
-        _check_is_index(path)
-    reader = Inputs(inputs, settings, lasting_ids=True)
-    check_target(path, reader.paths)
-    documents = reader.all()
-    _check_ids(documents.ids)
-
-    with _locked(path):
-        if os.path.exists(path):
-            built = tfidf_c.Index.load(path)
-            asked = analysis.applied_to(built.analyzer), weighting or built.weighting
-            if asked != (built.analyzer, built.weighting):
-                raise click.UsageError(
-                    f"{path} was made with other options on terms or weighting. "
-                    "Leave them out, or make a new index."
-                )
-        else:
-            analyzer = analysis.applied_to(tfidf_c.Analyzer())
-            built = tfidf_c.Index(analyzer, weighting or tfidf_c.BM25(), store_text=True)
-        before = len(built)
-        known = built.ids() if before else []
-        if known and not isinstance(known[0], str):
-            raise ValueError(f"{path} has numbers for ids, and the command line adds only text ids")
-        with progress_bar("Indexing") as progress:
-            built.add(documents.texts, documents.ids, _metadata(documents), progress=progress)
-        added = len(built) - before
-        removed = built.delete(list(set(known).difference(documents.ids))) if sync else 0
-        built.save(path)
-    note(
-        f"{path}: {counted(len(built), 'document')} "
-        f"({added:,} added, {len(documents.ids) - added:,} replaced, {removed:,} removed)"
-    )
-
-
-@click.command(short_help="Remove documents from an index.")
-@index_argument
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
-def remove(path: str, ids: tuple[str, ...]) -> None:
-    """Remove documents from INDEX. If an ID is unknown, nothing is removed.
-
-    \b
-    Example:
-      tfidf-c remove notes.index notes/old.md
-    """
-    _check_is_index(path)
-    with _locked(path):
-        loaded = tfidf_c.Index.load(path)
-        removed = loaded.delete(list({_known_id(loaded, path, given) for given in ids}))
-        loaded.save(path)
-    note(f"{path}: {counted(len(loaded), 'document')} ({removed:,} removed)")
+offset_option = click.option(
+    "--offset", type=click.IntRange(0), metavar="N", default=0, help="Skip the best N results."
+)
+distinct_option = click.option(
+    "--distinct",
+    metavar="COLUMN",
+    help="Give only the best result for each value. '' gives all of a document's passages.",
+)
 
 
 @click.command(short_help="Find the documents that best answer a query.")
-@index_argument
-@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@options.index_argument
+@click.argument("words", metavar="QUERY", nargs=-1)
 @options.best_option(10, "results to give")
+@offset_option
 @where_option
+@distinct_option
 @click.option("--all", "require_all", is_flag=True, help="Only documents with every word.")
+@click.option("--plain", is_flag=True, help="Read QUERY as plain text, and correct nothing.")
 @click.option("--explain", is_flag=True, help="Show each term's share of the score.")
+@click.option("--count", is_flag=True, help="Give only the number of documents that match.")
+@click.option("--facets", metavar="COLUMN", help="Give its commonest values among the matches.")
 @options.output_options
 def search(
     path: str,
     words: tuple[str, ...],
     k: int,
-    where: Any,
+    offset: int,
+    where: tuple[Comparison, ...],
+    distinct: str | None,
     require_all: bool,
+    plain: bool,
     explain: bool,
+    count: bool,
+    facets: str | None,
     output: Output,
 ) -> None:
-    """Find the documents of INDEX that best answer QUERY, which is plain text.
+    """Find the documents of INDEX that best answer QUERY. Misspelt words are corrected.
+
+    QUERY may have "a phrase", +required, -excluded, prefix*, AND, OR, NOT and field:word. Put it
+    in single quotation marks, so that the shell leaves those alone.
 
     \b
     Example:
-      tfidf-c search notes.index "sourdough starter" -k 5
+      tfidf-c search notes.index '"rye flour" starter -yeast' -k 5
     """
+    if not (words or count or facets):
+        raise click.UsageError("Missing argument 'QUERY'.")
     output.spare([path])
-    loaded, query = tfidf_c.Index.load(path), " ".join(words)
-    hits = loaded.search(query, k, require_all=require_all, where=_as_stored(where, loaded, path))
-    results = _hits(hits, [_snippet(loaded, query, hit) for hit in hits])
-    if explain:
-        results["terms"] = [
-            ", ".join(
-                f"{term.term} {term.share:.4f}"
-                for term in loaded.explain(query, hit.id).terms
-                if term.share
-            )
-            for hit in hits
-        ]
-    output.write(results)
+    index = open_index(path)
+    query: Any = " ".join(words) if plain else _query(index, " ".join(words))
+    chosen: dict[str, Any] = {"where": as_where(index, where), "require_all": require_all}
+    if count:
+        output.write({"count": [count_documents(index, query if words else None, **chosen)]})
+    elif facets:
+        name = stored_column(index, facets, "--facets")
+        found = index.facets(name, query if words else None, k=offset + k, **chosen)[offset:]
+        output.write({name: [value for value, _ in found]}, {"count": [n for _, n in found]})
+    else:
+        hits = index.search(query, k, offset=offset, distinct=_distinct(index, distinct), **chosen)
+        shown = [_snippet(index, query, hit) for hit in hits]
+        terms = {"terms": [_shares(index, query, hit) for hit in hits]} if explain else {}
+        output.write(*_results(hits, shown, terms))
 
 
 @click.command(short_help="Find the documents most like one in an index.")
-@index_argument
+@options.index_argument
 @click.argument("id")
 @options.best_option(10, "results to give")
+@offset_option
 @where_option
+@distinct_option
 @options.output_options
-def similar(path: str, id: str, k: int, where: Any, output: Output) -> None:
-    """Find the documents of INDEX that are most like the one with this ID.
+def similar(
+    path: str,
+    id: str,
+    k: int,
+    offset: int,
+    where: tuple[Comparison, ...],
+    distinct: str | None,
+    output: Output,
+) -> None:
+    """Find the documents of INDEX that are most like the one with this ID or path.
 
     \b
     Example:
       tfidf-c similar notes.index notes/sourdough.md
     """
+    from tfidf_c._cli.indexing.sources import Catalog
+
     output.spare([path])
-    loaded = tfidf_c.Index.load(path)
-    hits = loaded.similar(_known_id(loaded, path, id), k, where=_as_stored(where, loaded, path))
-    output.write(
-        _hits(hits, [shortened((hit.text or "").strip(), SNIPPET_CHARACTERS) for hit in hits])
-    )
+    index = open_index(path)
+    ids = Catalog(index, path).ids_meant(id)
+    tests, field = as_where(index, where), _distinct(index, distinct)
+    if len(ids) == 1:
+        hits = index.similar(ids[0], k, offset=offset, where=tests, distinct=field)
+    else:  # a document's passages, or a file's rows
+        text = "\n".join(_text(index.get(one).text) for one in ids)
+        found, own = (
+            index.search(text, offset + k + len(ids), where=tests, distinct=field),
+            set(ids),
+        )
+        hits = [hit for hit in found if hit.id not in own][offset : offset + k]
+    shown = [(shortened(_text(hit.text).strip(), SNIPPET_CHARACTERS), hit.metadata) for hit in hits]
+    output.write(*_results(hits, shown, {}))
 
 
-@contextmanager
-def _locked(path: str) -> Iterator[None]:
-    """Keep other commands from changing an index. Readers need no lock: a save is atomic."""
-    from filelock import FileLock
+def _query(index: tfidf_c.Index, text: str) -> tfidf_c.Query | str:
+    """Read a query as fully as the index can serve it, and say what was made of it."""
+    from tfidf_c._search.query import UnsupportedQuery
 
-    folder, name = os.path.split(os.path.realpath(path))
-    with FileLock(os.path.join(folder, f".{name}.lock")):
-        yield
-
-
-def _check_is_index(path: str) -> None:
-    """Refuse another kind of file before anything is read, or a lock is left beside it."""
-    from tfidf_c._base.container import MAGIC
-
-    with open(path, "rb") as file:
-        if file.read(len(MAGIC)) != MAGIC:
-            raise ValueError(
-                f"{path} is not an index, and was left as it is; the first argument names the index"
-            )
+    query = tfidf_c.Query(text, typos=index.weighting.norm is None)  # a cosine cannot correct
+    try:
+        corrections = index.corrections(query)
+    except UnsupportedQuery as error:
+        note(f"Searched for the plain text, since {error}")
+        return text
+    for word, nearest in corrections.items():
+        note(f"No document has '{word}', so it stands for {listed(nearest)}.")
+    return query
 
 
-def _check_ids(ids: Sequence[str]) -> None:
-    if not all(ids):
-        raise ValueError(f"row {ids.index('') + 1} has no id; {ID_ADVICE}")
-    if shared := repeated(ids):
-        raise ValueError(f"more than one document has the id {listed(shared)}; {ID_ADVICE}")
+def _distinct(index: tfidf_c.Index, column: str | None) -> str | None:
+    if column is None:
+        return DOCUMENT if DOCUMENT in index.metadata_fields() else None
+    return stored_column(index, column, "--distinct") if column else None
 
 
-def _metadata(documents: Documents) -> list[dict[str, Any]] | None:
-    names = [name for name in documents.columns if name not in documents.roles]
-    if not names:
-        return None
-    columns = (map(str.strip, as_texts(documents.columns[name])) for name in names)
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+def _text(text: Any) -> str:
+    return "\n".join(text.values()) if isinstance(text, Mapping) else text or ""
 
 
-def _as_stored(where: dict[str, list[Any]] | None, loaded: tfidf_c.Index, path: str) -> Any:
-    """Spell the columns of --where as the index does, and refuse one that no document has."""
-    if not where or not len(loaded) or all(loaded.ids({name: {"!=": []}}) for name in where):
-        return where
-    names = list(dict.fromkeys(name for id in loaded.ids() for name in loaded.get(id).metadata))
-    stored: dict[str, list[Any]] = {}
-    for wanted, values in where.items():
-        if (name := find_name(names, wanted)) is None:
-            others = f"It has {listed(names, LISTED_COLUMNS)}." if names else "It has none."
-            raise click.UsageError(f"{path} has no column '{wanted}' for --where. {others}")
-        stored.setdefault(name, []).extend(values)
-    return stored
-
-
-def _spellings(given: str) -> list[str | int]:
-    """Return what an argument may stand for: an index made in Python can hold numbers."""
-    with suppress(ValueError):
-        if str(int(given)) == given and int(given).bit_length() < 64:
-            return [given, int(given)]
-    return [given]
-
-
-def _known_id(loaded: tfidf_c.Index, path: str, given: str) -> Any:
-    for id in (*_spellings(given), os.path.normpath(given)):
-        if id in loaded:
-            return id
-    raise ValueError(f"{path} has no document with the id '{given}'")
-
-
-def _snippet(loaded: tfidf_c.Index, query: str, hit: tfidf_c.Hit) -> str:
+def _snippet(index: tfidf_c.Index, query: Any, hit: tfidf_c.Hit) -> tuple[str, Mapping[str, Any]]:
+    """Return a hit's snippet, and the page or line of its first match."""
     if hit.text is None:
-        return ""
-    passage = loaded.snippet(query, hit.id, SNIPPET_CHARACTERS)
+        return "", {}
+    passage = index.snippet(query, hit.id, SNIPPET_CHARACTERS)
     snippet = Highlighted(passage.text)
     snippet.spans = passage.spans
-    return snippet
+    first = passage.start + (passage.spans[0][0] if passage.spans else 0)
+    return snippet, place_in(_text(hit.text), 0, first, hit.metadata)
 
 
-def _hits(hits: Sequence[tfidf_c.Hit], snippets: list[str]) -> dict[str, Sequence[Any]]:
-    return {
-        "id": [hit.id for hit in hits],
+def _shares(index: tfidf_c.Index, query: Any, hit: tfidf_c.Hit) -> str:
+    terms = index.explain(query, hit.id).terms
+    return ", ".join(f"{term.term} {term.share:.4f}" for term in terms if term.share)
+
+
+def _results(
+    hits: Sequence[tfidf_c.Hit],
+    shown: Sequence[tuple[str, Mapping[str, Any]]],
+    terms: dict[str, list[str]],
+) -> list[Mapping[str, Sequence[Any]]]:
+    found: dict[str, Sequence[Any]] = {
+        "id": [hit.metadata.get(DOCUMENT, hit.id) for hit in hits],
         "score": scores([hit.score for hit in hits]),
-        "snippet": snippets,
+        "snippet": [snippet for snippet, _ in shown],
+        **terms,
     }
+    for unit in BREAKS:
+        if any(places := [place.get(unit) for _, place in shown]):
+            found[unit.removeprefix(OWN)] = places
+    stored = [columns_of(hit.metadata) for hit in hits]
+    names = dict.fromkeys(name for record in stored for name in record)
+    return [found, {name: [record.get(name) for record in stored] for name in names}]

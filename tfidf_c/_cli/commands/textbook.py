@@ -46,7 +46,7 @@ def report(
         widest = check_target(plot, reader.paths + analysis.paths)
         import_extra("matplotlib", "plot", "--plot")
 
-    analyzer = analysis.applied_to(tfidf_c.Analyzer()) if any(analysis) else None
+    analyzer = analysis.applied_to(tfidf_c.Analyzer()) if analysis else None
     steps = take_steps(reader.texts(), None, analyzer)
     if plot:
         from tfidf_c._cli.writing.plot import save_plot
@@ -68,7 +68,7 @@ def verify(
     weighting: tfidf_c.TfIdf | tfidf_c.BM25 | None,
     output: Output,
 ) -> None:
-    """Run the C core and its plain-Python twin on your texts, and compare the two.
+    """Run the C core and its plain-Python reference on your texts, and compare the two.
 
     Gives the largest difference at each stage, and fails if one is more than rounding.
 

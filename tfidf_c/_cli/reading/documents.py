@@ -38,10 +38,7 @@ class Inputs:
     A line or row without an id gets its number, from 1. With several files it is ``path:number``.
     """
 
-    def __init__(
-        self, inputs: Iterable[str], settings: InputOptions, lasting_ids: bool = False
-    ) -> None:
-        self._lasting_ids = lasting_ids
+    def __init__(self, inputs: Iterable[str], settings: InputOptions) -> None:
         self.settings = settings
         self.found = find_files(inputs, settings)
         distinct: dict[str, File] = {}
@@ -57,11 +54,11 @@ class Inputs:
     @property
     def paths(self) -> list[str]:
         """The files that will be read."""
-        return [file.path for file in self.files if not self._is_binary(file)]
+        return [file.path for file in self.files if not self.is_binary(file)]
 
     def __iter__(self) -> Iterator[Documents]:
         """Yield some documents at a time."""
-        alone = len(self.paths) == 1 and not self._lasting_ids
+        alone = len(self.paths) == 1
         for _, pieces in self.by_file({file: file.path for file in self.files}, alone):
             yield from pieces
 
@@ -70,9 +67,9 @@ class Inputs:
     ) -> Iterator[tuple[File, Iterator[Documents]]]:
         """Read some of the files, making ids of these names. Of a folder's files, skip the binary
         ones, and name those whose text cannot be had."""
-        binary = [file.path for file in names if self._is_binary(file)]
+        binary = [file.path for file in names if self.is_binary(file)]
         note_skipped({"binary file": binary} if binary else {})
-        files = [file for file in names if not self._is_binary(file)]
+        files = [file for file in names if not self.is_binary(file)]
         whole = [file for file in files if self._is_whole(file)]
         failures: dict[str, list[str]] = {}
         with closing(extracted(whole, self.settings)) as texts:
@@ -124,7 +121,7 @@ class Inputs:
     def _is_whole(self, file: File) -> bool:
         return not (file.is_table or (self.settings.lines and file.format == "text"))
 
-    def _is_binary(self, file: File) -> bool:
+    def is_binary(self, file: File) -> bool:
         if file not in self._binary:
             self._binary[file] = False
             if file.folder and file.format == "text":

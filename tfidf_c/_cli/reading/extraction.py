@@ -11,7 +11,7 @@ from collections.abc import Generator, Sequence
 from functools import partial
 
 from tfidf_c._cli.feedback import import_extra, read_by_library
-from tfidf_c._cli.reading.files import File
+from tfidf_c._cli.reading.files import File, suffix_of
 from tfidf_c._cli.reading.opening import (
     STANDARD_INPUT,
     check_archive,
@@ -32,6 +32,10 @@ _BLOCKS = (
 )
 _SPACED = "br, button, label, option, td, th, text"
 _WORD_MARKS = {"p": "\n\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
+
+# A man page's comments, macros' names, and escapes for fonts and spacing. No line is lost.
+_MANUAL_TITLE = re.compile(r"^\.(TH|Dd) ", re.MULTILINE)
+_ROFF = re.compile(r"""(?m)^[.']\\".*|^\.[A-Za-z]{1,2}\b ?|\\f(\[\w*]|\(..|.)|\\[&%:,/|^]""")
 
 
 def extracted(files: Sequence[File], settings: InputOptions) -> Generator[str | Exception]:
@@ -88,9 +92,11 @@ def _attempt(file: File, settings: InputOptions) -> str | Exception:
     read = {"text": decoded, "pdf": _pdf, "docx": _docx, "html": _html}[file.format]
     try:
         with open_bytes(file.path) as stream:
-            return read(stream, settings)
+            text = read(stream, settings)
     except (OSError, ValueError) as error:
         return error
+    is_manual = suffix_of(file.path)[1:2].isdigit() and _MANUAL_TITLE.search(text)
+    return _ROFF.sub("", text).replace("\\-", "-") if is_manual else text
 
 
 def _pdf(file: io.BufferedReader, settings: InputOptions) -> str:

@@ -36,7 +36,8 @@ def find_files(inputs: Iterable[str], settings: InputOptions) -> dict[str, list[
             found[path] = [File(path, _format_of(path, settings), os.path.realpath(path))]
     note_skipped(skipped)
     files = [file for some in found.values() for file in some]
-    if (settings.column or settings.separator) and {it.format for it in files} == {"text"}:
+    means_table = (settings.column and settings.column_is_typed) or settings.separator
+    if means_table and {it.format for it in files} == {"text"}:
         if not (any(file.folder for file in files) or settings.lines or settings.input_format):
             # Spreadsheets also export tables as .txt, and a pipe has no name to go by.
             return {path: [it._replace(format="csv") for it in found[path]] for path in found}

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
+from types import SimpleNamespace
 from typing import Any, BinaryIO, TextIO
 
 from tfidf_c._cli.reading.settings import InputOptions
@@ -18,6 +19,7 @@ PROBED_BYTES = 8192  # a binary file nearly always has a NUL this early
 # A packed file may unpack to this size, or to so many times its own. Text packs about fivefold.
 MOST_UNPACKED = 256 << 20
 MOST_EXPANSION = 100
+LOOKED_AHEAD = 1 << 20  # bytes at a time
 
 _GZIP = b"\x1f\x8b\x08"
 _BOMS = {
@@ -116,21 +118,41 @@ def _check_size(unpacked: int, packed: int) -> None:
 
 
 class _Gunzipped(io.RawIOBase):
-    def __init__(self, packed: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO) -> None:
         import gzip
 
-        self._packed, self._unpacked = packed, gzip.GzipFile(fileobj=packed)
+        self._file, self._packed = file, 0
+        counted: Any = SimpleNamespace(read=self._read_packed)
+        self._gzip = gzip.GzipFile(fileobj=counted, mode="rb")
+        self._ahead = bytearray()
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
+        if not self._ahead:
+            more = self._unpack(len(buffer))
+            # What expands so much may be past the limit: find out before anyone works through it.
+            while more and self._gzip.tell() > MOST_EXPANSION * self._packed:
+                more = self._unpack(LOOKED_AHEAD)
+        size = min(len(buffer), len(self._ahead))
+        buffer[:size] = self._ahead[:size]
+        del self._ahead[:size]
+        return size
+
+    def _read_packed(self, size: int) -> bytes:
+        data = self._file.read(size)
+        self._packed += len(data)
+        return data
+
+    def _unpack(self, size: int) -> bool:
         import gzip
         import zlib
 
         try:
-            size = self._unpacked.readinto(buffer)
+            data = self._gzip.read(size)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise ValueError(f"it is a damaged gzip file: {error}") from None
-        _check_size(self._unpacked.tell(), self._packed.tell() if self._packed.seekable() else 0)
-        return size
+        _check_size(self._gzip.tell(), self._packed)
+        self._ahead += data
+        return bool(data)

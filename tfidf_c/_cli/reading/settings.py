@@ -34,5 +34,6 @@ class InputOptions(NamedTuple):
     backslash_escapes: bool = False
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    column_is_typed: bool = True  # and not an index's fields, which make no table of a text file
     usual_id_column: str = "id"
     option_prefix: str = "--"  # of the options that messages should name

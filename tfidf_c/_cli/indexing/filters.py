@@ -1,0 +1,93 @@
+"""--where. A CSV's numbers are text, so an inequality is tried on each of a column's distinct
+values, and the index is asked for those that pass."""
+
+from __future__ import annotations
+
+import datetime
+import operator
+import re
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import click
+
+import tfidf_c
+from tfidf_c._cli.cells import as_text
+from tfidf_c._cli.feedback import listed, note
+from tfidf_c._cli.indexing.entries import OWN
+from tfidf_c._cli.reading.layout import LISTED_COLUMNS, find_name
+
+_TEST = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*", re.DOTALL)
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,9})?")
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+class Comparison(NamedTuple):
+    column: str
+    sign: str
+    value: str
+
+
+def comparison(given: str) -> Comparison:
+    if not (found := _TEST.fullmatch(given)):
+        raise ValueError(f"it must be like COLUMN=VALUE or COLUMN>=VALUE, not '{given}'")
+    return Comparison(found[1], found[2].replace("==", "="), found[3])
+
+
+def stored_column(index: tfidf_c.Index, wanted: str, option: str) -> str:
+    """Spell a column as the index does, and refuse one that no document has."""
+    names = [name for name in index.metadata_fields() if not name.startswith(OWN)]
+    if (name := find_name(names, wanted)) is None and len(index):
+        others = f"It has {listed(names, LISTED_COLUMNS)}." if names else "It has none."
+        raise click.UsageError(f"The index has no column '{wanted}' for {option}. {others}")
+    return name or wanted
+
+
+def as_where(index: tfidf_c.Index, comparisons: tuple[Comparison, ...]) -> dict[str, Any] | None:
+    """All the tests must hold, except that one column's tests of equality are alternatives."""
+    equal: dict[str, list[Any]] = {}
+    tests: list[dict[str, Any]] = []
+    for column, sign, given in comparisons:
+        name = stored_column(index, column, "--where")
+        if sign == "=":
+            equal.setdefault(name, []).extend(_readings(given))
+            continue
+        values = [value for value, _ in index.facets(name, k=None)]
+        if sign == "!=":
+            tests.append({name: {"!=": [given, *_passing(values, operator.eq, given)]}})
+        else:
+            tests.append({name: _passing(values, _ORDERS[sign], given)})
+            if _NUMBER.fullmatch(given):
+                texts = [it for it in map(as_text, values) if it and not _NUMBER.fullmatch(it)]
+                if texts:
+                    note(f"Left out the values of '{name}' that are not numbers: {listed(texts)}")
+    tests += ({name: values} for name, values in equal.items())
+    return {"$and": tests} if tests else None
+
+
+def _readings(given: str) -> list[Any]:
+    """Return the values that an argument may stand for. A text must be exact: 007 is not 7."""
+    values: list[Any] = [given]
+    with suppress(ValueError):
+        if given in ("true", "false"):
+            values.append(given == "true")
+        elif _NUMBER.fullmatch(given):
+            values.append(int(given) if given.lstrip("+-").isdecimal() else float(given))
+        else:
+            moment = datetime.datetime.fromisoformat(given)
+            values.append(moment if ":" in given else moment.date())
+    return values
+
+
+def _passing(values: list[Any], compare: Any, given: str) -> list[Any]:
+    """Compare with a number as numbers, and otherwise as text, which puts ISO dates in order."""
+    from decimal import Decimal
+
+    def passes(value: Any) -> bool:
+        text = as_text(value)
+        if _NUMBER.fullmatch(given):
+            return bool(_NUMBER.fullmatch(text) and compare(Decimal(text), Decimal(given)))
+        is_moment = isinstance(value, datetime.datetime)
+        return bool(text and compare(text, given.replace("T", " ") if is_moment else given))
+
+    return [value for value in values if not isinstance(value, dict | list) and passes(value)]

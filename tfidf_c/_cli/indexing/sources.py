@@ -1,0 +1,150 @@
+"""Which file each entry of an index came from, however its path was typed."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import unicodedata
+from contextlib import suppress
+from functools import cache
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+import tfidf_c
+from tfidf_c._cli.indexing.entries import DOCUMENT, SOURCE
+from tfidf_c._cli.reading import InputOptions
+from tfidf_c._cli.reading.files import File
+from tfidf_c._cli.reading.opening import read_text
+
+_ROW_NUMBER = re.compile(r":\d+$")
+
+
+class Source(NamedTuple):
+    """A file or a pipe that an index has read, and the choices that it keeps for it.
+
+    A file is sought from the index's folder, which serves if the two have moved together, and
+    then where it was, which serves if the index has moved alone. A pipe has only its name.
+    """
+
+    name: str  # what its ids are made of: its path as first typed, unless that was taken
+    relative: str | None = None
+    absolute: str | None = None
+    passages: int = 0
+    store: list[str] | None = None
+
+
+class Known(NamedTuple):
+    """What an index has of one source."""
+
+    source: Source
+    counts: dict[str, int]  # of its entries, by their value of SOURCE
+    loose_ids: list[Any]  # of those that have none, since 0.1 or a program added them
+
+
+class Catalog:
+    """The sources of an index."""
+
+    def __init__(self, index: tfidf_c.Index, path: str) -> None:
+        self._index = index
+        self._home = os.path.dirname(os.path.realpath(path))
+        self._real_folder = cache(os.path.realpath)
+        self._relative_folder = cache(lambda folder: os.path.relpath(folder, self._home))
+        self.known: dict[str, Known] = {}  # by place, or by a pipe's name
+        sourced = 0
+        for value, entries in index.facets(SOURCE, k=None):
+            source = Source(*json.loads(value))
+            known = self.known.setdefault(self._place_of(source), Known(source, {}, []))
+            known.counts[value] = entries
+            sourced += entries
+        self._spellings = {_caseless(place): place for place in self.known}
+        self.loose: dict[str, list[Any]] = {}  # ids, by the path that they may be made of
+        if sourced < len(index):
+            for id in index.ids({SOURCE: {"exists": False}}):
+                self.loose.setdefault(_ROW_NUMBER.sub("", str(id)), []).append(id)
+
+    def find(self, file: File) -> Known | None:
+        place = file.place
+        if place not in self.known and (other := self._spellings.get(_caseless(place))):
+            with suppress(OSError):  # some file systems ignore letter case
+                place = other if os.path.samefile(place, other) else place
+        return self.known.get(place) or self._adopted(file)
+
+    def find_pipe(self, name: str) -> Known | None:
+        loose = Known(Source(name), {}, self.loose.pop(name)) if name in self.loose else None
+        return self.known.get(_pipe(name), loose)
+
+    def ids_meant(self, given: str) -> list[Any]:
+        """Return the entries that an argument names: a document's, or else a file's."""
+        index = self._index
+        is_number = re.fullmatch(r"0|-?[1-9][0-9]{0,17}", given)  # a program's ids may be numbers
+        spellings = [given, int(given)] if is_number else [given]
+        ids: list[Any] = [id for id in spellings if id in index][:1]
+        known = self.find(File(os.path.normpath(given), "text", os.path.realpath(given)))
+        if ids:
+            metadata = index.get(ids[0]).metadata
+            if known and known.counts and metadata.get(SOURCE) not in known.counts:
+                raise ValueError(
+                    f"'{given}' is the id of one document, but here it is the path of another, "
+                    f"'{known.source.name}'; give a full path"
+                )
+            return index.ids({DOCUMENT: given}) if DOCUMENT in metadata else ids
+        if known:
+            return known.loose_ids + index.ids({SOURCE: list(known.counts)})
+        if (tidied := os.path.normpath(given)) != given and tidied in index:
+            return self.ids_meant(tidied)
+        raise ValueError(f"the index has no document with the id '{given}'")
+
+    def located(self, source: Source, file: File) -> Source:
+        return source._replace(relative=self._relative(file), absolute=file.place)
+
+    def free_name(self, file: File, taken: set[str]) -> str:
+        numbered = (f"{file.path} ({number})" for number in count(2))
+        names = chain([file.path, self._relative(file), file.place], numbered)
+        return next(name for name in names if name not in taken)
+
+    def _relative(self, file: File) -> str:
+        folder, name = os.path.split(file.place)
+        return f"{self._relative_folder(folder)}/{name}".removeprefix("./")
+
+    def _place_of(self, source: Source) -> str:
+        if source.relative is None or source.absolute is None:
+            return _pipe(source.name)
+        beside = self._real(f"{self._home}/{source.relative}")
+        if beside == source.absolute or os.path.exists(beside):
+            return beside
+        return self._real(source.absolute) if os.path.exists(source.absolute) else beside
+
+    def _real(self, path: str) -> str:
+        folder, name = os.path.split(path)
+        return os.path.join(self._real_folder(folder), name)
+
+    def _adopted(self, file: File) -> Known | None:
+        """Take the entries without a source whose ids spell this file's path."""
+        if not self.loose:
+            return None
+        typed = [file.path, os.path.relpath(file.place)]
+        steps = file.place.split("/")
+        endings = ("/".join(steps[start:]) for start in range(len(steps)))
+        names = []
+        for name in dict.fromkeys([*typed, self._relative(file), *endings]):
+            if name in self.loose:
+                beside = os.path.realpath(os.path.join(self._home, name))
+                unrivalled = name in typed and not os.path.exists(beside)
+                if beside == file.place or unrivalled or self._has_text(name, file):
+                    names.append(name)
+        ids = [id for name in names for id in self.loose.pop(name)]
+        return Known(Source(names[0]), {}, ids) if names else None
+
+    def _has_text(self, id: str, file: File) -> bool:
+        with suppress(KeyError, OSError, ValueError):
+            return bool(self._index.get(id).text == read_text(file.path, InputOptions()))
+        return False
+
+
+def _pipe(name: str) -> str:
+    return f"|{name}"  # which no file's place is
+
+
+def _caseless(place: str) -> str:
+    return unicodedata.normalize("NFC", place).casefold()
