@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.dask.partitioning import split
-from tfidf_c import BM25, Analyzer, Index, TfIdf
+from tfidf_c import BM25, Analyzer, Index, Query, TfIdf
 from tfidf_c.dask import ShardedIndex, _shards
 
 
@@ -41,11 +41,91 @@ def test_ids_texts_metadata_and_filters_work_as_on_one_machine(scheduler, texts,
         lambda: {"k": 0},
         lambda: {"require_all": True},
         lambda: {"min_score": 2.5},
+        lambda: {"where": {"$or": iter([{"tag": {"exists": False}}, {"$not": {"tag": [0, 1]}}])}},
         lambda: {"ids": iter(ids[::3])},
         lambda: {"where": {"tag": {">=": 1, "!=": iter([2, 7])}}},
     ):
         assert sharded.search_many(iter(queries), **make()) == index.search_many(queries, **make())
         assert sharded.search(texts[6], **make()) == index.search(texts[6], **make())
+    for page in {"k": 3, "offset": 4}, {"k": 2, "offset": 1, "distinct": "tag"}:
+        assert list(sharded.search_many(queries, **page)) == one_by_one(index, queries, **page)
+        assert sharded.search(texts[6], **page) == index.search(texts[6], **page)
+
+
+def one_by_one(index, queries, **options):
+    found = (index.search(query, **options) for query in queries)
+    return [(row, hit.id, hit.score) for row, hits in enumerate(found) for hit in hits]
+
+
+NOTES = [
+    {"title": "Running pumps", "body": "out of memory while running subprocesses"},
+    {"title": "Valves", "body": "the pump runs out"},
+    {"title": "Memory", "body": "memory of out, a subprocess, a subproject"},
+    {"title": None, "body": "red wine and a valve"},
+    {"title": "Red wine", "body": "wine red paint 蜜蜂养殖"},
+    {"title": "Valued pump", "body": "runner values 养殖蜜蜂"},
+    {"title": "Paints", "body": "a painter ran a run"},
+]
+TAGS = [{"tags": tags} for tags in (["a"], ["a", "b"], ["b"], "c", ["c", "d"], [], "d")]
+TYPED = [
+    '"out of memory"',
+    '"red wine"~1 -title:wine',
+    '"蜜蜂养殖"',
+    "title:pump OR valve^2",
+    "runni*",  # a word of the first shard, whose stem the others have
+    "subpro* val*",
+    "valvs~ paimt~2",
+    "subproccesses valuse",  # the nearest words are in some shards only
+    "+run* +(pump OR paint)",
+    "pump valve wine memory paint",
+]
+
+
+@pytest.mark.parametrize("kind", ["bag", "table"])
+def test_typed_queries_fields_and_documents_are_one_indexs(scheduler, tmp_path, kind):
+    fields = {"title": 3, "body": 1}
+    options = {"analyzer": Analyzer.language("english"), "store_text": True, "fields": fields}
+    index, queries = Index(**options), [Query(text, typos=True) for text in TYPED]
+    index.add(NOTES, metadata=TAGS)
+    notes = split(NOTES, [1, 3, 3, 5], "bag")
+    if kind == "table":
+        notes = notes.to_dataframe({"title": object, "body": object})
+    sharded = ShardedIndex.build(notes, metadata=split(TAGS, [1, 3, 3, 5], "bag"), **options)
+    if kind == "table":
+        sharded.save(tmp_path)
+        sharded = ShardedIndex.load(tmp_path)
+    expected = index.search_many(queries)
+    assert set(expected.left) == set(range(len(queries)))
+    assert sharded.search_many(queries) == expected
+    distinct = sharded.search_many(queries, distinct="tags")
+    assert list(distinct) == one_by_one(index, queries, distinct="tags")
+    for name, *arguments in (
+        ("count",),
+        ("count", queries[4]),
+        ("facets", "tags", queries[-1]),
+        ("get", 4),
+        ("explain", queries[4], 6),
+        ("explain", queries[5], 2),
+        ("snippet", queries[0], 0, 20),
+        ("snippet", queries[7], 2),
+    ):
+        assert getattr(sharded, name)(*arguments) == getattr(index, name)(*arguments)
+    assert sharded.facets("tags", where={"tags": ["b", "c"]}, k=3) == [("b", 2), ("c", 2), ("a", 1)]
+    assert (6 in sharded, 7 in sharded) == (True, False)
+    with pytest.raises(KeyError, match="7"):
+        sharded.get(7)
+
+
+def test_a_hit_hidden_in_its_shard_by_one_that_is_dropped_is_found():
+    texts, tags = ["a", "a b", "a b c"], [{"tag": tag} for tag in ("x", ["x", "y"], "y")]
+    sharded = ShardedIndex.build(split(texts, [1], "bag"), metadata=split(tags, [1], "bag"))
+    assert [hit.id for hit in sharded.search("a", distinct="tag")] == [0, 2]
+
+
+def test_a_phrase_needs_positions():
+    sharded = ShardedIndex.build(split(["red wine"], [], "bag"), positions=False)
+    with pytest.raises(ValueError, match="positions"):
+        sharded.search(Query('"red wine"'))
 
 
 def test_columns_of_one_parquet_table_stay_in_step(texts, tmp_path):

@@ -3,33 +3,35 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from itertools import chain
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any, TypeVar
 from uuid import uuid4
 
 import numpy as np
 
 from tfidf_c._analysis import Analyzer
-from tfidf_c._base import text_input
+from tfidf_c._base import checks, text_input
 from tfidf_c._base.files import FilePath
 from tfidf_c._base.text_input import Texts
 from tfidf_c._matches import Matches
-from tfidf_c._search import Hit, Index
+from tfidf_c._search import Document, Hit, Index, Query
 from tfidf_c._search.index import Text, Where
-from tfidf_c._search.metadata import checked_where
-from tfidf_c._search.results import Id
+from tfidf_c._search.metadata import checked_where, distinct_hits, merged_facets
+from tfidf_c._search.results import Explanation, Id, Snippet
 from tfidf_c._weighting import BM25, Weighting
 from tfidf_c.dask import _shards, _storage
-from tfidf_c.dask._inputs import SHUFFLED, partitions
-from tfidf_c.dask._order import best_first
+from tfidf_c.dask._inputs import SHUFFLED, is_table, partitions
+from tfidf_c.dask._order import best_distinct, best_hits, best_matches
 from tfidf_c.dask._pinning import pinned
 from tfidf_c.dask._stages import Stage
 from tfidf_c.dask._storage import Manifest
 
-Found = TypeVar("Found", list[Hit], Matches)
+T = TypeVar("T")
+Options = dict[str, Any]
+
+GROWTH = 8  # how many times more hits each round asks for, while too few of them are distinct
 
 
 class ShardedIndex:
@@ -58,15 +60,23 @@ class ShardedIndex:
         analyzer: Analyzer = Analyzer(),
         weighting: Weighting = BM25(),
         store_text: bool = False,
+        positions: bool = True,
+        fields: Mapping[str, int] | None = None,
     ) -> ShardedIndex:
         """Index a Bag or Series of texts, with a shard for each partition.
 
+        With ``fields``, the texts are a DataFrame or a Bag of dicts.
+
         Args:
             ids: partitioned like the texts. Without them, rows are numbered from 0.
-            metadata: a Bag of flat dicts, or a DataFrame, partitioned like the texts.
+            metadata: a Bag of dicts, or a DataFrame, partitioned like the texts.
         """
-        blank = Index(analyzer, weighting, store_text=store_text)
-        parts = partitions(texts, ids=ids, metadata=metadata)
+        blank = Index(
+            analyzer, weighting, store_text=store_text, positions=positions, fields=fields
+        )
+        if fields and is_table(texts, "DataFrame") and set(fields) <= set(texts.columns):
+            texts = texts[list(fields)]  # so that no other column is read
+        parts = partitions(texts, table=bool(fields), ids=ids, metadata=metadata)
         if parts.shuffled and ids is None and metadata is None and not store_text:
             warnings.warn(SHUFFLED, stacklevel=2)
         shards = pinned(parts, "index", _shards.built, Stage.shared("settings", blank))
@@ -85,22 +95,37 @@ class ShardedIndex:
     def weighting(self) -> Weighting:
         return self._manifest.blank.weighting
 
+    @property
+    def fields(self) -> dict[str, int] | None:
+        return self._manifest.blank.fields
+
     def __len__(self) -> int:
         return sum(size.documents for size in self._manifest.sizes)
 
+    def __contains__(self, id: object) -> bool:
+        return bool(self._ask(partial(_if_held, id, len), _joined))
+
+    def get(self, id: Id) -> Document:
+        """Return a document, or raise KeyError."""
+        return self._ask_about(id, partial(Index.get, id=id))
+
     def search(
         self,
-        query: Text,
+        query: Text | Query,
         k: int = 10,
         *,
         require_all: bool = False,
         min_score: float | None = None,
         ids: Iterable[Id] | None = None,
         where: Where | None = None,
+        offset: int = 0,
+        distinct: str | None = None,
     ) -> list[Hit]:
         """Do as ``Index.search``. Each call is a round of tasks, so prefer ``search_many``."""
-        options = _options(k, require_all, min_score, ids, where)
-        return self._ask(partial(Index.search, query=query, **options), partial(_best_hits, k))
+        end, options = _end(k, offset), _options(require_all, min_score, ids, where)
+        if distinct is None:
+            return self._best(query, end, options)[offset:]
+        return self._best_distinct([query], end, distinct, options)[0][offset:]
 
     def search_many(
         self,
@@ -111,11 +136,61 @@ class ShardedIndex:
         min_score: float | None = None,
         ids: Iterable[Id] | None = None,
         where: Where | None = None,
+        offset: int = 0,
+        distinct: str | None = None,
     ) -> Matches:
         """Do as ``Index.search_many``. The queries and their hits are held on the client."""
-        options = _options(k, require_all, min_score, ids, where)
-        search = partial(Index.search_many, queries=list(text_input.rows_of(queries)), **options)
-        return self._ask(search, partial(_best_matches, k))
+        end, options = _end(k, offset), _options(require_all, min_score, ids, where)
+        queries = list(text_input.rows_of(queries))
+        if distinct is not None:
+            found = self._best_distinct(queries, end, distinct, options)
+            return _as_matches([hits[offset:] for hits in found])
+        search = partial(Index.search_many, queries=queries, k=end, **options)
+        matches = self._ask(search, partial(best_matches, end))
+        return best_matches(end, matches, offset=offset) if offset else matches
+
+    def count(
+        self,
+        query: Text | Query | None = None,
+        *,
+        where: Where | None = None,
+        require_all: bool = False,
+    ) -> int:
+        """Do as ``Index.count``."""
+        options: Options = {"where": checked_where(where), "require_all": require_all}
+        return self._ask(partial(Index.count, query=query, **options), _total)
+
+    def facets(
+        self,
+        field: str,
+        query: Text | Query | None = None,
+        *,
+        where: Where | None = None,
+        k: int | None = 10,
+        require_all: bool = False,
+    ) -> list[tuple[Any, int]]:
+        """Do as ``Index.facets``. One worker holds a count for each of the field's values."""
+        k = None if k is None else checks.whole_number("k", k)
+        options: Options = {"where": checked_where(where), "require_all": require_all, "k": None}
+        count = partial(Index.facets, field=field, query=query, **options)
+        return self._ask(count, _added_facets, itemgetter(slice(k)))
+
+    def explain(self, query: Text | Query, id: Id) -> Explanation:
+        """Do as ``Index.explain``."""
+        return self._ask_about(id, partial(Index.explain, query=query, id=id))
+
+    def snippet(
+        self,
+        query: str | Query,
+        id: Id,
+        width: int = 160,
+        *,
+        text: str | Mapping[str, str] | None = None,
+    ) -> Snippet:
+        """Do as ``Index.snippet``."""
+        return self._ask_about(
+            id, partial(Index.snippet, query=query, id=id, width=width, text=text)
+        )
 
     def save(self, path: FilePath) -> None:
         """Write to a folder that the workers share. A failure leaves an earlier save whole."""
@@ -130,39 +205,92 @@ class ShardedIndex:
         size = f"{len(self):,} documents in {len(self._shards):,} shards"
         return f"<ShardedIndex of {size}, {self.analyzer!r}, {self.weighting!r}>"
 
-    def _ask(self, search: Callable[[Index], Found], best: Callable[..., Found]) -> Found:
-        search(self._manifest.blank)  # refuses bad arguments before any task is sent
-        found = self._shards.map("search", _called, Stage.shared("request", search))
-        results: list[Found] = found.reduce("best", best).compute()
+    def _ask(
+        self,
+        question: Callable[[Index], T],
+        combine: Callable[..., T],
+        finish: Callable[[T], T] | None = None,
+    ) -> T:
+        """Put a question to every shard, and combine the answers in a tree."""
+        question(self._manifest.blank)  # refuses bad arguments before any task is sent
+        answers = self._shards.map("ask", _called, Stage.shared("question", question))
+        combined = answers.reduce("combine", combine)
+        results: list[T] = (combined.map("finish", finish) if finish else combined).compute()
         return results[0]
 
+    def _ask_about(self, id: Id, question: Callable[[Index], T]) -> T:
+        """Put a question to the shard that has a document."""
+        answers: list[T] = self._ask(partial(_if_held, id, question), _joined)
+        if not answers:
+            raise KeyError(id)
+        return answers[0]
 
-def _options(k: Any, require_all: Any, min_score: Any, ids: Any, where: Any) -> dict[str, Any]:
+    def _best(self, query: Any, k: int, options: Options) -> list[Hit]:
+        return self._ask(partial(Index.search, query=query, k=k, **options), partial(best_hits, k))
+
+    def _best_distinct(
+        self, queries: list[Any], k: int, field: str, options: Options
+    ) -> list[list[Hit]]:
+        search = partial(_search_each, queries, options | {"k": k, "distinct": field})
+        found = self._ask(search, partial(_merged_each, partial(best_distinct, k, field)))
+        return [
+            self._sifted(query, k, field, options) if hits is None else hits
+            for query, hits in zip(queries, found, strict=True)
+        ]
+
+    def _sifted(self, query: Any, k: int, field: str, options: Options) -> list[Hit]:
+        """Take ever more plain hits, until ``k`` of them are distinct or there are no more."""
+        wanted = k
+        while True:
+            wanted *= GROWTH
+            hits = self._best(query, wanted, options)
+            if len(kept := distinct_hits(hits, field, most=k)) == k or len(hits) < wanted:
+                return kept
+
+
+def _end(k: Any, offset: Any) -> int:
+    return checks.whole_number("k", k) + checks.whole_number("offset", offset)
+
+
+def _options(require_all: Any, min_score: Any, ids: Any, where: Any) -> Options:
     """Return a search's options, with lists for what could be read only once."""
     if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) and not hasattr(ids, "shape"):
         ids = list(ids)
     where = checked_where(where)
-    return {"k": k, "require_all": require_all, "min_score": min_score, "ids": ids, "where": where}
+    return {"require_all": require_all, "min_score": min_score, "ids": ids, "where": where}
 
 
-def _called(shard: Index, search: Callable[[Index], Found]) -> Found:
-    return search(shard)
+def _as_matches(found: list[list[Hit]]) -> Matches:
+    ids = [hit.id for hits in found for hit in hits]
+    left = np.arange(len(found)).repeat(list(map(len, found)))
+    right = np.array(ids, object if ids and isinstance(ids[0], str) else np.int64)
+    scores = np.array([hit.score for hits in found for hit in hits], float)
+    return Matches(left, right, scores, (len(found), None))
 
 
-# Shards come in order of insertion and both sorts are stable, so ties fall as in one index.
+def _called(shard: Index, question: Callable[[Index], T]) -> T:
+    return question(shard)
 
 
-def _best_hits(k: int, *found: list[Hit]) -> list[Hit]:
-    return sorted(chain.from_iterable(found), key=attrgetter("score"), reverse=True)[:k]
+def _if_held(id: Any, question: Callable[[Index], T], shard: Index) -> list[T]:
+    return [question(shard)] if id in shard else []
 
 
-def _best_matches(k: int, *found: Matches) -> Matches:
-    left, right, score = (
-        np.concatenate([getattr(each, name) for each in found])
-        for name in ("left", "right", "score")
-    )
-    order = best_first(left, score)
-    left = left[order]
-    kept = np.ones(len(left), bool)
-    kept[k:] = left[k:] != left[: max(len(left) - k, 0)]  # else k better hits come before
-    return Matches(left[kept], right[order[kept]], score[order[kept]], found[0].shape)
+def _search_each(queries: list[Any], options: Options, shard: Index) -> list[list[Hit] | None]:
+    return [shard.search(query, **options) for query in queries]
+
+
+def _merged_each(merge: Callable[..., T], *found: list[T]) -> list[T]:
+    return list(map(merge, *found))
+
+
+def _joined(*found: list[T]) -> list[T]:
+    return [each for some in found for each in some]
+
+
+def _total(*counts: int) -> int:
+    return sum(counts)
+
+
+def _added_facets(*found: list[tuple[Any, int]]) -> list[tuple[Any, int]]:
+    return merged_facets(found, None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
+from copy import copy
 from functools import partial
 from itertools import accumulate, chain
 from operator import itemgetter
@@ -39,7 +39,7 @@ def built(texts: Any, ids: Any, metadata: Any, blank: Index) -> Index:
             {name: value for name, value in row.items() if not text_input.is_missing(value)}
             for row in metadata.to_dict("records")
         ]
-    shard = Index(blank.analyzer, blank.weighting, store_text=blank.store_text)
+    shard = copy(blank)
     shard.add(texts, ids, metadata)
     return shard
 
@@ -101,12 +101,9 @@ def _check_distinct(*buckets: list[Id]) -> None:
 
 
 def _model(corpus: Vocabulary, blank: Index) -> Model:
+    """Dask takes a model to be small, so it brings this to the shards and not them to it."""
     return Model(blank.analyzer, blank.weighting, np.dtype(float), corpus)
 
 
 def _scored(shard: Index, model: Model) -> Index:
-    corpus = model.vocabulary
-    if shard.weighting.norm != "l2":  # only a cosine depends on query terms that the shard lacks
-        terms = _vocabulary_of(shard).terms
-        corpus = replace(corpus, terms=terms, df=corpus.df[corpus.terms.table.find(terms)])
-    return shard_of(shard, corpus=corpus)
+    return shard_of(shard, corpus=model.vocabulary)

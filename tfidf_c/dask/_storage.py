@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_c._analysis import analyzer_from_json, analyzer_to_json
 from tfidf_c._base.container import Contents
 from tfidf_c._base.errors import FormatError
 from tfidf_c._base.files import FilePath
-from tfidf_c._search import Index
-from tfidf_c._weighting import weighting_from_json, weighting_to_json
+from tfidf_c._search import Index, snapshot_of
+from tfidf_c._search.settings import IndexSettings
 from tfidf_c.dask._folders import Layout
 from tfidf_c.dask._shards import ShardSize, size_of
 from tfidf_c.dask._stages import Stage
@@ -31,7 +31,7 @@ class Manifest(NamedTuple):
 
 def save(path: FilePath, manifest: Manifest, shards: Stage) -> None:
     columns = dict(zip(ShardSize._fields, np.array(manifest.sizes, np.uint64).T, strict=True))
-    contents = Contents(_LAYOUT.kind, _settings(manifest.blank), columns)
+    contents = Contents(_LAYOUT.kind, snapshot_of(manifest.blank).settings.to_json(), columns)
     _LAYOUT.save(path, manifest.token, _write, [shards], lambda _: contents)
 
 
@@ -48,26 +48,16 @@ def _write(file: Path, shard: Index) -> None:
 
 def _read(size: ShardSize, blank: Index, file: Path) -> Index:
     shard = Index.load(file)
-    if size_of(shard) != size or _settings(shard) != _settings(blank):
+    if size_of(shard) != size or snapshot_of(shard).settings != snapshot_of(blank).settings:
         raise FormatError(f"{file}: the shard is not the one that the manifest describes")
     return shard
 
 
-def _settings(index: Index) -> dict[str, object]:
-    return {
-        "analyzer": analyzer_to_json(index.analyzer),
-        "weighting": weighting_to_json(index.weighting),
-        "store_text": index.store_text,
-    }
-
-
 def _described(manifest: Contents) -> tuple[Index, list[ShardSize]]:
-    saved = manifest.settings
-    blank = Index(
-        analyzer_from_json(saved["analyzer"]),
-        weighting_from_json(saved["weighting"]),
-        store_text=saved["store_text"],
-    )
+    # Shards of format 1 get positions from their texts, if they have them.
+    saved = {"positions": manifest.settings["store_text"], "fields": None} | manifest.settings
+    settings = IndexSettings.from_json(saved, None)
+    blank = Index(**{field.name: getattr(settings, field.name) for field in fields(settings)})
     columns = (manifest.array(name, np.uint64).tolist() for name in ShardSize._fields)
     if not (sizes := [ShardSize(*row) for row in zip(*columns, strict=True)]):
         raise ValueError("the manifest names no shards")
