@@ -6,6 +6,7 @@
 #include "tfidf.h"
 
 #define MOST_WIDE (1 << 21) /* characters: UTF-32 is quick only while it stays in cache */
+#define FETCH_AHEAD 16      /* strings, whose flags lie two object headers in */
 
 /* Python's cycle collector goes through every named tuple again and again as a result grows, so
  * that a large result takes twice as long for each item as a small one. */
@@ -57,6 +58,7 @@ static PyObject *string_sources(PyObject *Py_UNUSED(module), PyObject *arguments
     if (!found) goto end;
     tfidf_source *sources = (tfidf_source *)PyByteArray_AsString(found);
     for (Py_ssize_t row = 0; row < count; row++) {
+        __builtin_prefetch(PyList_GetItem(rows, Py_MIN(row + FETCH_AHEAD, count - 1)) + 2);
         PyObject *value = PyList_GetItem(rows, row);
         if (!PyUnicode_CheckExact(value) && !PyUnicode_Check(value)) {
             value = PyObject_CallFunction(text_of, "On", value, first_row + row);

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
 
-import bm25s
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import rjieba
-import Stemmer
 from sklearn.feature_extraction import text as theirs
 
 from benchmarks.harness import (
@@ -22,7 +23,8 @@ from benchmarks.harness import (
     threads,
     versus,
 )
-from tfidf_c import Analyzer, TfIdf, Vectorizer
+from benchmarks.serial import THREADS, serial_share
+from tfidf_c import Analyzer, Index, TfIdf, Vectorizer
 from tfidf_c import sklearn as ours
 
 GCIDE, LINUX, NAMES = "en_short_gcide", "en_long_linux", "names_orgs"
@@ -30,7 +32,7 @@ SLOW_PEER = 3  # seconds: a peer that takes longer is not timed again
 
 # The job, its corpora, scikit-learn's options, the same for Vectorizer (if any), and the target.
 FITS: list[tuple[str, list[str], dict[str, Any], dict[str, Any] | None, float]] = [
-    ("words", [GCIDE, LINUX], {}, {}, 25),
+    ("words", [GCIDE, LINUX], {}, {}, 35),
     (
         "words, stop list, min_df, log tf",
         [GCIDE],
@@ -55,16 +57,21 @@ FITS: list[tuple[str, list[str], dict[str, Any], dict[str, Any] | None, float]] 
     ),
     ("char_wb (2, 4)", [NAMES], {"analyzer": "char_wb", "ngram_range": (2, 4)}, None, 20),
     ("other alphabets", ["ru", "hi", "de"], {}, {}, 8),
-    ("own token pattern", ["de"], {"token_pattern": r"[^\s.,]+"}, None, 1),
+    ("own token pattern", ["de"], {"token_pattern": r"\w+|\S"}, None, 1),
     ("own analyzer", ["de"], {"analyzer": str.split}, None, 1),
 ]
+COLUMNS: dict[str, Callable[[list[str]], Any]] = {
+    "Arrow": pa.array,
+    "Polars": pl.Series,
+    "pandas": partial(pd.Series, dtype="string[pyarrow]"),
+}
 MEMORY_JOBS = "words", "(1, 2)-grams", "(1, 3)-grams, 50k features"
 
 
 def rows(inputs: Inputs) -> Iterator[Row]:
     texts = cache(inputs.texts)
-    for part in _fits, _transforms, _other_peers, _growth, _memory:
-        yield from part(inputs, texts)
+    for section in _fits, _transforms, _chinese, _serial_shares, _growth, _memory:
+        yield from section(inputs, texts)
 
 
 def _peer_time(job: Callable[[], object]) -> float:
@@ -93,7 +100,11 @@ def _fits(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[Row]:
                 yield versus(name, corpus, best_time(run), peers, target)
                 if job == "words":
                     with threads(1):
-                        yield versus(f"{name}, one thread", corpus, best_time(run), peers, 15)
+                        yield versus(f"{name}, one thread", corpus, best_time(run), peers, 25)
+            for kind, make_column in COLUMNS.items() if job == "words" else []:
+                run = partial(_fit_transform, Vectorizer, {}, make_column(texts(corpus)))
+                name = f"`Vectorizer` fit_transform, words, from {kind}"
+                yield versus(name, corpus, best_time(run), peers, 40)
 
 
 def _one_by_one(vectorizer: Any, texts: list[str]) -> float:
@@ -114,6 +125,8 @@ def _transforms(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[R
             name = f"`{type(fitted).__name__}` transform"
             yield versus(name, GCIDE, best_time(partial(fitted.transform, corpus)), whole, 25)
             yield versus(f"{name}, one text", GCIDE, _one_by_one(fitted, corpus[::100]), single, 10)
+        time = _one_by_one(ours.from_sklearn(peer), corpus[::100])
+        yield versus("`from_sklearn` transform, one text", GCIDE, time, single, 10)
     if inputs.wants("HashingVectorizer"):
         corpus = texts(GCIDE)
         peers = {"scikit-learn": _peer_time(lambda: theirs.HashingVectorizer().transform(corpus))}
@@ -121,7 +134,7 @@ def _transforms(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[R
         yield versus("`HashingVectorizer` transform", GCIDE, time, peers, 10)
 
 
-def _other_peers(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[Row]:
+def _chinese(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[Row]:
     if inputs.wants(job := "`Vectorizer` fit_transform, Chinese"):
         corpus = texts("zh_docs")
         peer = theirs.TfidfVectorizer(tokenizer=rjieba.cut, token_pattern=None)
@@ -129,13 +142,15 @@ def _other_peers(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[
         for cjk, target in ("grams", 4), ("words", 1):
             run = partial(_fit_transform, Vectorizer, {"analyzer": Analyzer(cjk=cjk)}, corpus)
             yield versus(f"{job} {cjk}", "zh_docs", best_time(run), peers, target)
-    if inputs.wants(job := "`Vectorizer` fit_transform, stop words and stemmer"):
-        corpus, stemmer = texts(GCIDE), Stemmer.Stemmer("english")
-        tokenize = partial(bm25s.tokenize, stopwords="en", stemmer=stemmer, show_progress=False)
-        peers = {"bm25s.tokenize": _peer_time(lambda: tokenize(corpus))}
-        analyzer = Analyzer(stop_words="english", stemmer="english")
-        time = best_time(lambda: Vectorizer(analyzer).fit_transform(corpus))
-        yield versus(job, GCIDE, time, peers, 10)
+
+
+def _serial_shares(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[Row]:
+    jobs = {"fit_transform": Vectorizer().fit_transform, "`Index.add`": lambda t: Index().add(t)}
+    for name, job in jobs.items():
+        title = f"share of {name} that is serial or holds the GIL, on {THREADS} threads"
+        for corpus in (GCIDE, LINUX) if inputs.wants(title) else []:
+            share = serial_share(partial(job, texts(corpus)))
+            yield Row(title, corpus, f"{share:.1%}", target="≤ 10%", met=share <= 0.1)
 
 
 def _growth(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[Row]:
@@ -143,8 +158,8 @@ def _growth(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[Row]:
         return
     corpus = texts(GCIDE)
     tenth, whole, tenfold = (
-        best_time(partial(_fit_transform, Vectorizer, {}, part))
-        for part in (corpus[::10], corpus, corpus * 10)
+        best_time(partial(_fit_transform, Vectorizer, {}, some))
+        for some in (corpus[::10], corpus, corpus * 10)
     )
     for name, small, large in ("a tenth → all", tenth, whole), ("all → ten times", whole, tenfold):
         times, ratio = f"{duration(small)} → {duration(large)}", large / small
