@@ -6,9 +6,10 @@
 #include "search/searcher.h"
 
 /* Sums the estimates of BLOCK items from `at` on: rows of the terms' columns, or blocks of their
- * peaks. Returns a bit for each sum that is at least `cut`. No sum passes 16 bits. */
+ * peaks. It adds them to `start`, unless that is NULL. Returns a bit for each sum that is at least
+ * `cut`. No sum passes 16 bits. */
 typedef uint32_t (*block_adder)(const tfidf_bounded *terms, size_t count, bool peaks, size_t at,
-                                uint32_t cut, uint16_t *sums);
+                                uint32_t cut, const uint16_t *start, uint16_t *sums);
 
 static inline uint32_t dense_estimate(uint8_t impact, uint32_t most) { return impact * most >> 8; }
 
@@ -16,10 +17,18 @@ ALWAYS_INLINE const uint8_t *bytes_of(const tfidf_bounded *term, bool peaks) {
     return peaks ? term->postings->peaks : term->postings->column;
 }
 
+/* The rows of a block that have any of the terms. */
+ALWAYS_INLINE uint32_t holders_in(const tfidf_bounded *terms, size_t count, size_t block) {
+    uint32_t holders = 0;
+    for (size_t i = 0; i < count; i++) holders |= terms[i].postings->presence[block].rows;
+    return holders;
+}
+
 /* Written so that compilers turn it into NEON or SSE2. */
 ALWAYS_INLINE uint32_t add_block(const tfidf_bounded *terms, size_t count, bool peaks, size_t at,
-                                 uint32_t cut, uint16_t *sums) {
+                                 uint32_t cut, const uint16_t *start, uint16_t *sums) {
     uint16_t totals[BLOCK] = {0};
+    if (start) memcpy(totals, start, sizeof totals);
     for (size_t term = 0; term < count; term++) {
         const uint8_t *bytes = bytes_of(&terms[term], peaks) + at;
         uint16_t most = (uint16_t)terms[term].most;
@@ -43,9 +52,13 @@ ALWAYS_INLINE uint32_t add_block(const tfidf_bounded *terms, size_t count, bool 
 
 VECTOR_TARGET ALWAYS_INLINE uint32_t add_block_vector(const tfidf_bounded *terms, size_t count,
                                                       bool peaks, size_t at, uint32_t cut,
-                                                      uint16_t *sums) {
+                                                      const uint16_t *start, uint16_t *sums) {
     /* Unpacking and packing both work within 128-bit halves, so the second undoes the first. */
     __m256i zero = _mm256_setzero_si256(), low = zero, high = zero;
+    if (start) {
+        low = _mm256_loadu2_m128i((const __m128i *)start + 2, (const __m128i *)start);
+        high = _mm256_loadu2_m128i((const __m128i *)start + 3, (const __m128i *)start + 1);
+    }
     for (size_t term = 0; term < count; term++) {
         __m256i bytes = _mm256_loadu_si256((const __m256i *)(bytes_of(&terms[term], peaks) + at));
         __m256i most = _mm256_set1_epi16((short)terms[term].most);

@@ -23,6 +23,7 @@ const tfidf_hits *tfidf_searcher_hits(const tfidf_searcher *searcher) { return &
 
 tfidf_status tfidf_cover_rows(tfidf_searcher *searcher, size_t rows) {
     size_t had = searcher->by_row.count;
+    rows = blocks_for(rows) * BLOCK;
     if (rows <= had) return TFIDF_OK;
     TRY(RESERVE(searcher->by_row, rows));
     memset(searcher->by_row.items + had, 0, (rows - had) * sizeof *searcher->by_row.items);

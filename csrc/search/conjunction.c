@@ -1,0 +1,90 @@
+/* Rows that have every term of the query. The rarest term names them, a batch at a time, and each
+ * other term in turn drops those that lack it or can no longer make the cut. */
+#include "base/sorted.h"
+#include "search/pruner.h"
+
+/* Keeps the rows that have a dense term, and adds it to their estimates. */
+ALWAYS_INLINE size_t add_dense(const tfidf_bounded *term, uint32_t *restrict rows,
+                               uint16_t *restrict estimates, size_t count) {
+    const tfidf_postings *postings = term->postings;
+    uint16_t has[BATCH]; /* first, since presence is a quarter of the column's size */
+    for (size_t i = 0; i < count; i++)
+        has[i] = postings->presence[rows[i] / BLOCK].rows >> rows[i] % BLOCK & 1;
+    for (size_t i = 0; i < count; i++) estimates[i] *= has[i];
+    count = keep_reaching(rows, estimates, count, 1);
+    for (size_t i = 0; i < count; i++)
+        estimates[i] += dense_estimate(postings->column[rows[i]], term->most);
+    return count;
+}
+
+/* The same for a sparse term. The rows rise, so only a stretch of its postings is searched. */
+ALWAYS_INLINE size_t add_sparse(const tfidf_bounded *term, uint32_t *restrict rows,
+                                uint16_t *restrict estimates, size_t count) {
+    const tfidf_postings *postings = term->postings;
+    size_t first = count_below(postings->rows, postings->df, rows[0]);
+    size_t size = count_below(postings->rows + first, postings->df - first, rows[count - 1] + 1);
+    if (!size) return 0;
+    tfidf_postings stretch = {.df = (uint32_t)size, .rows = postings->rows + first};
+    uint32_t places[BATCH], found[BATCH];
+    count = find_holders(&stretch, rows, count, places, found);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t more = sparse_estimate(postings->impacts[first + found[i]], term->most);
+        rows[i] = rows[places[i]];
+        estimates[i] = (uint16_t)(estimates[places[i]] + more);
+    }
+    return count;
+}
+
+ALWAYS_INLINE void search(pruner *self, const tfidf_bounded *rarest) {
+    tfidf_searcher *searcher = self->searcher;
+    const tfidf_postings *postings = rarest->postings;
+    const uint32_t *allowed = self->visit->allowed;
+    for (size_t at = 0; at < postings->df; at += BATCH) {
+        uint32_t *rows = searcher->candidates.items + searcher->candidates.count;
+        uint16_t *estimates = searcher->estimates.items + searcher->candidates.count;
+        size_t count = MINIMUM(postings->df - at, BATCH);
+        memcpy(rows, postings->rows + at, count * sizeof *rows);
+        for (size_t i = 0; i < count; i++)
+            estimates[i] = (uint16_t)sparse_estimate(postings->impacts[at + i], rarest->most);
+        for (size_t i = 0; allowed && i < count; i++) estimates[i] *= has_row(allowed, rows[i]);
+        uint32_t rest = self->terms->rest - rarest->most, cut = self->cut.value;
+        if (allowed || cut > rest)
+            count = keep_reaching(rows, estimates, count, MAXIMUM(cut, rest + 1) - rest);
+        /* Dense terms first: they are quicker to ask. */
+        for (const tfidf_bounded *term = self->terms + self->count; count && term-- > self->terms;) {
+            if (term == rarest) continue;
+            count = term->postings->column ? add_dense(term, rows, estimates, count)
+                                           : add_sparse(term, rows, estimates, count);
+            if (cut > (rest -= term->most)) count = keep_reaching(rows, estimates, count, cut - rest);
+        }
+        cut_count(&self->cut, estimates, count);
+        searcher->candidates.count += count;
+    }
+    drop_outdone(self);
+}
+
+VECTOR_TARGET static void search_vector(pruner *self, const tfidf_bounded *rarest) {
+    search(self, rarest);
+}
+
+bool tfidf_can_conjoin(const tfidf_searcher *searcher, const tfidf_visit *visit) {
+    bool has_sparse = false;
+    if (searcher->required.terms.count != searcher->query.terms.count) return false;
+    for (size_t i = 0; i < searcher->query.terms.count; i++) {
+        if (!visit->postings[i]) return false;
+        has_sparse |= !visit->postings[i]->column;
+    }
+    return has_sparse;
+}
+
+tfidf_status tfidf_conjoin(tfidf_searcher *searcher, const tfidf_visit *visit) {
+    pruner self;
+    TRY(tfidf_pruner_start(&self, searcher, visit, true));
+    const tfidf_bounded *rarest = self.terms;
+    for (size_t i = 1; i < self.sparse; i++)
+        if (self.terms[i].postings->df < rarest->postings->df) rarest = self.terms + i;
+    TRY(reserve(searcher, rarest->postings->df));
+    if (tfidf_vectors) search_vector(&self, rarest);
+    else search(&self, rarest);
+    return TFIDF_OK;
+}

@@ -1,0 +1,108 @@
+#include "search/pruner.h"
+
+#include <stdlib.h>
+
+#include "base/sorted.h"
+
+/* Each term's rounding widens the margins. Past this many they would let nearly every row by. */
+#define MOST_TERMS 8192
+#define COSINE_ROUNDING 1e-12
+#define INSERTION_SORT_UP_TO 48
+
+bool tfidf_can_prune(const tfidf_query *query) {
+    bool negative = false;
+    for (size_t i = 0; i < query->terms.count; i++)
+        negative |= query->terms.items[i].weight * query->terms.items[i].idf < 0;
+    return !negative && query->terms.count <= MOST_TERMS;
+}
+
+static inline int compare(const void *first, const void *second) {
+    const tfidf_bounded *a = first, *b = second;
+    return (int)b->most - (int)a->most;
+}
+
+static inline bool before(tfidf_bounded a, tfidf_bounded b) { return compare(&a, &b) < 0; }
+
+static void sort(tfidf_bounded *terms, size_t count) {
+    if (count > INSERTION_SORT_UP_TO) qsort(terms, count, sizeof *terms, compare);
+    else INSERTION_SORT(terms, count, before);
+}
+
+/* Lists the terms that the segment has, and returns the size of a unit, as a score.
+ *
+ * In units, with b the most that a term adds and m = floor(b): an impact q in 65,536ths stands for
+ * less than (q + 1.02)(m + 1) / 65,536, which is under the sparse estimate + 3. One in 256ths
+ * stands for less than (q + 1.02)(m + 1) / 256, which is under the dense estimate + 3 + m / 253.
+ * Only the 1 added to a sparse estimate can put it above the truth. */
+static double bound_terms(pruner *self) {
+    const tfidf_query *query = &self->searcher->query;
+    const tfidf_postings *const *postings = self->visit->postings;
+    double total = 0;
+    for (size_t i = 0; i < query->terms.count; i++) {
+        if (!postings[i]) continue;
+        total += query->terms.items[i].weight * query->terms.items[i].idf * postings[i]->top;
+        self->count++;
+        self->sparse += !postings[i]->column;
+    }
+    double per_score = total > 0 ? (MOST_ESTIMATE - self->count) / total : 1;
+    size_t next[2] = {0, self->sparse};
+    uint32_t above = 0;
+    for (size_t i = 0; i < query->terms.count; i++) {
+        if (!postings[i]) continue;
+        const tfidf_query_term *term = &query->terms.items[i];
+        uint32_t most = (uint32_t)(term->weight * term->idf * postings[i]->top * per_score);
+        bool dense = postings[i]->column;
+        self->terms[next[dense]++] = (tfidf_bounded){postings[i], most + !dense, 0};
+        above += 3 + dense * (1 + most / 253);
+    }
+    sort(self->terms, self->sparse);
+    sort(self->terms + self->sparse, self->count - self->sparse);
+    self->terms[self->count].rest = 0;
+    for (size_t i = self->count; i--;)
+        self->terms[i].rest = self->terms[i].most + self->terms[i + 1].rest;
+    self->cut.below = self->sparse + 1; /* 1 more for floating-point error, here and above */
+    self->cut.above = above + 1;
+
+    bool cosine = self->visit->snapshot->weighting.norm == TFIDF_NORM_L2 && query->square > 0;
+    double unit = 1 / (cosine ? per_score * sqrt(query->square) : per_score);
+    if (cosine) self->cut.above += 2 * COSINE_ROUNDING / unit;
+    return unit;
+}
+
+/* Starts the cut from the hits of earlier segments, and from each term's own k-th best impact. */
+static void start_cut(pruner *self, double unit, bool needs_all) {
+    const tfidf_segment *segment = self->visit->segment;
+    const tfidf_topk *top = &self->searcher->top;
+    tfidf_cut *cut = &self->cut;
+    /* No tf part changes by a larger factor than the mean length has since the impacts' own. */
+    double now = self->visit->snapshot->mean_length, then = segment->mean_length;
+    double ratio = now == then ? 1 : now / then, most_drift = MAXIMUM(ratio, 1);
+    cut->drift = MINIMUM(ratio, 1) / most_drift;
+    cut->value = 0;
+    cut_raise(cut, top->floor / unit / most_drift - cut->above);
+
+    uint32_t best = 0;
+    bool any_may_hit = !needs_all && self->visit->allowed == segment->live;
+    for (size_t i = 0; i < self->count && any_may_hit; i++) {
+        const tfidf_postings *holding = self->terms[i].postings;
+        size_t needed = top->k + holding->df - live_df(holding, segment); /* of so many, k are live */
+        size_t rank = needed > 1 ? 64 - __builtin_clzll(needed - 1) : 0;
+        uint32_t most = self->terms[i].most - !holding->column;
+        if (rank < RANKS) best = MAXIMUM(best, dense_estimate(holding->ranked[rank], most));
+    }
+    cut_reached(cut, best);
+    cut_start(cut, top->k);
+}
+
+tfidf_status tfidf_pruner_start(pruner *self, tfidf_searcher *searcher, const tfidf_visit *visit,
+                                bool needs_all) {
+    searcher->candidates.count = 0;
+    TRY(RESERVE(searcher->bounded, searcher->query.terms.count + 1));
+    self->searcher = searcher; /* it is not cleared whole: the histogram is large */
+    self->visit = visit;
+    self->terms = searcher->bounded.items;
+    self->sparse = self->count = 0;
+    double unit = bound_terms(self);
+    if (self->count) start_cut(self, unit, needs_all);
+    return TFIDF_OK;
+}
