@@ -36,7 +36,9 @@ tfidf_status tfidf_search_segment(tfidf_searcher *searcher, tfidf_visit visit) {
     TRY(tfidf_cover_rows(searcher, visit.segment->rows));
     bool listed = false;
     const tfidf_query *required = &searcher->required;
-    if (required->terms.count)
+    if (can_prune && (listed = tfidf_can_conjoin(searcher, &visit)))
+        TRY(tfidf_conjoin(searcher, &visit));
+    else if (required->terms.count)
         TRY(tfidf_intersect(searcher, &visit, postings_in(required, visit.number),
                             required->terms.count, &listed));
     if (!listed) TRY(can_prune ? tfidf_prune(searcher, &visit) : tfidf_unite(searcher, &visit));

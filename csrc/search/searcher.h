@@ -1,4 +1,4 @@
-/* The steps of a search. In each segment in turn, one of three steps picks candidate rows, which are
+/* The steps of a search. In each segment in turn, one of four steps picks candidate rows, which are
  * sure to include the segment's share of the best k; then they are scored exactly. */
 #ifndef TFIDF_SEARCHER_H
 #define TFIDF_SEARCHER_H
@@ -57,6 +57,10 @@ tfidf_status tfidf_report(tfidf_searcher *searcher, const tfidf_snapshot *snapsh
 bool tfidf_can_prune(const tfidf_query *query);
 /* Candidates: the allowed rows that share a term with the query and might be among the best. */
 tfidf_status tfidf_prune(tfidf_searcher *searcher, const tfidf_visit *visit);
+/* Whether the segment has every term of the query, all are required, and one is sparse. */
+bool tfidf_can_conjoin(const tfidf_searcher *searcher, const tfidf_visit *visit);
+/* Candidates, if so: the allowed rows that have every term and might be among the best. */
+tfidf_status tfidf_conjoin(tfidf_searcher *searcher, const tfidf_visit *visit);
 /* Candidates, in order: the allowed rows whose by_row is 1. There is room for one more. */
 void tfidf_list_marked(tfidf_searcher *searcher, const tfidf_visit *visit);
 /* Candidates: all the allowed rows that share a term with the query. */

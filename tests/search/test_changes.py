@@ -19,7 +19,7 @@ from hypothesis.stateful import (
 
 from tfidf_c import Index, TfIdf, reference
 from tfidf_c._native.strings import Strings
-from tfidf_c._search import changes, homes, shard_of, snapshot_of
+from tfidf_c._search import changes, shard_of, snapshot_of, storage
 from tfidf_c._search.segments import merging
 from tfidf_c._search.store import blobs
 
@@ -37,7 +37,7 @@ def all_in_miniature(monkeypatch):
     monkeypatch.setattr(changes, "_UNTIDY_SEGMENTS", 2)
     monkeypatch.setattr(merging, "LARGEST_SEGMENT", 2000)
     monkeypatch.setattr(merging, "_RANGE_BYTES", 40)
-    monkeypatch.setattr(homes, "_SPARE_BYTES", 0)
+    monkeypatch.setattr(storage, "_SPARE_BYTES", 0)
 
 
 def test_any_history_scores_like_the_reference(weighting, cpu_path, tmp_path, all_in_miniature):

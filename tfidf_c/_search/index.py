@@ -1,4 +1,4 @@
-"""The ``Index``: what users call. It checks arguments, and hands them to its snapshot or home."""
+"""The ``Index``: what users call. It checks arguments, and hands them to its snapshot or storage."""
 
 from __future__ import annotations
 
@@ -18,9 +18,8 @@ from tfidf_c._base.threads import Progress
 from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._matches import Matches
 from tfidf_c._native.search import Hit
-from tfidf_c._search import homes, saving
 from tfidf_c._search import queries as running
-from tfidf_c._search.homes import FileHome, Home, MemoryHome
+from tfidf_c._search import saving, storage
 from tfidf_c._search.metadata import checked_where
 from tfidf_c._search.query import Query, counting, explaining, highlighting
 from tfidf_c._search.query.paging import page_of
@@ -29,6 +28,7 @@ from tfidf_c._search.segments.ids import numbered_ids
 from tfidf_c._search.segments.merging import merged
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.snapshot import Snapshot
+from tfidf_c._search.storage import FileStorage, MemoryStorage, Storage
 from tfidf_c._search.store.cache import Cache
 from tfidf_c._weighting import BM25, Weighting
 
@@ -68,7 +68,7 @@ class Index:
         fields: Mapping[str, int] | None = None,
     ) -> None:
         settings = IndexSettings(analyzer, weighting, store_text, positions, fields)  # type: ignore[arg-type]
-        self._home: Home = MemoryHome(Snapshot(settings, Cache()))
+        self._storage: Storage = MemoryStorage(Snapshot(settings, Cache()))
 
     @classmethod
     def open(
@@ -110,18 +110,18 @@ class Index:
         )
         chosen: dict[str, Any] = {name: value for name, value in options if value is not None}
         if not readonly and not os.path.exists(path):
-            FileHome.create(
+            FileStorage.create(
                 path, IndexSettings(**chosen), checks.whole_number("mode", mode, 0, 0o777)
             )
-        home = FileHome(path, readonly, cache_size)
+        store = FileStorage(path, readonly, cache_size)
         if chosen:
-            home.snapshot().settings.check_same(chosen, path)
-        return cls._in(home)
+            store.snapshot().settings.check_same(chosen, path)
+        return cls._in(store)
 
     def close(self) -> None:
         """Let go of an open index's file and cache. Hits stay good. In memory it does nothing."""
-        if isinstance(self._home, FileHome):
-            self._home.close()
+        if isinstance(self._storage, FileStorage):
+            self._storage.close()
 
     def __enter__(self) -> Index:
         return self
@@ -131,23 +131,23 @@ class Index:
 
     @property
     def analyzer(self) -> Analyzer:
-        return self._home.settings.analyzer
+        return self._storage.settings.analyzer
 
     @property
     def weighting(self) -> Weighting:
-        return self._home.settings.weighting
+        return self._storage.settings.weighting
 
     @property
     def store_text(self) -> bool:
-        return self._home.settings.store_text
+        return self._storage.settings.store_text
 
     @property
     def positions(self) -> bool:
-        return self._home.settings.positions
+        return self._storage.settings.positions
 
     @property
     def fields(self) -> dict[str, int] | None:
-        fields = self._home.settings.fields
+        fields = self._storage.settings.fields
         return fields and fields.copy()
 
     def add(
@@ -165,7 +165,7 @@ class Index:
         may be generators. A failed call changes nothing.
         """
         checks.progress(progress)
-        with self._home.changing() as change:
+        with self._storage.changing() as change:
             return change.add(texts, ids, metadata, progress)
 
     def delete(self, ids: Iterable[Id] | None = None, *, where: Where | None = None) -> int:
@@ -176,7 +176,7 @@ class Index:
         test = checked_where(where)
         if ids is None and test is None:
             raise ValueError("say what to delete, with ids or where; for all, pass index.ids()")
-        with self._home.changing() as change:
+        with self._storage.changing() as change:
             return change.delete(ids, test)
 
     @contextmanager
@@ -192,7 +192,7 @@ class Index:
         >>> index.ids()
         [1]
         """
-        with self._home.changing():
+        with self._storage.changing():
             yield self
 
     def compact(self) -> None:
@@ -200,26 +200,26 @@ class Index:
 
         Inside a transaction, that happens as part of the commit.
         """
-        with self._home.changing() as change:
+        with self._storage.changing() as change:
             change.purge = True
 
     def __len__(self) -> int:
-        return self._home.snapshot().documents
+        return self._storage.snapshot().documents
 
     def __contains__(self, id: object) -> bool:
         try:
-            self._home.snapshot().place_of(id)
+            self._storage.snapshot().place_of(id)
         except KeyError:
             return False
         return True
 
     def ids(self, where: Where | None = None) -> list[Id]:
         """Return the ids of the documents that pass ``where``, in order of insertion."""
-        return self._home.snapshot().ids(where)
+        return self._storage.snapshot().ids(where)
 
     def get(self, id: Id) -> Document:
         """Return a document, or raise KeyError."""
-        snapshot = self._home.snapshot()
+        snapshot = self._storage.snapshot()
         return snapshot.document(*snapshot.place_of(id))
 
     def search(
@@ -254,7 +254,7 @@ class Index:
                 running.check_query(query, self.analyzer)
         if require_all is not False:
             require_all = checks.flag("require_all", require_all)
-        snapshot = self._home.snapshot()
+        snapshot = self._storage.snapshot()
         if offset == 0 and distinct is None:
             return search(snapshot, snapshot.request(k, min_score, ids, where), query, require_all)  # type: ignore[no-any-return]
         run = partial(search, query=query, require_all=require_all)
@@ -280,7 +280,7 @@ class Index:
         array([0, 2])
         """
         checks.progress(progress)
-        snapshot, strict = self._home.snapshot(), checks.flag("require_all", require_all)
+        snapshot, strict = self._storage.snapshot(), checks.flag("require_all", require_all)
         request = snapshot.request(k, min_score, ids, where)
         return running.search_many(snapshot, request, queries, strict, progress)
 
@@ -297,7 +297,7 @@ class Index:
         distinct: str | None = None,
     ) -> list[Hit]:
         """Search with a document as the query, and leave that document out."""
-        snapshot, strict = self._home.snapshot(), checks.flag("require_all", require_all)
+        snapshot, strict = self._storage.snapshot(), checks.flag("require_all", require_all)
         run = partial(running.search_similar, id=id, require_all=strict)
         return page_of(snapshot, run, k, min_score, ids, where, offset, distinct)
 
@@ -309,7 +309,7 @@ class Index:
         require_all: bool = False,
     ) -> int:
         """Return how many documents match the query, if there is one, and pass ``where``."""
-        return counting.count(self._home.snapshot(), query, where, require_all)
+        return counting.count(self._storage.snapshot(), query, where, require_all)
 
     def facets(
         self,
@@ -331,20 +331,20 @@ class Index:
         >>> index.facets("tags", "plum")
         [('sweet', 2), ('jar', 1)]
         """
-        return counting.facets(self._home.snapshot(), field, query, where, k, require_all)
+        return counting.facets(self._storage.snapshot(), field, query, where, k, require_all)
 
     def metadata_fields(self) -> list[str]:
         """Return the names that the documents' metadata has, sorted."""
-        segments = self._home.snapshot().segments
+        segments = self._storage.snapshot().segments
         return sorted({name for each in segments for name in each.metadata.fields(each.mask)})
 
     def explain(self, query: Text | Query, id: Id) -> Explanation:
         """Return a document's score for a query, with the share of each term that they have."""
-        return explaining.explain(self._home.snapshot(), query, id)
+        return explaining.explain(self._storage.snapshot(), query, id)
 
     def corrections(self, query: Text | Query) -> dict[str, list[str]]:
         """Return each word that ``typos=True`` corrects, with its nearest, the commonest first."""
-        return explaining.corrections(self._home.snapshot(), query)
+        return explaining.corrections(self._storage.snapshot(), query)
 
     def snippet(
         self,
@@ -358,57 +358,57 @@ class Index:
 
         ``text`` is the document's, for an index that does not store it.
         """
-        return highlighting.snippet(self._home.snapshot(), query, id, width, text)
+        return highlighting.snippet(self._storage.snapshot(), query, id, width, text)
 
     def save(self, path: FilePath) -> None:
         """Write the index to one file, which appears whole or not at all.
 
         Saving a loaded index over its file is a ValueError if that has changed in the meantime.
         """
-        homes.save(self._home, os.fspath(path))
+        storage.save(self._storage, os.fspath(path))
 
     @classmethod
     def load(cls, path: FilePath) -> Index:
         """Read an index into memory. It runs no code; any other file is a ``FormatError``."""
-        return cls._in(MemoryHome.loaded(os.fspath(path)))
+        return cls._in(MemoryStorage.loaded(os.fspath(path)))
 
     def __getstate__(self) -> dict[str, Any]:
         """An open index pickles as its path, so that another process opens the same file."""
-        home = self._home
-        if isinstance(home, FileHome):
-            return {"path": home.path, "readonly": home.readonly, "cache_size": home.cache_size}
-        snapshot = home.snapshot()
+        store = self._storage
+        if isinstance(store, FileStorage):
+            return {"path": store.path, "readonly": store.readonly, "cache_size": store.cache_size}
+        snapshot = store.snapshot()
         data = saving.to_bytes(snapshot, saving.settings_blob(snapshot.settings, False))
         return {"data": data, "analyzer": snapshot.settings.analyzer, "corpus": snapshot.corpus}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "path" in state:
-            self._home = FileHome(**state)
+            self._storage = FileStorage(**state)
         else:
             snapshot = saving.from_bytes(state["data"], state["analyzer"])
-            self._home = MemoryHome(dataclasses.replace(snapshot, corpus=state["corpus"]))
+            self._storage = MemoryStorage(dataclasses.replace(snapshot, corpus=state["corpus"]))
 
     def __copy__(self) -> Index:
-        return self._in(self._home.copy())
+        return self._in(self._storage.copy())
 
     def __repr__(self) -> str:
-        return f"<Index of {self._home.described()}, {self.analyzer!r}, {self.weighting!r}>"
+        return f"<Index of {self._storage.described()}, {self.analyzer!r}, {self.weighting!r}>"
 
     @classmethod
-    def _in(cls, home: Home) -> Index:
+    def _in(cls, store: Storage) -> Index:
         index = cls.__new__(cls)
-        index._home = home
+        index._storage = store
         return index
 
     @classmethod
     def _unpickle(cls, data: bytes, analyzer: Analyzer, corpus: None) -> Index:
         """The pickles of 0.1 name this."""
-        return cls._in(MemoryHome(saving.from_bytes(data, analyzer)))
+        return cls._in(MemoryStorage(saving.from_bytes(data, analyzer)))
 
 
 def snapshot_of(index: Index) -> Snapshot:
     """For the rest of the package: one fixed state, with its vocabulary, counts and pipeline."""
-    return index._home.snapshot()
+    return index._storage.snapshot()
 
 
 def shard_of(
@@ -423,4 +423,4 @@ def shard_of(
         ids = numbered_ids(first_id, snapshot.documents)
         segment = merged(snapshot.segments, lambda _: None, ids)
         snapshot = Snapshot(snapshot.settings, snapshot.cache).with_added(segment, ids)
-    return Index._in(MemoryHome(dataclasses.replace(snapshot, corpus=corpus or snapshot.corpus)))
+    return Index._in(MemoryStorage(dataclasses.replace(snapshot, corpus=corpus or snapshot.corpus)))

@@ -30,15 +30,18 @@ class Head(NamedTuple):
         return INDEX_PREFIX + 2 * self.packed()
 
 
+def _copy_at(header: bytes, at: int) -> Head | None:
+    identity, generation, *commit = _FIELDS.unpack_from(header, at)
+    head = Head(identity, generation, Reference(*commit))
+    return head if head.packed() == header[at : at + _COPY] else None
+
+
 def head_in(header: bytes) -> Head:
-    """Return the first copy that is whole. A writer is never at work on both."""
+    """Return the newer of the copies that are whole. A writer is never at work on both."""
     if len(header) < HEADER_SIZE:
         raise blobs.damaged("it is cut short")
-    for at in _COPIES:
-        identity, generation, *commit = _FIELDS.unpack_from(header, at)
-        head = Head(identity, generation, Reference(*commit))
-        if head.packed() == header[at : at + _COPY]:
-            return head
+    if heads := [head for at in _COPIES if (head := _copy_at(header, at))]:
+        return max(heads)
     raise blobs.damaged("its header's checksum does not match")
 
 
@@ -61,7 +64,9 @@ def publish(descriptor: int, old: Head, commit: Reference) -> None:
 
 
 def _rewrite(descriptor: int, head: Head) -> None:
-    for at in _COPIES:
+    """The worse copy goes first, so that the better one is whole if this write fails."""
+    header = os.pread(descriptor, HEADER_SIZE, 0).ljust(HEADER_SIZE)
+    for at in sorted(_COPIES, key=lambda at: _copy_at(header, at) or ()):
         write_at(descriptor, head.packed(), at)
     _sync(descriptor)
 

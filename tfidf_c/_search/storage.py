@@ -29,7 +29,7 @@ _SPARE_BYTES = (
 )  # that a file may have beyond twice what it needs, or a small one is ever rewritten
 
 
-class Home:
+class Storage:
     """What both kinds share: a transaction is seen by its own thread alone, and may be nested."""
 
     settings: IndexSettings  # as they were last seen
@@ -45,7 +45,7 @@ class Home:
     def committed(self) -> Snapshot:
         raise NotImplementedError
 
-    def copy(self) -> Home:
+    def copy(self) -> Storage:
         raise NotImplementedError
 
     def described(self) -> str:
@@ -74,7 +74,7 @@ class Home:
                 self._changes.pop(owner, None)
 
 
-class MemoryHome(Home):
+class MemoryStorage(Storage):
     """``origin`` is the file that it was loaded from, and how to tell that it is still the same."""
 
     def __init__(self, snapshot: Snapshot, origin: tuple[str, Any] | None = None) -> None:
@@ -83,7 +83,7 @@ class MemoryHome(Home):
         self._locks: dict[int, threading.Lock] = {}  # by process: a parent's may be held in a fork
 
     @classmethod
-    def loaded(cls, path: str) -> MemoryHome:
+    def loaded(cls, path: str) -> MemoryStorage:
         file = File(path)
         with _naming(path):
             version = _version_of(file)
@@ -93,8 +93,8 @@ class MemoryHome(Home):
     def committed(self) -> Snapshot:
         return self._snapshot
 
-    def copy(self) -> Home:
-        return MemoryHome(self.snapshot(), self.origin)
+    def copy(self) -> Storage:
+        return MemoryStorage(self.snapshot(), self.origin)
 
     @contextmanager
     def _committing(self) -> Iterator[Change]:
@@ -110,15 +110,15 @@ class MemoryHome(Home):
             self._snapshot = change.snapshot
 
 
-def save(home: Home, path: str) -> None:
+def save(store: Storage, path: str) -> None:
     target = os.path.realpath(path)
-    if isinstance(home, FileHome) and target == os.path.realpath(home.path):
-        with home.changing() as change:
+    if isinstance(store, FileStorage) and target == os.path.realpath(store.path):
+        with store.changing() as change:
             change.purge = True
         return
-    snapshot = home.snapshot()
+    snapshot = store.snapshot()
     settings = saving.settings_blob(snapshot.settings)
-    origin = home.origin if isinstance(home, MemoryHome) else None
+    origin = store.origin if isinstance(store, MemoryStorage) else None
     is_there = os.path.isfile(path) and files.descriptor_of(path) is None
     files.check_writable(path)
     with locked(path) if is_there else nullcontext():
@@ -128,8 +128,8 @@ def save(home: Home, path: str) -> None:
                 "that change: use Index.open, with which several writers can share a file"
             )
         head = saving.write_file(path, snapshot, settings, purge=True)
-    if isinstance(home, MemoryHome) and origin and origin[0] == target:
-        home.origin = target, head
+    if isinstance(store, MemoryStorage) and origin and origin[0] == target:
+        store.origin = target, head
 
 
 def _version_of(file: File) -> Any:
@@ -158,7 +158,7 @@ class _Seen(NamedTuple):
     status: tuple[int, int, int] | None
 
 
-class FileHome(Home):
+class FileStorage(Storage):
     def __init__(self, path: str, readonly: bool, cache_size: int) -> None:
         super().__init__()
         self.path, self.readonly, self.cache_size = os.path.abspath(path), readonly, cache_size
@@ -176,8 +176,8 @@ class FileHome(Home):
                     path, Snapshot(settings, Cache()), described, purge=False, mode=mode
                 )
 
-    def copy(self) -> Home:
-        return FileHome(self.path, self.readonly, self.cache_size)
+    def copy(self) -> Storage:
+        return FileStorage(self.path, self.readonly, self.cache_size)
 
     def described(self) -> str:
         return (
