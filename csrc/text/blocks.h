@@ -1,5 +1,11 @@
-/* Folding by the block, while the text is ASCII and the plain characters of one other page. Those
- * keep their length, so each byte is written as far into the output as it lay in the source.
+/* Folding a block of bytes at a time, while the text is ASCII and the plain characters of one other
+ * page. A plain letter folds to itself, and a gap to as many GAP bytes as it has. So nothing moves,
+ * and the work is only to tell each byte's class, and to find the first that is neither:
+ *
+ *     source   K o t , к о т !  É ...
+ *     letters  1 1 1 . 1 1 1 .  .
+ *     gaps     . . . 1 . . . 1  .      É is in neither set, so the block ends there
+ *     out      k o t | к о т |
  *
  * Both loops read up to BLOCK_REACH bytes from before `most`, write a block from before there, and
  * return how many bytes they folded. */
@@ -11,7 +17,8 @@
 #include "text/vector.h"
 
 #if HAS_VECTOR_SCANNER
-#define BLOCK_REACH (FOLD_BLOCK + 2)
+#define BLOCK_REACH (FOLD_BLOCK + 2) /* a character that starts in a block may end past it */
+#define WHOLE_BLOCK (((uint64_t)1 << FOLD_BLOCK) - 1)
 
 VECTOR_STEP block load_block(const uint8_t *bytes) {
     block loaded;
@@ -25,11 +32,22 @@ VECTOR_STEP block load_set(const tfidf_page_set set) {
     return table_of(low, __atomic_load_n(&set[1], __ATOMIC_ACQUIRE));
 }
 
-/* Where characters are not in a set. `rows` and `bits` give their places: see tfidf_page_set. */
-VECTOR_STEP block outside(block set, block rows, block bits) {
-    return (block)((look_up(set, rows) & bits) == 0);
+/* Where each of a block's characters would be in a tfidf_page_set: which of its 16 bytes, and which
+ * bit of that. A character of another page has no bit. */
+typedef struct {
+    block bytes, bits;
+} set_places;
+
+VECTOR_STEP block outside(block set, set_places places) {
+    return (block)((look_up(set, places.bytes) & places.bits) == 0);
 }
 
+/* A mask has a bit for each byte of the block. This one has the first bytes of a set's members. */
+VECTOR_STEP uint64_t starts_in(block set, set_places places) {
+    return mask_of(outside(set, places)) ^ WHOLE_BLOCK;
+}
+
+/* 1 << number % 8 */
 VECTOR_STEP block bit_numbered(block numbers) {
     return look_up(table_of(BIT_BY_LANE, BIT_BY_LANE), numbers);
 }
@@ -49,17 +67,18 @@ typedef struct {
 
 VECTOR_STEP ascii_block read_ascii(const tfidf_alphabet *alphabet, block bytes) {
     const tfidf_page *ascii = &alphabet->pages[0]; /* complete before threads share it */
-    block bits = bit_numbered(bytes >> 4), capital = (block)((block)(bytes - 'A') <= 'Z' - 'A');
+    set_places places = {bytes, bit_numbered(bytes >> 4)}; /* look_up finds no other byte in a set */
+    block capital = (block)((block)(bytes - 'A') <= 'Z' - 'A');
     return (ascii_block){bytes | (capital & (uint8_t)(32 * alphabet->lowercase)),
-                         outside(table_of(ascii->letters[0], ascii->letters[1]), bytes, bits),
-                         outside(table_of(ascii->gaps[0], ascii->gaps[1]), bytes, bits)};
+                         outside(table_of(ascii->letters[0], ascii->letters[1]), places),
+                         outside(table_of(ascii->gaps[0], ascii->gaps[1]), places)};
 }
 
 VECTOR_TARGET static size_t fold_ascii(const tfidf_alphabet *restrict alphabet,
                                        const uint8_t *source, size_t most, uint8_t *restrict out) {
     for (size_t done = 0; done < most; done += FOLD_BLOCK) {
         ascii_block ascii = read_ascii(alphabet, load_block(source + done));
-        block folded = ascii.lowered | ascii.not_letter;
+        block folded = ascii.lowered | ascii.not_letter; /* true is 0xFF, which is GAP */
         memcpy(out + done, &folded, sizeof folded);
         uint64_t others = mask_of(ascii.not_letter & ascii.not_gap);
         if (others) return MINIMUM(done + (size_t)__builtin_ctzll(others), most);
@@ -67,45 +86,61 @@ VECTOR_TARGET static size_t fold_ascii(const tfidf_alphabet *restrict alphabet,
     return most;
 }
 
-/* A mask has a bit for each byte of the block, or for the first byte of each character. What is
- * shifted past the block's end is carried into the next. */
+/* Reads each byte as if it started a character of the page, `width` bytes long. Such a character
+ * ends in the bytes xxxxxxxa 10bbcccc, where the x's and any byte before them name the page, and
+ * abbcccc is its number there. */
+VECTOR_STEP set_places read_page(const uint8_t *at, uint32_t page, int width) {
+    block high = load_block(at + width - 2), low = load_block(at + width - 1);
+    uint8_t page_high = (uint8_t)(width == 2 ? 0xC0 | page << 1 : 0x80 | (page << 1 & 63));
+    block on_page = (block)((high & 0xFE) == page_high);
+    if (width == 3) on_page &= (block)(load_block(at) == (uint8_t)(0xE0 | page >> 5));
+    block abb = ((block)((high & 1) != 0) & 4) | (low >> 4 & 3);
+    return (set_places){low & 15, bit_numbered(abb) & on_page};
+}
+
+typedef struct {
+    block marks, combining, composing;         /* the page's sets */
+    uint64_t after_gap, after_combining, after_composing; /* carried from the block before */
+} mark_check;
+
+/* The marks that are not plain where they stand: after a gap, after another that they may change
+ * places with, or after a letter that they may compose with. Shifting a mask by a character's width
+ * gives the characters that follow its own. */
+VECTOR_STEP uint64_t doubtful_marks(mark_check *check, set_places places, uint64_t gaps, int width) {
+    uint64_t combining = starts_in(check->combining, places);
+    uint64_t composing = starts_in(check->composing, places);
+    uint64_t after_gap = check->after_gap | (gaps & WHOLE_BLOCK) << 1;
+    uint64_t after_combining = check->after_combining | combining << width;
+    uint64_t after_composing = check->after_composing | composing << width;
+    check->after_gap = after_gap >> FOLD_BLOCK;
+    check->after_combining = after_combining >> FOLD_BLOCK;
+    check->after_composing = after_composing >> FOLD_BLOCK;
+    return (starts_in(check->marks, places) & after_gap) | (combining & after_combining) |
+           (combining & composing & after_composing);
+}
+
+/* `width` and `has_marks` are constants, so each kind of page gets a loop of its own. */
 VECTOR_STEP size_t fold_page_as(const tfidf_alphabet *restrict alphabet, uint32_t number,
                                 const uint8_t *source, size_t most, uint8_t *restrict out,
                                 bool inside_word, int width, bool has_marks, block page_letters) {
-    const uint64_t whole = ((uint64_t)1 << FOLD_BLOCK) - 1, spread = (1u << width) - 1;
     const tfidf_page *page = &alphabet->pages[number];
-    block page_gaps = load_set(page->gaps), page_marks = load_set(page->marks);
-    block page_combining = load_set(page->combining), page_composing = load_set(page->composing);
-    uint8_t first = (uint8_t)(0xE0 | number >> 5);
-    uint8_t last_but_one = (uint8_t)(width == 2 ? 0xC0 | number << 1 : 0x80 | (number << 1 & 63));
-    uint64_t letters = 0, gaps = 0;
-    uint64_t after_gap = !inside_word, after_combining = 0, after_composing = 1;
+    block page_gaps = load_set(page->gaps);
+    /* What came before the first block is not known, so it is taken to compose. */
+    mark_check check = {load_set(page->marks), load_set(page->combining), load_set(page->composing),
+                        .after_gap = !inside_word, .after_composing = 1};
+    const uint64_t all_bytes = (1u << width) - 1; /* times a first byte's bit: its character's bits */
+    uint64_t letters = 0, gaps = 0;               /* bits past the block are the next one's */
     for (size_t done = 0; done < most; done += FOLD_BLOCK) {
-        const uint8_t *at = source + done;
-        block bytes = load_block(at), high = load_block(at + width - 2);
-        block low = load_block(at + width - 1), rows = low & 15;
-        block bits = bit_numbered((low >> 4 & 3) | ((block)((high & 1) != 0) & 4));
-        bits &= (block)((high & 0xFE) == last_but_one);
-        if (width == 3) bits &= (block)(bytes == first);
-#define STARTS(set) (mask_of(outside(set, rows, bits)) ^ whole)
-        ascii_block ascii = read_ascii(alphabet, bytes);
-        letters = letters >> FOLD_BLOCK | STARTS(page_letters) * spread;
-        gaps = gaps >> FOLD_BLOCK | STARTS(page_gaps) * spread | (mask_of(ascii.not_gap) ^ whole);
+        ascii_block ascii = read_ascii(alphabet, load_block(source + done));
+        set_places places = read_page(source + done, number, width);
+        letters = letters >> FOLD_BLOCK | starts_in(page_letters, places) * all_bytes;
+        gaps = gaps >> FOLD_BLOCK | starts_in(page_gaps, places) * all_bytes;
+        gaps |= mask_of(ascii.not_gap) ^ WHOLE_BLOCK;
         block folded = ascii.lowered | truths_of(gaps);
         memcpy(out + done, &folded, sizeof folded);
 
         uint64_t others = mask_of(ascii.not_letter) & ~letters & ~gaps;
-        if (has_marks) {
-            uint64_t combining = STARTS(page_combining), composing = STARTS(page_composing);
-            after_gap |= (gaps & whole) << 1;
-            after_combining |= combining << width;
-            after_composing |= composing << width;
-            others |= (STARTS(page_marks) & after_gap) |
-                      (combining & (after_combining | (composing & after_composing)));
-            after_gap >>= FOLD_BLOCK, after_combining >>= FOLD_BLOCK;
-            after_composing >>= FOLD_BLOCK;
-        }
-#undef STARTS
+        if (has_marks) others |= doubtful_marks(&check, places, gaps, width);
         if (others) return MINIMUM(done + (size_t)__builtin_ctzll(others), most);
     }
     return most;

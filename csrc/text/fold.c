@@ -1,8 +1,8 @@
 /* Source text to clean text.
  *
  * The rule is simple: look each character up in the alphabet, and `put` its letter. One that `put`
- * refuses is unknown, or depends on its neighbours. Most of this file is three
- * shortcuts, each of which writes just what that rule would, for as long as it safely can:
+ * refuses is unknown, or depends on its neighbours. Most of this file is three shortcuts, each of
+ * which writes just what that rule would, for as long as it safely can:
  *
  *     take_ascii      blocks of ASCII
  *     take_page       blocks of ASCII and one other alphabet, such as Cyrillic
