@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, MappingView, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, MappingView, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._base import checks
+from tfidf_c._base.display import html_table
+from tfidf_c._base.naming import public
 
 
+@public
 @dataclass(frozen=True, eq=False, repr=False)
 class Matches:
     """Scored pairs, as three arrays of one length, ordered by ``left`` and then best first.
@@ -19,6 +22,9 @@ class Matches:
     ``left`` holds row numbers. ``right`` holds row numbers too, or the ids of an ``Index``.
     ``shape`` is the number of rows on each side; the second is None where ``right`` holds ids.
     ``same_rows`` says that both sides number the rows of one list.
+
+    ``link`` also gives two dicts by column: ``weights``, the log odds that equal cells add over
+    unlike ones, and ``similarity``, each pair's cosine of characters, or NaN for a missing cell.
 
     >>> found = Matches(np.array([0, 2]), np.array([1, 0]), np.array([0.9, 0.5]), shape=(3, 2))
     >>> len(found), list(found)
@@ -35,6 +41,8 @@ class Matches:
     score: NDArray[np.float64]
     shape: tuple[int, int | None]
     same_rows: bool = False
+    weights: dict[Hashable, float] | None = None
+    similarity: dict[Hashable, NDArray[np.float64]] | None = None
 
     def __len__(self) -> int:
         return len(self.score)
@@ -58,6 +66,14 @@ class Matches:
         )
         return f"Matches({', '.join(arrays)})"
 
+    def _repr_html_(self) -> str:
+        columns = self._columns()
+        return html_table(columns, zip(*columns.values(), strict=True), f"{len(self):,} pairs")
+
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        own = {"left": self.left, "right": self.right, "score": self.score}
+        return own | similarity_columns(self.similarity)
+
     def to_csr(self) -> Any:
         """Return a ``scipy.sparse.csr_matrix`` with each score at ``[left, right]``.
 
@@ -75,7 +91,7 @@ class Matches:
         return matrix((self.score, (self.left, right)), shape=(rows, columns))
 
     def to_pandas(self, left: Any = None, right: Any = None, unmatched: bool = False) -> Any:
-        """Return a ``pandas.DataFrame`` of ``left``, ``right`` and ``score``.
+        """Return a ``pandas.DataFrame`` of ``left``, ``right``, ``score`` and any similarities.
 
         Pass each side's table, column or list to set its rows beside the scores, in columns
         prefixed ``left_`` and ``right_``. Rows are taken by position; the ids of an ``Index``
@@ -86,16 +102,17 @@ class Matches:
         import pandas as pd
 
         unmatched = checks.flag("unmatched", unmatched)
-        frame = pd.DataFrame({"left": self.left, "right": self.right, "score": self.score})
+        frame = pd.DataFrame(self._columns())
+        own = frame.shape[1]
         if right is None and left is not None and self.same_rows:
             left = right = _as_frame(left, "left")  # an iterator can be read only once
         if right is not None:
-            frame = frame.join(_rows(right, "right", self.right, self.shape[1]))
+            frame = frame.join(rows_beside(right, "right", self.right, self.shape[1]))
         if unmatched:
             frame = self._with_unmatched(frame)
         if left is not None:
-            rows = _rows(left, "left", frame["left"].to_numpy(), self.shape[0])
-            frame = pd.concat([frame.iloc[:, :3], rows, frame.iloc[:, 3:]], axis=1)
+            rows = rows_beside(left, "left", frame["left"].to_numpy(), self.shape[0])
+            frame = pd.concat([frame.iloc[:, :own], rows, frame.iloc[:, own:]], axis=1)
         return frame
 
     def _with_unmatched(self, frame: Any) -> Any:
@@ -115,7 +132,15 @@ class Matches:
         return frame.reindex(order).assign(left=left[order]).reset_index(drop=True)
 
 
-def _rows(table: Any, side: str, wanted: NDArray[Any], length: int | None) -> Any:
+def similarity_columns(similarity: Mapping[Hashable, Any] | None) -> dict[str, NDArray[Any]]:
+    """Name the similarities for a table: ``city_similarity``, or ``city_town_similarity``."""
+    return {
+        "_".join([*map(str, name if isinstance(name, tuple) else [name]), "similarity"]): values
+        for name, values in (similarity or {}).items()
+    }
+
+
+def rows_beside(table: Any, side: str, wanted: NDArray[Any], length: int | None) -> Any:
     """Return the wanted rows of a user's table: by position, or by id if ``length`` is None."""
     frame = _as_frame(table, side)
     if length is None:
@@ -141,6 +166,13 @@ def _as_frame(table: Any, side: str) -> Any:
         table = table.to_pandas(integer_object_nulls=True) if on_arrow else table.to_pandas()
     if isinstance(table, pd.DataFrame):
         return table
+    if isinstance(table, list) and table and all(isinstance(row, Mapping) for row in table):
+        return pd.DataFrame(
+            {
+                name: _as_series([row.get(name) for row in table], side)
+                for name in dict.fromkeys(name for row in table for name in row)
+            }
+        )
     if not isinstance(table, pd.Series):
         table = _as_series(table, side)
     return table.to_frame("text" if table.name in (None, "") else table.name)

@@ -43,7 +43,8 @@ def assign(
         if not len(lefts) or not len(rights):
             break
         suitors = _match(
-            engine.plan(_take(left, lefts), _take(right, rights), stage, measure), report
+            engine.plan(engine.take(left, lefts), engine.take(right, rights), stage, measure),
+            report,
         )
         taken = suitors.scores > 0
         matched = lefts[suitors.rows[taken]]
@@ -53,16 +54,6 @@ def assign(
         progress(len(left), len(left))
     matched = np.flatnonzero(scores)
     return matched, partners[matched], scores[matched]
-
-
-def _take(rows: Vectors, chosen: NDArray[np.intp]) -> Vectors:
-    if len(chosen) == len(rows):
-        return rows
-    lengths = np.diff(rows.starts)[chosen]
-    places, starts = engine.spans(rows.starts[chosen], lengths), np.append(0, lengths.cumsum())
-    return Vectors(
-        starts, rows.columns[places], rows.values[places], rows.width, rows.squares[chosen]
-    )
 
 
 def _match(join: Join, report: Progress) -> Suitors:

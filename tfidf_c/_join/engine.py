@@ -179,6 +179,17 @@ def every_row(rows: Vectors) -> RowNumbers:
     return np.arange(len(rows), dtype=np.uint32)
 
 
+def take(rows: Vectors, chosen: NDArray[np.intp]) -> Vectors:
+    """Return some of the rows, whose numbers rise."""
+    if len(chosen) == len(rows):
+        return rows
+    lengths = np.diff(rows.starts)[chosen]
+    places, starts = spans(rows.starts[chosen], lengths), np.append(0, lengths.cumsum())
+    return Vectors(
+        starts, rows.columns[places], rows.values[places], rows.width, rows.squares[chosen]
+    )
+
+
 def spans(starts: NDArray[np.int64], lengths: NDArray[Any]) -> NDArray[np.int64]:
     """Return each ``range(start, start + length)``, end to end."""
     ends = np.cumsum(lengths, dtype=np.int64)

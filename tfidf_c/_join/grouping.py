@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,11 @@ from numpy.typing import NDArray
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks
+from tfidf_c._base.display import html_table
+from tfidf_c._base.naming import public
 from tfidf_c._base.threads import Progress
 from tfidf_c._join import engine, inputs
+from tfidf_c._matches import rows_beside, similarity_columns
 from tfidf_c._native.join import (
     Join,
     RowNumbers,
@@ -23,15 +27,19 @@ from tfidf_c._native.join import (
 from tfidf_c._weighting import Weighting
 
 
+@public
 @dataclass(frozen=True, eq=False)
 class Groups:
     """For each row, ``label``, the row of its group's representative, and its ``score`` against it.
 
     A representative is its own label and scores 1, unless it is empty: then it scores 0.
+    ``resolve`` also gives ``weights`` and ``similarity``, as ``link`` does in ``Matches``.
     """
 
     label: NDArray[np.int64]
     score: NDArray[np.float64]
+    weights: dict[Hashable, float] | None = field(default=None, repr=False)
+    similarity: dict[Hashable, NDArray[np.float64]] | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.label)
@@ -45,6 +53,29 @@ class Groups:
     def representatives(self) -> NDArray[np.int64]:
         """One row for each group, in order: the rows to keep when de-duplicating."""
         return np.flatnonzero(self.label == np.arange(len(self)))
+
+    def to_pandas(self, table: Any = None) -> Any:
+        """Return a ``pandas.DataFrame`` of each row's ``label``, ``score`` and any similarities.
+
+        Pass the table, column or list to set its rows beside them, in columns prefixed ``row_``.
+        """
+        import pandas as pd
+
+        frame = pd.DataFrame(self._columns())
+        if table is None:
+            return frame
+        return frame.join(rows_beside(table, "row", np.arange(len(self)), len(self)))
+
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        return {"label": self.label, "score": self.score} | similarity_columns(self.similarity)
+
+    def _repr_html_(self) -> str:
+        """Show the groups of two or more, each together."""
+        shared = np.flatnonzero(np.bincount(self.label)[self.label] > 1)
+        rows = shared[np.argsort(self.label[shared], kind="stable")]
+        columns = {"row": rows} | {name: each[rows] for name, each in self._columns().items()}
+        caption = f"{len(self):,} rows in {len(self.representatives):,} groups"
+        return html_table(columns, zip(*columns.values(), strict=True), caption)
 
 
 def groups(

@@ -14,14 +14,12 @@ from tfidf_c._native.join import Vectors
 
 def apart(rows: Vectors, keys: Iterable[Any]) -> Vectors:
     """Return rows that score 0 wherever their keys differ."""
-    return _separated(rows, _listed("keys", keys, len(rows)))
+    return _separated(rows, listed("keys", keys, len(rows)))
 
 
 def both_apart(left: Vectors, right: Vectors, keys: Any) -> list[Vectors]:
     """Do as ``apart`` for two sets of rows, with a list of keys for each."""
-    if not isinstance(keys, tuple | list) or len(keys) != 2:
-        raise TypeError("keys must be two lists: (the left rows' keys, the right rows' keys)")
-    listed = _listed("keys[0]", keys[0], len(left)) + _listed("keys[1]", keys[1], len(right))
+    values = both_listed(keys, len(left), len(right))
     sides = left, right
     stacked = Vectors(
         np.concatenate([[0], *(np.diff(side.starts) for side in sides)]).cumsum(),
@@ -30,11 +28,18 @@ def both_apart(left: Vectors, right: Vectors, keys: Any) -> list[Vectors]:
         left.width,
         np.concatenate([side.squares for side in sides]),
     )
-    rows = _separated(stacked, listed)
+    rows = _separated(stacked, values)
     return [rows.slice(0, len(left)), rows.slice(len(left), len(rows))]
 
 
-def _listed(name: str, keys: Any, rows: int) -> list[Hashable]:
+def both_listed(keys: Any, left_rows: int, right_rows: int) -> list[Hashable]:
+    """Return the keys of two sides, end to end."""
+    if not isinstance(keys, tuple | list) or len(keys) != 2:
+        raise TypeError("keys must be two lists: (the left rows' keys, the right rows' keys)")
+    return listed("keys[0]", keys[0], left_rows) + listed("keys[1]", keys[1], right_rows)
+
+
+def listed(name: str, keys: Any, rows: int) -> list[Hashable]:
     not_a_list = isinstance(keys, str | bytes | Set | Mapping) or not isinstance(keys, Iterable)
     if not_a_list or len(getattr(keys, "shape", (rows,))) != 1:
         raise TypeError(
@@ -42,10 +47,10 @@ def _listed(name: str, keys: Any, rows: int) -> list[Hashable]:
             "to combine columns, zip them"
         )
     dates = isinstance(keys, np.ndarray) and keys.dtype.kind in "mM"
-    listed = _dates(keys) if dates else list(text_input.rows_of(keys))
-    if len(listed) != rows:
-        raise ValueError(f"{name} has {len(listed):,} values, but there are {rows:,} rows")
-    return listed
+    values = _dates(keys) if dates else list(text_input.rows_of(keys))
+    if len(values) != rows:
+        raise ValueError(f"{name} has {len(values):,} values, but there are {rows:,} rows")
+    return values
 
 
 def _dates(keys: Any) -> list[Hashable]:

@@ -1,0 +1,99 @@
+"""A table's cells as evidence: which columns count, and which cells say nothing."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_c._join import tables
+from tfidf_c._join.tables import Table
+
+Cells = dict[Hashable, list[str]]  # by column
+
+MOST_COLUMNS = 200
+
+_PLACEHOLDER = re.compile(
+    r"\W*(n/a|n\.a|(?-i:NA)|nan|null|nil|none|unknown|missing|tbd|not (available|applicable|given)"
+    r"|无|暂无|未知|不详)\W*",
+    re.IGNORECASE,
+)
+# Any other text is a placeholder if so many rows have it, if it is among a column's few commonest,
+# and if those are so many times as common as the next.
+_PLACEHOLDER_ROWS, _MOST_PLACEHOLDERS, _STANDS_OUT = 100, 3, 10
+
+_SERIAL, _SERIAL_ROWS = re.compile(r"[a-zA-Z_-]*\d[\w:./+-]*( [\d:.+]+)?", re.ASCII), 20
+
+_CODE = re.compile(r"(?<![\w./-])[a-z./-]*\d[\w./-]*", re.ASCII | re.IGNORECASE)
+_CODE_PUNCTUATION = str.maketrans("", "", "_./-")
+_NUMBER = re.compile(r"[$€£¥]?\s?(-?\d[\d,]{0,20}(?:\.\d+)?)\s?[$€£¥元]?")
+_SAMPLE = 200  # cells that show whether a column holds numbers
+
+
+def read(columns: Any, keys: Any, *sides: Table) -> list[Cells]:
+    """Return each table's cells in the named columns, or else in all but ``id`` and the keys."""
+    if isinstance(columns, Mapping):
+        raise TypeError("columns must be a list of names: their weights are learnt")
+    found, keyed = [], tables.key_columns(keys, *sides)
+    for side, table in enumerate(sides):
+        if columns is None:
+            others = set(table.names) - {pair[side] for pair in keyed}
+            names = [name for name in table.names if name in others and plain(name) != "id"]
+        else:
+            names = [pair[side] for pair in tables.listed(columns)]
+        if table.rows and not names:
+            raise ValueError(f"{table.role} has no column to compare, besides its id and keys")
+        if len(names) > MOST_COLUMNS:
+            raise ValueError(
+                f"{table.role} has {len(names):,} columns to compare, and the limit is "
+                f"{MOST_COLUMNS}: name those that identify a row"
+            )
+        found.append({name: _without_placeholders(table.texts(name)) for name in names})
+    return found
+
+
+def without_serials(cells: Cells) -> Cells:
+    """Leave out the columns of row numbers, UUIDs and timestamps, in which even copies differ."""
+
+    def is_serial(texts: list[str]) -> bool:
+        distinct = _SERIAL_ROWS <= len(texts) == len(set(texts))
+        return distinct and all(map(_SERIAL.fullmatch, texts))
+
+    return {name: texts for name, texts in cells.items() if not is_serial(texts)} or cells
+
+
+def plain(name: Hashable) -> str:
+    """Return a column's name without the case and punctuation that two tables may differ in."""
+    return "".join(filter(str.isalnum, str(name).casefold()))
+
+
+def _without_placeholders(texts: list[str]) -> list[str]:
+    counts = Counter(filter(None, texts))
+    blank = set(filter(_PLACEHOLDER.fullmatch, counts))
+    commonest = [*counts.most_common(_MOST_PLACEHOLDERS + 1), ("", 0)]
+    for at, (_, rows) in enumerate(commonest[:-1][:_MOST_PLACEHOLDERS]):
+        following = commonest[at + 1][1]
+        # With none following, these are the column's few categories, unless there is only one.
+        if rows >= max(_PLACEHOLDER_ROWS, _STANDS_OUT * following) and (following or not at):
+            blank.update(text for text, _ in commonest[: at + 1])
+    return ["" if text in blank else text for text in texts] if blank else texts
+
+
+def codes(text: str) -> str:
+    """Return the words that have a digit, such as years and model numbers, without punctuation."""
+    return " ".join(_CODE.findall(text)).translate(_CODE_PUNCTUATION)
+
+
+def numbers(texts: list[str]) -> NDArray[np.float64] | None:
+    """Return the size of each cell's number, or 0. None, unless most cells are numbers."""
+    filled = list(filter(None, texts))
+    sample = filled[:: len(filled) // _SAMPLE + 1]
+    if 2 * sum(map(bool, map(_NUMBER.fullmatch, sample))) <= len(sample):
+        return None
+    found = {text: _NUMBER.fullmatch(text) for text in set(texts)}
+    sizes = {text: abs(float(n[1].replace(",", ""))) if n else 0 for text, n in found.items()}
+    return np.fromiter(map(sizes.__getitem__, texts), np.float64, len(texts))

@@ -1,0 +1,180 @@
+"""What is known of a pair of rows. The rows of two tables are numbered as one, the left first."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_c._analysis import Analyzer
+from tfidf_c._counts.counting import count
+from tfidf_c._join import engine, inputs
+from tfidf_c._join.best import match_vectors
+from tfidf_c._join.keys import apart
+from tfidf_c._link import columns
+from tfidf_c._link.columns import Cells
+from tfidf_c._native.join import RowNumbers, Scores, Vectors
+
+CHARS, WORDS = Analyzer.chars(3), Analyzer(strip_accents=True, simplify=True)
+WHOLE_ROW = "(row)"  # stands for the columns, where two tables have none in common
+
+_CELL_START = 100  # characters that stand for a cell in its row, so that no description drowns it
+_AGREED = 10  # matches that each column starts with, so that a few real ones change little
+_EVEN_ROWS = 8  # added to a term's rows in each table, so that a rare term counts as evenly spread
+
+
+class Pairs(NamedTuple):
+    one: RowNumbers
+    other: RowNumbers
+
+    def take(self, chosen: Any) -> Pairs:
+        return Pairs(self.one[chosen], self.other[chosen])
+
+
+def distinct(*found: Pairs) -> Pairs:
+    """Return each pair of different rows once, the earlier row first, in order."""
+    one, other = (np.concatenate(rows).astype(np.int64) for rows in zip(*found, strict=True))
+    both = np.sort((np.minimum(one, other) << 32 | np.maximum(one, other))[one != other])
+    both = both[np.diff(both, prepend=-1) != 0]
+    return Pairs((both >> 32).astype(np.uint32), both.astype(np.uint32))
+
+
+class Feature(NamedTuple):
+    """A number for each pair. If it ``agrees``, more of it never speaks against a match."""
+
+    column: Hashable
+    values: NDArray[Any]
+    agrees: bool = True
+
+
+class Field:
+    """A text for each row, as vectors of log tf and IDF."""
+
+    def __init__(self, texts: list[str], analyzer: Analyzer, left_rows: int = 0) -> None:
+        tally = count(texts, analyzer.pipeline)
+        vectors = inputs.weighed(
+            tally, None, inputs.DEFAULT_WEIGHTING.replace(norm=None), tally.vocabulary
+        )
+        self.vectors = _evened(vectors, left_rows) if 0 < left_rows < len(texts) else vectors
+        self.filled = self.vectors.squares > 0
+
+    def cosine(self, pairs: Pairs) -> Scores:
+        return self.vectors.scores(self.vectors, pairs.one, pairs.other)
+
+    def in_both(self, pairs: Pairs) -> NDArray[np.bool_]:
+        return np.logical_and(self.filled[pairs.one], self.filled[pairs.other])
+
+
+def _evened(vectors: Vectors, left_rows: int) -> Vectors:
+    """Weigh down the terms that one table uses far more than the other, as its own style."""
+    sides = vectors.slice(0, left_rows), vectors.slice(left_rows, len(vectors))
+    filled = [np.count_nonzero(side.squares) + 1 for side in sides]
+    left, right = (
+        side.frequencies() * (min(filled) / rows) + _EVEN_ROWS
+        for side, rows in zip(sides, filled, strict=True)
+    )
+    values = vectors.values * _ratio(left, right)[vectors.columns]
+    return Vectors(vectors.starts, vectors.columns, values, vectors.width)
+
+
+def _ratio(one: Scores, other: Scores) -> Scores:
+    """Return the smaller over the larger, or 0 if either is."""
+    ratio: Scores = np.minimum(one, other) / np.maximum(np.maximum(one, other), 1e-300)
+    return ratio
+
+
+class Column:
+    """One column of a table, or a left and a right column end to end."""
+
+    def __init__(self, name: Hashable, texts: list[str], left_rows: int) -> None:
+        self.name, self._numbers = name, columns.numbers(texts)
+        self.chars, self._words = Field(texts, CHARS, left_rows), Field(texts, WORDS, left_rows)
+        # How surprising it is that two rows agree. One more row keeps a tiny table's above 0.
+        rows = np.unique([hash(text) for text in texts if text], return_counts=True)[1]
+        self.information = float(np.log((rows.sum() + 1) ** 2 / ((rows**2).sum() + 1)))
+
+    def similarity(self, pairs: Pairs) -> Scores:
+        return np.where(self.chars.in_both(pairs), self.chars.cosine(pairs), np.nan)
+
+    def features(self, pairs: Pairs) -> Iterator[Feature]:
+        """All are 0 where a cell is missing, which is thus no evidence."""
+        cosine, squares = self.chars.cosine(pairs), self.chars.vectors.squares
+        lengths = np.sqrt(_ratio(squares[pairs.one], squares[pairs.other]))
+        yield Feature(self.name, lengths > 0, agrees=False)
+        yield Feature(self.name, cosine)
+        yield Feature(self.name, cosine * cosine * cosine)  # near equality
+        yield Feature(self.name, _ratio(np.minimum(cosine, lengths), lengths))  # containment
+        yield Feature(self.name, self._words.cosine(pairs))
+        if self._numbers is not None:
+            ratio = _ratio(self._numbers[pairs.one], self._numbers[pairs.other])
+            yield Feature(self.name, ratio > 0, agrees=False)
+            yield Feature(self.name, ratio)
+
+
+class Evidence:
+    """The rows of one or two tables, each as a whole and, once compared, column by column."""
+
+    def __init__(self, tables: list[Cells], keys: list[Hashable] | None) -> None:
+        rows = [list(zip(*table.values(), strict=True)) for table in tables]
+        self._left_rows, self.rows = len(rows[0]), sum(map(len, rows))
+        self.sides = range(self._left_rows), range(self._left_rows, self.rows)
+        self._tables, self._keys = tables, keys
+        self.columns: list[Column] = []
+        whole = [" ".join(row) for side in rows for row in side]
+        self._starts = starts = [
+            text if len(text) <= _CELL_START else " ".join([cell[:_CELL_START] for cell in row])
+            for text, row in zip(whole, (row for side in rows for row in side), strict=True)
+        ]
+        self.chars = Field(starts, CHARS, self._left_rows)
+        self.words = Field(whole, WORDS, self._left_rows)
+        self.filled_rows = [max(self.chars.filled[side].sum(), 1) for side in self.sides]
+        codes = list(map(columns.codes, whole))
+        self._codes = [Field(codes, analyzer, self._left_rows) for analyzer in (WORDS, CHARS)]
+
+    def compare(self, names: list[tuple[Hashable, Hashable]]) -> None:
+        """Choose the columns, each by its name in the left table and in the right."""
+        for pair in names:
+            texts = [
+                t for table, name in zip(self._tables, pair, strict=False) for t in table[name]
+            ]
+            name = pair[0] if pair[0] == pair[1] else pair
+            self.columns.append(Column(name, texts, self._left_rows))
+        if not names:
+            self.columns.append(Column(WHOLE_ROW, self._starts, self._left_rows))
+
+    def nearest(self, field: Field, queries: NDArray[np.intp], among: range, k: int) -> Pairs:
+        """Return each query with its best ``k`` of some rows."""
+        vectors = field.vectors if self._keys is None else apart(field.vectors, self._keys)
+        found = match_vectors(
+            engine.take(vectors, queries), vectors.slice(among.start, among.stop), k
+        )
+        return Pairs(
+            queries[found.left].astype(np.uint32), (found.right + among.start).astype(np.uint32)
+        )
+
+    def features(self, pairs: Pairs) -> Iterator[Feature]:
+        for column in self.columns:
+            yield from column.features(pairs)
+        yield Feature(WHOLE_ROW, self._codes[0].in_both(pairs), agrees=False)
+        for field in self._codes:
+            yield Feature(WHOLE_ROW, field.cosine(pairs))
+
+    def discount_by(self, matches: Pairs) -> None:
+        """Count less, in likeness, the columns in which even these matches differ."""
+        for column in self.columns:
+            agreed, compared = column.chars.cosine(matches), column.chars.in_both(matches)
+            column.information *= (agreed.sum() + _AGREED) / (compared.sum() + _AGREED)
+
+    def likeness(self, pairs: Pairs) -> Scores:
+        """Return how alike rows are, from 0 to 1, before anything has been learnt.
+
+        It is the mean of the whole rows' cosine and the columns', each by its information. Where
+        the rows' codes agree less than that, it moves halfway to them.
+        """
+        agreed = sum(c.information * c.chars.cosine(pairs) for c in self.columns)
+        compared = sum(c.information * c.chars.in_both(pairs) for c in self.columns)
+        mean = (self.chars.cosine(pairs) + agreed / np.maximum(compared, 1e-300)) / 2
+        codes = sum(field.cosine(pairs) for field in self._codes) / len(self._codes)
+        return np.where(self._codes[0].in_both(pairs), np.minimum(mean, (mean + codes) / 2), mean)
