@@ -84,3 +84,7 @@ tfidf_status tfidf_keywords(const tfidf_tagged_texts *texts, const tfidf_weighti
 tfidf_status tfidf_summarize(const tfidf_tagged_texts *texts, const tfidf_weighting *weighting,
                              const double *idf, uint64_t most, const uint64_t *lengths,
                              uint64_t most_length, double *scores, bool *chosen);
+
+/* Gives each row of a listing the mean weight of its terms: 0 for none, and never less. */
+void tfidf_mean_weights(const double *weights, const uint32_t *ids, const int64_t *starts,
+                        uint64_t rows, double *means);

@@ -16,7 +16,7 @@
 #define NAMES_FROM 3     /* a max_words from which a whole name may be longer than that */
 #define LONGEST_NAME 6   /* words: a longer run of capitalised words is a title */
 
-#define RANKED_FIRST 64        /* phrases: enough for most lists, and quick to sort */
+#define RANKED_FIRST 32        /* phrases: enough for most lists, and quick to sort */
 #define KEYS_AT_ONCE (1 << 20) /* between two looks at whether the call is abandoned */
 
 typedef struct {

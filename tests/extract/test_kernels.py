@@ -3,10 +3,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from tfidf_c import Analyzer
 from tfidf_c._extract.idf import FORMULA
 from tfidf_c._extract.sentences import sentence_spans
 from tfidf_c._extract.tagger import taggers
-from tfidf_c._native.extract import Kind, Trait
+from tfidf_c._native.extract import Kind, Trait, mean_weights
 from tfidf_c.reference import extract as reference
 from tfidf_c.reference.extract_words import KINDS
 
@@ -89,11 +90,10 @@ def test_keywords_equal_the_reference(cpu_path, some, k, max_words, seed, langua
     assert tagged.keywords(FORMULA, idf, k, max_words) == (
         list(map(len, expected)),
         [
-            text[start:end]
+            (" ".join(text[start:end].split()), score)
             for text, own in zip(some, expected, strict=True)
-            for start, end, _ in own
+            for start, end, score in own
         ],
-        [score for own in expected for *_, score in own],
     )
 
 
@@ -106,6 +106,14 @@ def test_summaries_equal_the_reference(cpu_path, text, most, most_length, seed):
     found = tagged.summary(FORMULA, idf, [True] * len(breaks), *limits)
     expected = reference.summarize(tokens_of(tagged, 0, idf), breaks, *limits)
     assert dict(found) == pytest.approx(dict(expected), abs=1e-11)
+
+
+@given(st.lists(st.lists(st.sampled_from("abcd"))), st.lists(st.integers(-3, 9), min_size=4))
+def test_a_word_has_the_mean_weight_of_its_terms_and_never_less_than_none(rows, weights):
+    listing = Analyzer().pipeline.listing(list(map(" ".join, rows)))
+    weight = dict(zip("abcd", map(float, weights), strict=False))
+    found = mean_weights(np.array([weight[term] for term in listing.terms.tolist()]), listing)
+    assert found.tolist() == [max(sum(map(weight.get, row)) / (len(row) or 1), 0) for row in rows]
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def test_forgetting_spellings_changes_nothing(monkeypatch):
     monkeypatch.setattr(tagger, "_MOST_REMEMBERED", 4)
     tagger._cached_tagger.cache_clear()
     assert list(map(keywords, texts)) == expected
-    assert len(tagger.taggers(None, None)("")._remembered) <= 4
+    assert len(tagger.taggers(None, None)("")._remembered.grammar) <= 4
 
 
 def test_many_texts_are_their_own_corpus():

@@ -18,7 +18,7 @@ _FIELDS = struct.Struct(f"<{len(_CANDIDATES)}H")
 _KANA = re.compile(f"[{HIRAGANA}{KATAKANA}]")
 _HAN = re.compile(f"[{HAN}]")
 _HAN_PER_KANA = 4  # Japanese has fewer, and Chinese that quotes a Japanese name has more
-_CYRILLIC = re.compile("[а-я]")
+_KANA_OR_CYRILLIC = re.compile(f"[{HIRAGANA}{KATAKANA}а-я]")
 
 
 def is_latin(language: str) -> bool:
@@ -45,13 +45,14 @@ def language_of(text: str) -> str:
         starts = range(0, len(text), -(-len(text) // _WINDOWS))
         text = "\0".join([text[start : start + _WINDOW] for start in starts])
     plain = text.isascii()
-    kana = 0 if plain else len(_KANA.findall(text))
+    has_others = not plain and _KANA_OR_CYRILLIC.search(text)
+    kana = len(_KANA.findall(text)) if has_others else 0
     if kana and kana * _HAN_PER_KANA > len(_HAN.findall(text)):
         return "japanese"
     votes, known = _votes()
     total = sum(map(votes.__getitem__, known.intersection(text.split())))
     if not total:
-        return "russian" if not plain and _CYRILLIC.search(text) else "english"
+        return "russian" if has_others and not kana else "english"
     # Plain ASCII is one vote for English, so that "Los Angeles weather" is English.
     counts = _FIELDS.unpack((total + plain).to_bytes(_FIELDS.size, "little"))
     return _CANDIDATES[counts.index(max(counts))]

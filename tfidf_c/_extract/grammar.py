@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from typing import NamedTuple
 
 from tfidf_c._analysis import Analyzer, chinese
 from tfidf_c._analysis.compiling import stemmer_of, stop_words_of
@@ -13,8 +14,6 @@ from tfidf_c._extract import languages
 from tfidf_c._extract.scripts import HAN, HIRAGANA, KATAKANA, SOUTHEAST_ASIAN
 from tfidf_c._native.extract import Kind, Trait
 from tfidf_c._native.strings import decode, encode
-
-Entry = tuple[str, int]  # a stem, and a kind with its traits
 
 _KIND_OF_ENDING: dict[int | None, int] = {1: Kind.VERB, 2: Kind.WEAK, 3: Kind.MODIFIER}  # by group
 _LONGEST_ACRONYM = 3  # that is also a stop word; longer ones in capitals are nearly always stress
@@ -28,6 +27,13 @@ _CHINESE_DETERMINERS = "每该該这這此各"
 _CHINESE_GRAMMAR = re.compile(
     "[的了着之是在于於为為与與及和或以其该該这這此每各本很太不也都就将將被把一二两兩三四五六七八九十]"
 )
+
+
+class Tags(NamedTuple):
+    """By spelling."""
+
+    grammar: dict[str, int]  # a kind with its traits
+    stems: dict[str, str]  # only those that are not the spelling itself
 
 
 class Grammar:
@@ -64,35 +70,38 @@ class Grammar:
             for word in analyzer.fold(words).split():
                 self._traits[word] |= trait
 
-    def entries(self, spellings: Iterable[str]) -> dict[str, Entry]:
-        found, han, others = {}, [], []
+    def tags(self, spellings: Iterable[str]) -> Tags:
+        grammar, han, others = {}, [], []
         for spelling in spellings:
             if spelling in self._listed:
-                found[spelling] = spelling, self._listed[spelling] | self._traits_of(spelling)
+                grammar[spelling] = self._listed[spelling] | self._traits_of(spelling)
             elif spelling.isnumeric():  # in Han numerals too
-                found[spelling] = spelling, Kind.NUMBER
+                grammar[spelling] = Kind.NUMBER
             elif spelling.isascii() or not _HAN.fullmatch(spelling):
                 others.append(spelling)
             elif self._japanese:
-                found[spelling] = spelling, Trait.UNIT | (Kind.WEAK if len(spelling) == 1 else 0)
+                grammar[spelling] = Trait.UNIT | (Kind.WEAK if len(spelling) == 1 else 0)
             else:
                 han.append(spelling)
         for word, tag in zip(han, chinese.parts_of_speech(han) if han else (), strict=True):
             if word[0] in _CHINESE_DETERMINERS or (tag == "x" and _CHINESE_GRAMMAR.search(word)):
                 tag = "d"
-            found[word] = word, _of_tag(tag, len(word) == 1) | self._traits.get(word, 0)
-        stems: Iterable[str] = others
+            grammar[word] = _of_tag(tag, len(word) == 1) | self._traits.get(word, 0)
+        found: Iterable[str] = others
         if self._stem and others:
-            stems = map(decode, self._stem(list(map(encode, others))))
-        for spelling, stem in zip(others, stems, strict=True):
-            grammar = self._traits_of(spelling)
+            found = map(decode, self._stem(list(map(encode, others))))
+        stems = {}
+        for spelling, stem in zip(others, found, strict=True):
+            own = self._traits_of(spelling)
             if not (spelling.isascii() and spelling.isalpha()):
-                grammar |= _of_characters(spelling)
+                own |= _of_characters(spelling)
             # The stemmer knows an ending from a root: "used" and "quickly", not "speed".
-            if not grammar & Kind.BITS and (ending := self._ending(spelling, len(stem))):
-                grammar |= _KIND_OF_ENDING[ending.lastindex]
-            found[spelling] = stem, grammar
-        return found
+            if not own & Kind.BITS and (ending := self._ending(spelling, len(stem))):
+                own |= _KIND_OF_ENDING[ending.lastindex]
+            grammar[spelling] = own
+            if stem != spelling:
+                stems[spelling] = stem
+        return Tags(grammar, stems)
 
     def _traits_of(self, spelling: str) -> int:
         traits = self._traits.get(spelling, 0) | self._everywhere

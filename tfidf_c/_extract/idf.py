@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._extract.tokens import as_written
-from tfidf_c._native.extract import TaggedTexts
+from tfidf_c._native.extract import TaggedTexts, mean_weights
 from tfidf_c._native.strings import Strings, Table
 from tfidf_c._search import Index, snapshot_of
 from tfidf_c._vectorize import Vectorizer
@@ -54,12 +54,8 @@ class ModelIdf:
         words = texts.tokens.spellings if alike else _first_written(texts)
         rows = [[word] for word in words] if self.analyzer.tokens == "given" else words
         listing = self._pipeline.listing(rows)
-        idf = self._formula.idf(*self._frequencies(listing.terms))
-        counts = listing.starts[1:] - listing.starts[:-1]
-        sums = np.bincount(np.arange(len(words)).repeat(counts), idf.take(listing.ids), len(words))
         # A word that the model stops has no weight, and nor has one of negative IDF.
-        means: NDArray[np.float64] = np.maximum(sums / np.maximum(counts, 1), 0)
-        return means
+        return mean_weights(self._formula.idf(*self._frequencies(listing.terms)), listing)
 
 
 def _first_written(texts: TaggedTexts) -> list[str]:

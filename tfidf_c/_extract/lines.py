@@ -21,8 +21,8 @@ _LONGEST_ENDING = 24  # characters, from a stop to the end of the notes after it
 LIST_MARK = re.compile(r"(?:[-*+•‣◦]|#+|\d{1,2}[.)]|[a-h]\))\s|\||```|~~~|\d{1,2}、|[-=~*_]{3,}$")
 FENCES = "```", "~~~"
 MARKUP = re.compile(r"#{1,6} |\||```|~~~")
-# A letter but no word, or a relation, or an equation's number.
-_FORMULA = re.compile(rf"(?!.*[{UNSPACED}])(?:(?!.*[^\W\d]{{3}}).*[^\W\d_]|.+ [=≤≥≈] |\(\d+\)$)")
+_WORD = re.compile(rf"[^\W\d]{{3}}|[{UNSPACED}]")
+_FORMULA = re.compile(r"[^\W\d_]|^\(\d+\)$")  # in a line with no word: a letter, or its number
 _LONGEST_FORMULA = 80
 
 WIDE = re.compile("[\u3001-\u9fff]+")  # characters that take two columns, and no space between
@@ -50,7 +50,7 @@ def line_breaks(text: str) -> Sequence[int]:
             if not last or LIST_MARK.match(line) or MARKUP.match(last):
                 goes_on = False
             else:
-                wrapped = _is_wrapped(before, above, line, narrowest, goes_on)
+                wrapped = bool(above) and _is_wrapped(before, above, line, narrowest, goes_on)
                 goes_on = wrapped or _formula_joins(last, line)
             if not goes_on:
                 breaks.append(position)
@@ -77,7 +77,7 @@ def is_finished(line: str) -> bool:
 
 
 def _is_wrapped(before: str, above: str, line: str, narrowest: int, in_prose: bool) -> bool:
-    if not 0 < len(above) <= _WIDEST_WRAP or above[0] == "#" or LIST_MARK.fullmatch(above):
+    if len(above) > _WIDEST_WRAP or above[0] == "#" or LIST_MARK.fullmatch(above):
         return False
     if line[0].islower() or above[-1] in ".,，、-" or above.rsplit(None, 1)[-1] in _FUNCTION_WORDS:
         return True
@@ -97,13 +97,20 @@ def _is_wrapped(before: str, above: str, line: str, narrowest: int, in_prose: bo
 
 def _formula_joins(last: str, line: str) -> bool:
     """Whether one of two lines is a formula that is set apart, in a sentence with the other."""
-    if len(line) <= _LONGEST_FORMULA and _FORMULA.match(line):
+    if _is_formula(line):
         return not is_finished(last)
-    goes_on = line[0].islower() or line[0] in ",.;"
-    return goes_on and len(last) <= _LONGEST_FORMULA and _FORMULA.match(last) is not None
+    return (line[0].islower() or line[0] in ",.;") and _is_formula(last)
+
+
+def _is_formula(line: str) -> bool:
+    if len(line) > _LONGEST_FORMULA:
+        return False
+    if _WORD.search(line):
+        return " = " in line and not WIDE.search(line)
+    return _FORMULA.search(line) is not None
 
 
 def _width(line: str) -> int:
-    if line.isascii():
+    if line.isascii() or not WIDE.search(line):
         return len(line)
-    return len(line) + len("".join(WIDE.findall(line, 0, _WIDEST_WRAP)))
+    return (len(line) + len(line.encode("utf-8", "replace"))) // 2  # a wide character has 3 bytes

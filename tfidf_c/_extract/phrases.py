@@ -102,10 +102,9 @@ def keywords(
     model_idf = None if model is None else ModelIdf(model)
 
     def extract(tagged: TaggedTexts, idf: NDArray[np.float64] | None) -> list[list[Keyword]]:
-        found = tagged.keywords(FORMULA, idf, k, max_words)
-        terms = map(" ".join, map(str.split, found.written))
-        best = untracked_list(map(_keyword, zip(terms, found.scores, strict=True)))
-        return [best[start:end] for start, end in pairwise(accumulate(found.counts, initial=0))]
+        counts, found = tagged.keywords(FORMULA, idf, k, max_words)
+        best = untracked_list(map(_keyword, found))
+        return [best[start:end] for start, end in pairwise(accumulate(counts, initial=0))]
 
     def read(tagger: Tagger, texts: list[str]) -> TaggedTexts:
         # Sentences matter here only as the ends of phrases, and punctuation ends those anyway.

@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache, partial
-from itertools import chain, compress, count
-from operator import itemgetter, not_
-from typing import Any
+from itertools import chain, count, filterfalse
 
 import numpy as np
 
@@ -16,7 +14,7 @@ from tfidf_c._analysis.stop_words import STOP_LISTS
 from tfidf_c._base import checks, text_input
 from tfidf_c._extract import languages, scripts, tokens
 from tfidf_c._extract.detection import is_latin, language_of
-from tfidf_c._extract.grammar import Entry, Grammar, stop_phrases
+from tfidf_c._extract.grammar import Grammar, Tags, stop_phrases
 from tfidf_c._native.extract import TaggedTexts, Tokens
 
 # No stop list can hold these without losing the verb "won" or the noun "haven".
@@ -24,7 +22,9 @@ _NEGATION = re.compile(r"(?:[Ww]on|[Hh]aven|[Aa]in|shan|mustn|needn)['’]t")
 _ADDRESS = re.compile(r"(?:https?://|ftp://|www\.)[\w\-.~:/?#@!$&*+,;=%]+", re.ASCII)
 _MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 # jieba does not see a number, so it would join its measure word to what follows: 部手机, 年入.
-_MEASURE = re.compile(rf"(\d)([万亿千萬億多余餘]*(?:{'|'.join(languages.CHINESE_MEASURES)}))")
+_MEASURE = re.compile(
+    rf"([0-9０-９])([万亿千萬億多余餘]*(?:{'|'.join(languages.CHINESE_MEASURES)}))"
+)
 
 # The scripts that no dictionary cuts, so that a run of one is a word. Han is one only in Japanese.
 _RUN_SCRIPTS = scripts.HIRAGANA, scripts.KATAKANA, scripts.HANGUL, scripts.SOUTHEAST_ASIAN
@@ -35,9 +35,8 @@ _THAI_FUNCTION_WORD = "(?<![เแโใไั])(?:{})(?![ะ-ฺๅ็-๎])".f
 )
 _LONGEST_LONE_RUN = 6  # characters of Thai between spaces: more are a sentence, or may be
 
-# What is remembered between calls: more spares time on varied text, and holds more memory.
-_MOST_REMEMBERED = 100_000
-_LONGEST_REMEMBERED = 40
+# Characters of spellings kept between calls: more spare time on varied text, and hold more memory.
+_MOST_REMEMBERED = 500_000
 _LEARNT_AT_ONCE = 20_000  # spellings, so that Ctrl-C is noticed
 
 
@@ -68,7 +67,7 @@ class Tagger:
         run_scripts = _RUN_SCRIPTS if self.cuts_chinese else (*_RUN_SCRIPTS, scripts.HAN)
         self._run_script = re.compile("|".join(f"([{it}]+)" for it in run_scripts)).fullmatch
         self._has_run = re.compile(f"[{''.join(run_scripts)}]").search
-        self._remembered: dict[str, Entry] = {}
+        self._remembered, self._characters = Tags({}, {}), 0
 
     def read(
         self, texts: Sequence[str], breaks: Sequence[Sequence[int]], whole_words: bool = True
@@ -90,11 +89,16 @@ class Tagger:
 
     def tags(self, spellings: list[str]) -> tuple[list[str], list[int]]:
         """Return each spelling's stem, and each one's kind with its traits."""
-        entries: list[Any] = list(map(self._remembered.get, spellings))
-        if not all(entries):
-            new = self._learn(list(compress(spellings, map(not_, entries))))
-            entries = list(map(new.get, spellings, entries))
-        return list(map(itemgetter(0), entries)), list(map(itemgetter(1), entries))
+        grammar, stems = self._remembered
+        new = list(filterfalse(grammar.__contains__, spellings))
+        for start in range(0, len(new), _LEARNT_AT_ONCE):
+            learnt = self._grammar.tags(new[start : start + _LEARNT_AT_ONCE])
+            stems |= learnt.stems  # first, since another thread goes by the grammar
+            grammar |= learnt.grammar
+        self._characters += sum(map(len, new))
+        if self._characters > _MOST_REMEMBERED:
+            self._remembered, self._characters = Tags({}, {}), 0
+        return list(map(stems.get, spellings, spellings)), list(map(grammar.__getitem__, spellings))
 
     def _tokens(self, texts: Sequence[str], whole_words: bool) -> Tokens:
         texts = list(map(self._blanked, texts))
@@ -130,16 +134,6 @@ class Tagger:
             return run[0]
         words, stopped = re.subn(_THAI_FUNCTION_WORD, _blank, run[0])
         return words if stopped or len(words) <= _LONGEST_LONE_RUN else _blank(run)
-
-    def _learn(self, spellings: list[str]) -> dict[str, Entry]:
-        new: dict[str, Entry] = {}
-        for start in range(0, len(spellings), _LEARNT_AT_ONCE):
-            new |= self._grammar.entries(spellings[start : start + _LEARNT_AT_ONCE])
-        if len(self._remembered) + len(new) > _MOST_REMEMBERED:
-            self._remembered = {}
-        if len(new) <= _MOST_REMEMBERED:
-            self._remembered |= {it: new[it] for it in new if len(it) <= _LONGEST_REMEMBERED}
-        return new
 
 
 def _blank(found: re.Match[str]) -> str:

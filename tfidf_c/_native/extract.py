@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._native.base import SEED, check, ffi, lib, pointer
+from tfidf_c._native.counter import Listing
 from tfidf_c._native.weight import Formula
 
 
@@ -33,15 +35,7 @@ Trait = _Constants("TFIDF_TRAIT_")
 
 _LONG_CALL = 200_000  # tokens or characters: from here, a call may be long enough to delay Ctrl-C
 NO_LIMIT = 2**63
-_KEYWORD = np.dtype([("start", np.uint64), ("end", np.uint64), ("score", np.float64)])
-
-
-class Phrases(NamedTuple):
-    """The best phrases of some texts, end to end, in columns: tuples cost more than C does."""
-
-    counts: list[int]  # by text
-    written: list[str]
-    scores: list[float]
+_KEYWORD = struct.Struct("QQd")
 
 
 class Tokens(NamedTuple):
@@ -109,24 +103,21 @@ class TaggedTexts:
 
     def keywords(
         self, formula: Formula, idf: NDArray[np.float64] | None, k: int, max_words: int
-    ) -> Phrases:
-        """Return each text's best phrases, as it writes them."""
+    ) -> tuple[list[int], list[tuple[str, float]]]:
+        """Return how many phrases each text has, and them all with their scores, end to end."""
         joined = "".join(self.texts)
         texts, phrases = len(self.texts), len(self.tokens.ids) * (max_words + 1)
         most = min(k, phrases)
-        found = np.empty(min(most * texts, phrases), _KEYWORD)
+        found = ffi.new("tfidf_keyword[]", min(most * texts, phrases))
         counts = ffi.new("uint64_t[]", texts)
-        out = ffi.from_buffer("tfidf_keyword[]", found)
         characters = bytearray()
         for at in range(0, len(joined), _LONG_CALL):
             characters += joined[at : at + _LONG_CALL].encode("utf-32-le", "surrogatepass")
         settings = formula.c, pointer(idf), max_words, SEED, most
-        self._call(lib.tfidf_keywords, characters, *settings, out, counts)
+        self._call(lib.tfidf_keywords, characters, *settings, found, counts)
         counts = list(counts)
-        found = found[: sum(counts)]
-        places = zip(found["start"].tolist(), found["end"].tolist(), strict=True)
-        written = [joined[start:end] for start, end in places]
-        return Phrases(counts, written, found["score"].tolist())
+        best = _KEYWORD.iter_unpack(ffi.buffer(found, _KEYWORD.size * sum(counts)))
+        return counts, [(" ".join(joined[start:end].split()), score) for start, end, score in best]
 
     def summary(
         self,
@@ -144,6 +135,13 @@ class TaggedTexts:
         arguments = formula.c, pointer(idf), *limits, pointer(scores), pointer(chosen)
         self._call(lib.tfidf_summarize, b"", *arguments)  # it reads no characters
         return list(zip(chosen.nonzero()[0].tolist(), scores[chosen].tolist(), strict=True))
+
+
+def mean_weights(weights: NDArray[np.float64], listing: Listing) -> NDArray[np.float64]:
+    means = np.empty(len(listing.starts) - 1)
+    arrays = pointer(weights), pointer(listing.ids), pointer(listing.starts)
+    lib.tfidf_mean_weights(*arrays, len(means), pointer(means))
+    return means
 
 
 def _aside(call: Callable[[], int]) -> int:
