@@ -78,6 +78,7 @@ def test_unreadable_files_in_a_folder_are_named_and_skipped(
 ):
     if pooled:
         monkeypatch.setattr(extraction, "POOLED_BYTES", 0)
+        monkeypatch.setattr(extraction, "BATCH_BYTES", 100)
         monkeypatch.setattr(threads, "get_threads", lambda: 2)
     bad = [
         write("n/damaged.pdf", "%PDF-1.4 oak"),

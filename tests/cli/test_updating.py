@@ -34,9 +34,9 @@ def notes(run, write):
 def files_read(monkeypatch):
     paths, attempt = [], extraction._attempt
 
-    def recorded(file, settings):
+    def recorded(file, *rest):
         paths.append(file.path)
-        return attempt(file, settings)
+        return attempt(file, *rest)
 
     monkeypatch.setattr(extraction, "_attempt", recorded)
     return paths

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import tfidf_c
 from tfidf_c._cli.cells import as_prose, as_record, as_text, as_texts
 from tfidf_c._cli.reading import Documents
-from tfidf_c._cli.reading.extraction import PAGE_BREAK
+from tfidf_c._cli.reading.extraction import PAGE_BREAK, Spans, passages_of
 from tfidf_c._cli.reading.layout import find_name, folded
 
 # The command line's own metadata.
@@ -32,6 +32,11 @@ class Entries(NamedTuple):
     texts: list[Any]
     ids: list[str]
     metadata: list[dict[str, Any]]
+
+    def extend(self, more: Entries) -> None:
+        self.texts.extend(more.texts)
+        self.ids.extend(more.ids)
+        self.metadata.extend(more.metadata)
 
     def chosen(self, flags: list[bool]) -> Entries:
         return Entries._make(list(compress(column, flags)) for column in self)
@@ -77,17 +82,18 @@ def entries_of(
     return Entries(texts, list(documents.ids), metadata)
 
 
-def in_passages(entries: Entries, words: int) -> Entries:
-    """Cut each entry up. The first passage keeps the id, and the next are ``id#2`` and so on."""
+def in_passages(entries: Entries, words: int, found: Spans | None) -> Entries:
+    """Cut each entry up, where it was ``found`` to divide if it is alone. The first passage keeps
+    the id, and the next are ``id#2`` and so on."""
     cut = Entries([], [], [])
     for text, id, metadata in zip(*entries, strict=True):
-        passages = tfidf_c.passages(text, words)
+        passages = passages_of(text, words) if found is None else found
         shared = metadata | {DOCUMENT: id} if len(passages) > 1 else metadata
         done = 0
-        for number, passage in enumerate(passages or [tfidf_c.Passage(text, 0, 0)], 1):
-            shared = shared | place_in(text, done, passage.start, shared)
-            done = passage.start
-            cut.texts.append(passage.text)
+        for number, (start, end) in enumerate(passages or [(0, 0)], 1):
+            shared = shared | place_in(text, done, start, shared)
+            done = start
+            cut.texts.append(text[start:end])
             cut.ids.append(f"{id}#{number}" if number > 1 else id)
             cut.metadata.append(shared)
     return cut

@@ -45,8 +45,9 @@ class Update:
     def run(self) -> None:
         steps = self._plan.steps
         changed = {file: step.source.name for file, step in steps.items() if not step.is_current}
+        words = {file: steps[file].source.passages for file in changed}
         with progress_bar("Indexing") as progress:
-            for done, (file, pieces) in enumerate(self._inputs.by_file(changed)):
+            for done, (file, pieces) in enumerate(self._inputs.by_file(changed, words=words)):
                 for _ in self._read(steps[file], pieces):
                     if len(changed) > 1:
                         progress(done, len(changed))
@@ -75,25 +76,21 @@ class Update:
             step.has_text = step.has_text or any(map(str.strip, documents.texts))
             entries = entries_of(documents, own, source.store, self._index.fields)
             if source.passages:
-                entries = in_passages(entries, source.passages)
+                entries = in_passages(entries, source.passages, documents.passages)
             self._claim(step, entries.ids, size)
             if self._was_empty:
                 self.counts["added"] += len(documents.ids)
-                self._enqueue(entries)
+                self._queue.extend(entries)
             else:
                 new = [self._is_new(step, *entry) for entry in zip(*entries, strict=True)]
-                self._enqueue(entries.chosen(new))
+                self._queue.extend(entries.chosen(new))
             self._queued_characters += sum(map(len, documents.texts))
             size, last = size + len(entries.ids), entries.last()
             yield
         if last and step.stamp and step.has_text:
             last.metadata[0][STAMP] = f"{step.stamp}:{size}"
             if self._queue.ids[-1:] != last.ids:
-                self._enqueue(last)
-
-    def _enqueue(self, entries: Entries) -> None:
-        for queued, more in zip(self._queue, entries, strict=True):
-            queued += more
+                self._queue.extend(last)
 
     def _flush(self) -> None:
         if self._queue.ids:

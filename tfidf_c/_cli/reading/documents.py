@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from itertools import compress
 from typing import Any, NamedTuple
 
 from tfidf_c._cli.cells import Column, as_prose, as_text, as_texts, distinct_names
 from tfidf_c._cli.feedback import counted, listed, note, note_skipped, progress_bar
-from tfidf_c._cli.reading.extraction import extracted
+from tfidf_c._cli.reading.extraction import Spans, extracted
 from tfidf_c._cli.reading.files import File, find_files
 from tfidf_c._cli.reading.grid import Piece, in_pieces
 from tfidf_c._cli.reading.layout import choose_columns, filled, folded
@@ -30,6 +30,7 @@ class Documents(NamedTuple):
     columns: dict[str, Column]  # the input's own, after one of ids if it had none
     roles: set[str]  # the columns that the ids and texts came from
     own_ids: bool = False  # whether the ids are a table's, and not made of the file's name
+    passages: Spans | None = None  # of a lone document, if they were asked for
 
 
 class Inputs:
@@ -63,14 +64,14 @@ class Inputs:
             yield from pieces
 
     def by_file(
-        self, names: dict[File, str], alone: bool = False
+        self, names: dict[File, str], alone: bool = False, words: Mapping[File, int] | None = None
     ) -> Iterator[tuple[File, Iterator[Documents]]]:
         """Read some of the files, making ids of these names. Of a folder's files, skip the binary
-        ones, and name those whose text cannot be had."""
+        ones, and name those whose text cannot be had. ``words`` asks for a file's passages."""
         binary = [file.path for file in names if self.is_binary(file)]
         note_skipped({"binary file": binary} if binary else {})
         files = [file for file in names if not self.is_binary(file)]
-        whole = [file for file in files if self._is_whole(file)]
+        whole = {file: words[file] if words else 0 for file in files if self._is_whole(file)}
         failures: dict[str, list[str]] = {}
         with closing(extracted(whole, self.settings)) as texts:
             for file in files:
@@ -85,9 +86,10 @@ class Inputs:
                         raise ValueError(f"{file.path}: {cause}")
                     failures.setdefault(cause, []).append(file.path)
                 elif self.settings.lines:
-                    yield file, _numbered_lines(text.splitlines(), prefix)
+                    yield file, _numbered_lines(text.whole.splitlines(), prefix)
                 else:
-                    yield file, iter([_plain([names[file]], [text])])
+                    document = _plain([names[file]], [text.whole])
+                    yield file, iter([document._replace(passages=text.passages)])
         for cause, paths in failures.items():
             note(f"Skipped {listed(paths, NAMED_FAILURES)}: {cause}")
         if failures and sum(map(len, failures.values())) + len(binary) == len(self.files):

@@ -7,9 +7,10 @@ import os
 import re
 import signal
 import threading
-from collections.abc import Generator, Sequence
-from functools import partial
+from collections.abc import Generator, Mapping
+from typing import NamedTuple
 
+import tfidf_c
 from tfidf_c._cli.feedback import import_extra, read_by_library
 from tfidf_c._cli.reading.files import File, suffix_of
 from tfidf_c._cli.reading.opening import (
@@ -21,8 +22,11 @@ from tfidf_c._cli.reading.opening import (
 )
 from tfidf_c._cli.reading.settings import InputOptions
 
+Spans = list[tuple[int, int]]
+
 PAGE_BREAK = "\f"
 POOLED_BYTES = 1 << 20  # less than this is extracted before other processes could start
+BATCH_BYTES = 1 << 17  # go to a worker at a time: fewer messages, against a less even end
 
 _NOT_TEXT = ["script", "style", "template", "noscript", "rt", "rp"]
 _BLOCKS = (
@@ -38,36 +42,60 @@ _MANUAL_TITLE = re.compile(r"^\.(TH|Dd) ", re.MULTILINE)
 _ROFF = re.compile(r"""(?m)^[.']\\".*|^\.[A-Za-z]{1,2}\b ?|\\f(\[\w*]|\(..|.)|\\[&%:,/|^]""")
 
 
-def extracted(files: Sequence[File], settings: InputOptions) -> Generator[str | Exception]:
-    """Yield each file's text, or why it has none. Much work is shared among the cores."""
+class Text(NamedTuple):
+    whole: str
+    passages: Spans | None
+
+
+def passages_of(text: str, words: int) -> Spans:
+    return [(passage.start, passage.end) for passage in tfidf_c.passages(text, words)]
+
+
+def extracted(files: Mapping[File, int], settings: InputOptions) -> Generator[Text | Exception]:
+    """Yield each file's text, cut into passages of so many words unless that is 0, or else why it
+    has none. Much work is shared among the cores."""
     from tfidf_c._base.threads import get_threads
 
-    attempt = partial(_attempt, settings=settings)
-    hard = [file for file in files if file.format != "text" and _size(file)]
-    workers = min(get_threads(), len(hard))
-    if workers < 2 or sum(map(_size, hard)) < POOLED_BYTES:
-        yield from map(attempt, files)
+    sizes = {file: _size(file) for file, words in files.items() if words or file.format != "text"}
+    batches = _batches({file: files[file] for file in sizes if sizes[file]}, sizes)
+    workers = min(get_threads(), len(batches))
+    if workers < 2 or sum(sizes.values()) < POOLED_BYTES:
+        yield from (_attempt(file, words, settings) for file, words in files.items())
         return
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     # PDFium cannot be shared by threads, and a forked process would hold the index's lock.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-    started = {file: pool.submit(attempt, file._replace(path=file.place)) for file in hard}
+    futures = ((batch, pool.submit(_attempts, batch, settings)) for batch in batches)
+    started = {file: future for batch, future in futures for file in batch}
     try:
-        for file in files:
-            try:
-                yield started.pop(file).result() if file in started else attempt(file)
-            except BrokenProcessPool:
-                raise ValueError(
-                    f"{file.path}: reading it, or a file soon after it, crashed; "
-                    "--exclude leaves a file out"
-                ) from None
+        for file, words in files.items():
+            yield (
+                started.pop(file).result()[file]
+                if file in started
+                else _attempt(file, words, settings)
+            )
+    except BrokenProcessPool:
+        raise ValueError(
+            f"reading {file.path}, or a file near it, crashed; --exclude leaves a file out"
+        ) from None
     finally:
-        if started:
-            for worker in multiprocessing.active_children():
-                worker.kill()
+        for worker in multiprocessing.active_children():  # any that are busy are not needed
+            worker.kill()
         pool.shutdown(cancel_futures=True)
+
+
+def _batches(files: dict[File, int], sizes: dict[File, int]) -> list[dict[File, int]]:
+    batches: list[dict[File, int]] = []
+    room = 0
+    for file, words in files.items():
+        if sizes[file] > room:
+            batches.append({})
+            room = BATCH_BYTES
+        batches[-1][file] = words
+        room -= sizes[file]
+    return batches
 
 
 def _size(file: File) -> int:
@@ -88,15 +116,23 @@ def _start_worker() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _attempt(file: File, settings: InputOptions) -> str | Exception:
+def _attempts(files: dict[File, int], settings: InputOptions) -> dict[File, Text | Exception]:
+    """Read by place: /dev/stdin, for one, means another file in a worker."""
+    return {
+        it: _attempt(it._replace(path=it.place), words, settings) for it, words in files.items()
+    }
+
+
+def _attempt(file: File, words: int, settings: InputOptions) -> Text | Exception:
     read = {"text": decoded, "pdf": _pdf, "docx": _docx, "html": _html}[file.format]
     try:
         with open_bytes(file.path) as stream:
             text = read(stream, settings)
     except (OSError, ValueError) as error:
         return error
-    is_manual = suffix_of(file.path)[1:2].isdigit() and _MANUAL_TITLE.search(text)
-    return _ROFF.sub("", text).replace("\\-", "-") if is_manual else text
+    if suffix_of(file.path)[1:2].isdigit() and _MANUAL_TITLE.search(text):
+        text = _ROFF.sub("", text).replace("\\-", "-")
+    return Text(text, passages_of(text, words) if words else None)
 
 
 def _pdf(file: io.BufferedReader, settings: InputOptions) -> str:
