@@ -2,28 +2,75 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import click
 
 import tfidf_c
 from tfidf_c._cli import options
-from tfidf_c._cli.cells import Column, repeated
-from tfidf_c._cli.feedback import counted, listed, note, progress_bar
-from tfidf_c._cli.reading import ID_ADVICE, Reader, Settings
-from tfidf_c._cli.writing import Output, scores
+from tfidf_c._cli.commands import tables
+from tfidf_c._cli.feedback import counted, note, progress_bar
+from tfidf_c._cli.reading import InputOptions, Inputs
+from tfidf_c._cli.reading.layout import folded
+from tfidf_c._cli.writing import Output
+
+BANDS = 1, 0.9, 0.7, 0.5, 0.3, 0  # of the scores that match reports without a threshold
+
+
+def _weights(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, float]:
+    weights = {}
+    for each in given:
+        name, _, weight = each.rpartition("=")
+        if not name:
+            raise click.BadParameter("it must be a column and its weight, as in name=3")
+        weights[name] = click.FloatRange(0).convert(weight, option, context)
+    return weights
+
+
+_weight_option = click.option(
+    "--weight",
+    metavar="COLUMN=N",
+    multiple=True,
+    callback=_weights,
+    help="Compare each column on its own, with this weight. Any other --column has 1.",
+)
+
+_measure_option = click.option(
+    "--measure",
+    type=click.Choice(["cosine", "jaccard", "containment"]),
+    default="cosine",
+    help="The cosine of the weights, or the share of all terms, or of one row's, that both have.",
+)
+
+
+def _with_weighted(settings: InputOptions, weights: dict[str, float]) -> InputOptions:
+    """Add the weighted columns to those of --column."""
+    typed = set(map(folded, settings.column))
+    added = (name for name in weights if folded(name) not in typed)
+    return settings._replace(column=(*settings.column, *added))
+
+
+def _each_weight(settings: InputOptions, weights: dict[str, float]) -> list[float]:
+    by_name = {folded(name): weight for name, weight in weights.items()}
+    return [by_name.get(folded(name), 1) for name in settings.column]
 
 
 @click.command(short_help="Group the rows or files that are near-duplicates.")
 @options.inputs
-@options.threshold_option(0.8, "The least cosine of a row with its group's first.")
+@options.threshold_option(0.8, "The least score of a row with its group's first.")
+@_measure_option
 @click.option(
-    "--show",
-    type=click.Choice(["all", "duplicates", "unique"]),
-    default="all",
-    help="Give every row, the groups of two or more together, or each group's first row.",
+    "--linkage",
+    type=click.Choice(["center", "connected"]),
+    default="center",
+    help="Group rows around a first row, or let any chain of like rows make one group.",
 )
+@_weight_option
+@tables.key_option
+@tables.show_option
 @options.reading_options
 @options.analysis_options
 @options.weighting_option
@@ -31,8 +78,12 @@ from tfidf_c._cli.writing import Output, scores
 def dedupe(
     inputs: tuple[str, ...],
     threshold: float,
+    measure: str,
+    linkage: str,
+    weight: dict[str, float],
+    key: tuple[str, ...],
     show: str,
-    settings: Settings,
+    settings: InputOptions,
     analysis: options.Analysis,
     weighting: tfidf_c.TfIdf | tfidf_c.BM25 | None,
     output: Output,
@@ -40,63 +91,49 @@ def dedupe(
     """Group near-duplicates. Each row gains its group, which is the id of that group's first row,
     and its score against that row.
 
-    Texts are compared by words. For names and addresses, --by chars forgives typos.
+    Texts are compared by words. For names and addresses, --by chars forgives typos, and the
+    command resolve needs no threshold.
 
     \b
     Example:
       tfidf-c dedupe customers.csv --column company --by chars -o grouped.csv
     """
-    import numpy as np
+    from tfidf_c._join.inputs import DEFAULT_WEIGHTING
 
-    reader = Reader(inputs, settings)
+    settings = _with_weighted(settings, weight)
+    reader = Inputs(inputs, settings)
     output.spare(reader.paths + analysis.paths)
     analyzer = analysis.applied_to(tfidf_c.Analyzer())
     documents = reader.all()
+    items, columns = documents.texts, None
+    if weight:
+        names = tables.named(documents, settings.column, "--weight")
+        items = tables.table_of(documents)
+        columns = dict(zip(names, _each_weight(settings, weight), strict=True))
     with progress_bar("Grouping") as progress:
         found = tfidf_c.groups(
-            documents.texts,
+            items,
             threshold,
+            linkage=linkage,
             analyzer=analyzer,
-            weighting=weighting or tfidf_c.TfIdf(tf="log"),
+            weighting=weighting or DEFAULT_WEIGHTING,
+            measure=measure,
+            columns=columns,
+            keys=tables.keys_of(documents, key),
             progress=progress,
         )
-
-    ids, firsts = _cells(documents.ids), found.representatives
-    if shared := repeated(ids[firsts].tolist()):
-        raise ValueError(
-            f"unlike rows have the same id ({listed(shared)}), so it cannot name their groups; "
-            + ID_ADVICE
-        )
-    own = documents.columns
-    added = {"group": ids[found.label].tolist(), "score": scores(found.score)}
-    if show != "all":
-        sizes = np.bincount(found.label)
-        together = np.argsort(found.label, kind="stable")
-        rows = firsts if show == "unique" else together[sizes[found.label[together]] > 1]
-        own, added = _table_rows(own, rows), _table_rows(added, rows)
-    output.write(own, added)
-    size = len(documents.ids)
-    duplicates = counted(size - len(firsts), "duplicate")
-    note(f"{counted(size, 'row')} in {counted(len(firsts), 'group')}: {duplicates}")
+    tables.write_groups(output, documents, found, show)
 
 
-@click.command(short_help="Match each row of one list to the closest in another.")
-@click.argument("left", type=click.Path(readable=False))
-@click.argument("right", type=click.Path(readable=False))
+@click.command(short_help="Find each row's closest in another list.")
 @options.best_option(1, "matches to give for a row")
-@options.threshold_option(0.0, "The least cosine of a match.")
+@click.option(
+    "--threshold", type=click.FloatRange(0, 1), metavar="T", help="The least score of a match."
+)
 @click.option("--one-to-one", is_flag=True, help="Use each row at most once, best pairs first.")
-@click.option(
-    "--right-column", metavar="NAME", multiple=True, help="RIGHT's --column, if it differs."
-)
-@click.option("--right-id-column", metavar="NAME", help="RIGHT's --id-column, if it differs.")
-@click.option("--right-sheet", metavar="NAME", help="RIGHT's --sheet, if it differs.")
-@click.option(
-    "--right-encoding",
-    metavar="NAME",
-    callback=options.check_encoding,
-    help="RIGHT's encoding, if it is not UTF-8.",
-)
+@_measure_option
+@_weight_option
+@tables.two_inputs
 @options.reading_options
 @options.analysis_options
 @options.weighting_option
@@ -105,78 +142,68 @@ def match(
     left: str,
     right: str,
     k: int,
-    threshold: float,
+    threshold: float | None,
     one_to_one: bool,
-    settings: Settings,
+    measure: str,
+    weight: dict[str, float],
+    key: tuple[str, ...],
+    right_key: tuple[str, ...],
+    settings: InputOptions,
     analysis: options.Analysis,
     weighting: tfidf_c.TfIdf | tfidf_c.BM25 | None,
     output: Output,
     **of_right: Any,
 ) -> None:
-    """Match each row of LEFT to the closest in RIGHT. Every row of LEFT is given, with its score
-    and the columns of its match, which are empty if it has none.
+    """Find the closest row of RIGHT to each row of LEFT. Every row of LEFT is given, with its score
+    and that row's columns, which are empty if none reaches the threshold.
 
-    Texts are compared by runs of three characters, which suits names. For prose, pass --by words.
+    The closest row need not be the same thing: the command link decides that. Texts are compared
+    by runs of three characters, which suits names. For prose, pass --by words.
 
     \b
     Example:
       tfidf-c match orders.csv customers.xlsx --column buyer --right-column name --threshold 0.5
     """
-    import numpy as np
-
-    if left == right == "-":
-        raise click.UsageError("Standard input can be only one of LEFT and RIGHT.")
-    readers = Reader([left], settings), Reader([right], _settings_of_right(settings, of_right))
+    settings = _with_weighted(settings, weight)
+    readers = tables.both_sides(left, right, settings, of_right)
     output.spare(readers[0].paths + readers[1].paths + analysis.paths)
     analyzer = analysis.applied_to(tfidf_c.Analyzer.chars(3))
-    queries, reference = readers[0].all(), readers[1].all()
+    sides = readers[0].all(), readers[1].all()
+    items, columns = [side.texts for side in sides], None
+    if weight:
+        own = tables.named(sides[0], settings.column, "--weight")
+        other = tables.named(sides[1], readers[1].settings.column, "--right-column")
+        items = list(map(tables.table_of, sides))
+        names = tables.paired(own, other, "column")
+        columns = dict(zip(names, _each_weight(settings, weight), strict=True))
     with progress_bar("Matching") as progress:
         found = tfidf_c.match(
-            queries.texts,
-            reference.texts,
+            items[0],
+            items[1],
             k,
-            threshold,
+            threshold or 0,
             analyzer=analyzer,
             weighting=weighting or tfidf_c.TfIdf(),
+            measure=measure,
+            columns=columns,
+            keys=tables.both_keys(sides, key, right_key),
             one_to_one=one_to_one,
             progress=progress,
         )
-
-    size = len(queries.ids)
-    unmatched = np.setdiff1d(np.arange(size), found.left)
-    places = np.searchsorted(found.left, unmatched)
-    # An unmatched row is paired with an empty one, put after the last of RIGHT.
-    partners = {f"match_{name}": [*column, None] for name, column in reference.columns.items()}
-    output.write(
-        _table_rows(queries.columns, np.insert(found.left, places, unmatched)),
-        {"score": scores(np.insert(found.score, places, np.nan))},
-        _table_rows(partners, np.insert(found.right, places, len(reference.ids))),
-    )
-    note(f"{size - len(unmatched):,} of {counted(size, 'row')} matched")
+    matched = tables.write_matches(output, *sides, found)
+    if threshold is None:
+        _note_bands(found)
+    else:
+        note(f"{matched:,} of {counted(found.shape[0], 'row')} matched")
 
 
-def _settings_of_right(left: Settings, given: dict[str, Any]) -> Settings:
-    """RIGHT is read like LEFT unless told otherwise, but it need not have LEFT's column of ids."""
-    inherited = left._replace(
-        option_prefix="--right-",
-        encoding="utf-8",
-        id_column="" if left.id_column == "" else None,
-        usual_id_column=left.id_column or left.usual_id_column,
-    )
-    changes = {
-        name.removeprefix("right_"): value
-        for name, value in given.items()
-        if value not in (None, ())
-    }
-    return inherited._replace(**changes)
-
-
-def _cells(column: Column) -> Any:
-    """Return an array of the cells as they are: ``np.array`` would look inside a list."""
+def _note_bands(found: tfidf_c.Matches) -> None:
     import numpy as np
 
-    return np.fromiter(column, object, len(column))
-
-
-def _table_rows(columns: Mapping[str, Column], rows: Any) -> dict[str, Column]:
-    return {name: _cells(column)[rows].tolist() for name, column in columns.items()}
+    best = found.score[np.unique(found.left, return_index=True)[1]]
+    counts = np.histogram(best, BANDS[::-1])[0][::-1]
+    note(f"{counted(found.shape[0], 'row')}, by the score of the closest row:")
+    for (high, low), rows in zip(pairwise(BANDS), counts, strict=True):
+        note(f"  {low:.1f} to {high:.1f} {rows:>10,}")
+    note(f"  none found {found.shape[0] - len(best):>10,}")
+    note("A closest row may be another thing. Choose a --threshold, or let tfidf-c link decide.")
