@@ -69,7 +69,9 @@ def test_the_encoding_is_for_left_alone(command, encoding, rows, write):
     sides = write("a.csv", text.encode("cp1252")), write("b.csv", text.encode(encoding))
     (found,) = rows(command, *sides, "--encoding", "cp1252")
     assert found["name"] == found["match_name"] == "Café Müller"
-    (found,) = rows(command, write("c.csv", text.encode("utf-8-sig")), sides[1], "--encoding=cp1252")
+    (found,) = rows(
+        command, write("c.csv", text.encode("utf-8-sig")), sides[1], "--encoding=cp1252"
+    )
     assert found["name"] == "Café Müller"
 
 

@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from tfidf_c._base.display import harmless
-from tfidf_c._cli.commands import extract, index, join, search, textbook, vectorize
+from tfidf_c._cli.commands import extract, index, join, link, search, textbook, vectorize
 
 INTERRUPTED = 130  # what a shell reports after Ctrl-C
 
@@ -56,6 +56,8 @@ class _Commands(click.Group):
         search.similar,
         join.dedupe,
         join.match,
+        link.link,
+        link.resolve,
         extract.keywords,
         extract.summarize,
         textbook.report,

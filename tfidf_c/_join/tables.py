@@ -48,6 +48,11 @@ class Table:
     def texts(self, name: Hashable) -> list[str]:
         return [cell if type(cell) is str else _text(cell) for cell in self.cells(name)]
 
+    def keys(self, names: Iterable[Hashable]) -> list[Hashable]:
+        """Return each row's cells in these columns. An empty one is None."""
+        cells = ([text.strip() or None for text in self.texts(name)] for name in names)
+        return list(zip(*cells, strict=True))
+
 
 def _is_arrow(table: Any) -> bool:
     return hasattr(type(table), "column_names")
@@ -126,10 +131,5 @@ def keys_of(keys: Any, *tables: Table) -> Any:
     columns = key_columns(keys, *tables)
     if not columns:
         return keys
-    sides = [
-        list(
-            zip(*([t.strip() or None for t in table.texts(c[side])] for c in columns), strict=True)
-        )
-        for side, table in enumerate(tables)
-    ]
+    sides = [table.keys(pair[side] for pair in columns) for side, table in enumerate(tables)]
     return sides if len(sides) == 2 else sides[0]

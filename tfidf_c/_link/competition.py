@@ -65,7 +65,9 @@ def _hopeful(pairs: Pairs, model: Model) -> tuple[Pairs, Scores]:
     return pairs.take(kept), np.exp(np.minimum(log_odds[kept], _CERTAIN))
 
 
-def _in_a_matching(evidence: Evidence, pairs: Pairs, odds: Scores, winners: int, trust: float) -> Scores:
+def _in_a_matching(
+    evidence: Evidence, pairs: Pairs, odds: Scores, winners: int, trust: float
+) -> Scores:
     """Return each pair's chance of being in a one-to-one matching, by belief propagation."""
     left, right = evidence.filled_rows
     one, other = pairs.one.astype(np.intp), pairs.other.astype(np.intp)

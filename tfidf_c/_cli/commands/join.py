@@ -26,7 +26,7 @@ def _weights(
         name, _, weight = each.rpartition("=")
         if not name:
             raise click.BadParameter("it must be a column and its weight, as in name=3")
-        weights[name] = click.FloatRange(0).convert(weight, option, context)
+        weights[name] = click.FloatRange(0)(weight, option, context)
     return weights
 
 

@@ -62,7 +62,9 @@ def link(
     )
     linked = tables.write_matches(output, *sides, found)
     doubtful = counted(int((found.score < SURE).sum()), "link")
-    note(f"{linked:,} of {counted(found.shape[0], 'row')} linked; {doubtful} below {SURE} to review")
+    note(
+        f"{linked:,} of {counted(found.shape[0], 'row')} linked; {doubtful} below {SURE} to review"
+    )
     _note_weights(found.weights)
 
 
@@ -107,7 +109,9 @@ def _compared(documents: Documents, settings: InputOptions, keys: Sequence[str])
     if not documents.ids:
         return {}
     names = tables.named(documents, settings.column, settings.option_prefix + "column")
-    others = set(map(folded, [*keys, settings.id_column or settings.usual_id_column, "id", "row_id"]))
+    others = set(
+        map(folded, [*keys, settings.id_column or settings.usual_id_column, "id", "row_id"])
+    )
     names = names or [name for name in documents.columns if folded(name) not in others]
     if not names:
         raise ValueError("there is no column to compare, besides the ids and keys")

@@ -36,7 +36,8 @@ def find_files(inputs: Iterable[str], settings: InputOptions) -> dict[str, list[
             found[path] = [File(path, _format_of(path, settings), os.path.realpath(path))]
     note_skipped(skipped)
     files = [file for some in found.values() for file in some]
-    means_table = (settings.column and settings.column_is_typed) or settings.separator
+    typed = settings.column and settings.column_is_typed
+    means_table = typed or settings.separator or settings.every_column
     if means_table and {it.format for it in files} == {"text"}:
         if not (any(file.folder for file in files) or settings.lines or settings.input_format):
             # Spreadsheets also export tables as .txt, and a pipe has no name to go by.
@@ -65,7 +66,7 @@ def _format_of(path: str, settings: InputOptions, tables: bool = True) -> str:
     if settings.input_format:
         return settings.input_format
     if path == STANDARD_INPUT:
-        return "csv" if settings.column else "text"
+        return "csv" if settings.column or settings.every_column else "text"
     suffix = suffix_of(path)
     found = DOCUMENT_FORMATS.get(suffix) or (tables and TABLE_FORMATS.get(suffix)) or "text"
     return "text" if found in ("csv", "tsv") and settings.lines and not settings.column else found
@@ -98,7 +99,9 @@ def _walk(top: str, settings: InputOptions, skipped: dict[str, list[str]]) -> It
                 skipped.setdefault("special file", []).append(path)
             else:
                 # Without --column, a folder is notes, and a table among them is one more text.
-                format = _format_of(path, settings, tables=bool(settings.column))
+                format = _format_of(
+                    path, settings, tables=bool(settings.column or settings.every_column)
+                )
                 yield File(path, format, place + below, top)
         folders += reversed(inner)
 

@@ -91,6 +91,8 @@ def choose_columns(
         return texts, ids
 
     others = [name for name in table if name != ids] or list(table)
+    if settings.every_column:
+        return others, ids
     texts = [name for name in others if _is_mostly_words(table[name])] or others
     if len(texts) != 1 and any(table.values()):
         raise ColumnError(f"Say with {option}column where the text of {path} is. {columns}")

@@ -35,5 +35,6 @@ class InputOptions(NamedTuple):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     column_is_typed: bool = True  # and not an index's fields, which make no table of a text file
+    every_column: bool = False  # whether all but the ids are the text, unless some are named
     usual_id_column: str = "id"
     option_prefix: str = "--"  # of the options that messages should name
