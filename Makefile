@@ -5,9 +5,10 @@ CORE := tfidf_c/_native/_core.abi3.so
 C_FILES := $(wildcard csrc/*.[ch] csrc/*/*.[ch]) csrc/build_ffi.py
 
 FUZZ_SECONDS ?= 600
+FUZZERS := fuzz-index fuzz-loader fuzz-query fuzz-scanner
 
 .PHONY: demo test test-huge test-install lint sanitize sanitize-address sanitize-thread fuzz fuzz-core \
-	fuzz-scanner fuzz-loader bench clean
+	$(FUZZERS) bench clean
 
 demo: $(VENV)/.base $(CORE)
 	PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh
@@ -72,14 +73,14 @@ sanitize-thread: $(VENV)/.test
 		LD_PRELOAD="$$(gcc -print-file-name=libtsan.so)" \
 		$(abspath $(BIN))/pytest -q --capture=sys tests/safety/test_shared_use.py
 
-# Needs Clang. `make -j2 fuzz` runs both at once. Corpora and failing inputs stay in build/fuzzed.
-fuzz: fuzz-scanner fuzz-loader
+# Needs Clang. `make -j2 fuzz` runs two at once. Corpora and failing inputs stay in build/fuzzed.
+fuzz: $(FUZZERS)
 ATHERIS = $(shell $(BIN)/python -c "import atheris; print(atheris.path())")
 
 fuzz-core: $(VENV)/.fuzz
 	$(call instrumented,fuzz,clang,$(ADDRESS_FLAGS) -fsanitize=fuzzer-no-link -DTFIDF_EXACT_GROWTH)
 
-fuzz-scanner fuzz-loader: fuzz-%: fuzz-core
+$(FUZZERS): fuzz-%: fuzz-core
 	mkdir -p build/fuzzed/$*
 	$(call IN_COPY,fuzz) PYTHONMALLOC=malloc $(ADDRESS_SETTINGS) \
 		LD_PRELOAD="$(ATHERIS)/asan_with_fuzzer.so libstdc++.so.6" \

@@ -10,8 +10,8 @@ from pathlib import Path
 import atheris
 
 name, corpus, *options = sys.argv[1:]
-# Files are checked partly in Python, so its branches guide the search too. Text is scanned in C.
-with atheris.instrument_imports(include=["tfidf_c"]) if name == "loader" else nullcontext():
+# Files and queries are read partly in Python, so its branches guide the search too.
+with atheris.instrument_imports(include=["tfidf_c"]) if name != "scanner" else nullcontext():
     target = import_module(f"fuzz.{name}")
     for number, seed in enumerate(target.seeds()):
         Path(corpus, f"seed-{number}").write_bytes(seed)

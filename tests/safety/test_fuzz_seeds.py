@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from fuzz import loader, scanner
+from fuzz import index, loader, query, scanner
 
 
-@pytest.mark.parametrize("target", [loader, scanner])
+@pytest.mark.parametrize("target", [index, loader, query, scanner])
 def test_the_fuzzers_seeds_and_some_changes_to_them_pass(target, monkeypatch):
     monkeypatch.setattr(scanner, "PLAIN_ONE_IN", 1)
     draw = random.Random(0)
