@@ -26,10 +26,13 @@ tfidf_status tfidf_expand(const tfidf_lexicon *lexicons, uint64_t count, const c
 
 /* Makes some sorted terms count as one, with the sum of their counts and the largest of their
  * document frequencies. `keys` lists a key that stands for them, and then the terms. That key starts
- * with TFIDF_MERGED, and is then good for as long as the snapshot has the same cache. */
-enum { TFIDF_MERGED = 0xF8 };
+ * with TFIDF_MERGED, and is then good for as long as the snapshot has the same cache.
+ *
+ * With `champions`, it keeps only the rows that can be among the best TFIDF_CHAMPIONS of a search
+ * for it alone, in this snapshot and with no filter. Those take little of the cache. */
+enum { TFIDF_MERGED = 0xF8, TFIDF_CHAMPIONS = 100 };
 tfidf_status tfidf_merge_terms(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
-                               const char *keys, uint64_t size, uint64_t *df);
+                               const char *keys, uint64_t size, bool champions, uint64_t *df);
 
 /* A clause is four numbers, and is followed by those inside it:
  *

@@ -191,9 +191,10 @@ tfidf_status tfidf_matcher_start(tfidf_matcher *self, tfidf_searcher *searcher,
 }
 
 void tfidf_matcher_release(tfidf_matcher *self) {
-    void *blocks[] = {self->keys.items,     self->postings.items, self->listed.items,
-                      self->own_bitmap,     self->required.items, self->phrase.items,
-                      self->holdings.items, self->positions.items, self->batch.items,
-                      self->other_top.best.items};
+    void *blocks[] = {
+        self->keys.items,      self->postings.items, self->listed.items,
+        self->own_bitmap,      self->required.items, self->phrase.items,
+        self->positions.items, self->batch.items,    self->other_top.best.items,
+    };
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
 }

@@ -39,6 +39,7 @@ typedef ARRAY(uint32_t) tfidf_row_list;
 typedef struct {
     const tfidf_postings *postings;
     const struct tfidf_positions *positions;
+    uint32_t offset;      /* in the phrase */
     uint32_t *next, *end; /* of its positions in one row */
 } tfidf_phrase_term;
 
@@ -59,7 +60,7 @@ typedef struct {
 
     ARRAY(const tfidf_postings *) required;
     ARRAY(tfidf_phrase_term) phrase;
-    ARRAY(uint32_t) holdings, positions;
+    ARRAY(uint32_t) positions;
     tfidf_row_list batch;
     tfidf_topk other_top;
 } tfidf_matcher;

@@ -1,49 +1,101 @@
 /* The terms that a prefix or a typo reaches, as one term's postings. */
 #include "base/sorted.h"
-#include "base/table.h"
 #include "query/bitmap.h"
 #include "query/keys.h"
 #include "search/searcher.h"
+#include "search/weights.h"
+
+#define TIED 1e-9 /* tf parts this near each other may round to one score */
 
 typedef struct {
     tfidf_searcher *searcher;
     const tfidf_snapshot *snapshot;
     tfidf_spelling key;
+    bool champions;
     tfidf_spellings terms;
-    uint64_t *df; /* by term */
-    tfidf_cursor cursor;
-    uint32_t *held;             /* the rows that have a term; their sums are in by_row */
-    ARRAY(tfidf_entry) carries; /* a row, and a count that did not fit there */
+    uint64_t *df;               /* by term */
+    ARRAY(tfidf_entry) carries; /* a row, and a count that did not fit its sum in by_row */
 } merger;
 
+/* Adds the cursor's counts to by_row, and appends the rows that are new to the decoder's. */
 static tfidf_status add_postings(merger *self, const uint32_t *live, uint64_t *df) {
-    uint16_t *sums = self->searcher->by_row.items;
+    tfidf_decoder *decoder = &self->searcher->decoder;
+    uint16_t *sums = self->searcher->by_row.items, before[POSTINGS_IN_BLOCK];
     uint32_t rows[POSTINGS_IN_BLOCK], counts[POSTINGS_IN_BLOCK];
-    for (size_t count;;) {
-        TRY(tfidf_cursor_postings(&self->cursor, rows, counts, &count));
-        if (!count) return TFIDF_OK;
+    for (size_t count; decoder->cursor.decoded < decoder->cursor.df;) {
+        TRY(tfidf_cursor_postings(&decoder->cursor, rows, counts, &count));
+        TRY(RESERVE(decoder->rows, decoder->rows.count + count));
         *df += live ? count_rows_in(live, rows, count) : count;
-        add_rows(self->held, rows, count);
+        for (size_t i = 0; i < count; i++) before[i] = sums[rows[i]];
+        uint32_t *held = decoder->rows.items + decoder->rows.count;
         for (size_t i = 0; i < count; i++) {
-            uint64_t sum = (uint64_t)sums[rows[i]] + counts[i];
-            if (LIKELY(sum <= UINT16_MAX)) {
-                sums[rows[i]] = (uint16_t)sum;
-                continue;
+            uint64_t sum = (uint64_t)before[i] + counts[i];
+            if (UNLIKELY(sum > UINT16_MAX)) {
+                TRY(RESERVE(self->carries, self->carries.count + 1));
+                self->carries.items[self->carries.count++] = (tfidf_entry){rows[i], sum - 1};
+                sum = 1;
             }
-            TRY(RESERVE(self->carries, self->carries.count + 1));
-            self->carries.items[self->carries.count++] = (tfidf_entry){rows[i], counts[i]};
+            sums[rows[i]] = (uint16_t)sum;
+            *held = rows[i];
+            held += !before[i];
         }
+        decoder->rows.count = (size_t)(held - decoder->rows.items);
     }
+    return TFIDF_OK;
 }
 
-/* Moves the sums into the decoder. `most` rows have one, at most. */
-static tfidf_status list_sums(merger *self, size_t segment_rows, size_t most) {
+/* Adds each term's live rows to its df, and if `summing`, its counts to by_row. */
+static tfidf_status read_terms(merger *self, const tfidf_segment *segment, bool summing) {
+    tfidf_cursor *cursor = &self->searcher->decoder.cursor;
+    tfidf_cursor_open(cursor, segment, TFIDF_TERMS, 0);
+    for (size_t i = 0; i < self->terms.count; i++) {
+        TRY(tfidf_cursor_seek(cursor, self->terms.items[i]));
+        if (!cursor_is_on(cursor, self->terms.items[i])) continue;
+        TRY(summing ? add_postings(self, segment->live, self->df + i)
+                    : tfidf_cursor_count_live(cursor, self->df + i, NULL));
+    }
+    return TFIDF_OK;
+}
+
+/* Drops the rows that are deleted, or that TFIDF_CHAMPIONS earlier ones outdo. */
+static tfidf_status keep_champions(merger *self, const tfidf_segment *segment) {
+    tfidf_topk *top = &self->searcher->top;
     tfidf_decoder *decoder = &self->searcher->decoder;
     uint16_t *sums = self->searcher->by_row.items;
-    TRY(RESERVE(decoder->rows, most + LISTING_SLACK));
-    TRY(RESERVE(decoder->counts, most + 1));
+    uint32_t *rows = decoder->rows.items;
+    TRY(tfidf_topk_start(top, TFIDF_CHAMPIONS, 0));
+    tfidf_batch batch;
+    size_t kept = 0;
+    for (size_t at = 0, size; (size = MINIMUM(decoder->rows.count - at, BATCH)); at += size) {
+        for (size_t i = 0; i < size; i++) batch.counts[i] = sums[rows[at + i]];
+        for (size_t i = 0; i < size; i++) sums[rows[at + i]] = 0;
+        tfidf_batch_weigh_rows(&batch, segment, rows + at, size, &self->snapshot->weighting,
+                               self->snapshot->mean_length);
+        double least = top->floor * (1 - TIED);
+        for (size_t i = 0; i < size; i++) {
+            uint32_t row = rows[at + i];
+            if (LIKELY(batch.tf[i] < least) || (segment->live && !has_row(segment->live, row))) continue;
+            tfidf_topk_offer(top, batch.tf[i], row);
+            sums[rows[kept++] = row] = (uint16_t)batch.counts[i];
+        }
+    }
+    decoder->rows.count = kept;
+    return TFIDF_OK;
+}
+
+/* Puts the decoder's rows in order, and moves their sums to its counts. */
+static tfidf_status list_sums(merger *self, size_t segment_rows) {
+    tfidf_decoder *decoder = &self->searcher->decoder;
+    uint16_t *sums = self->searcher->by_row.items;
+    size_t count = decoder->counts.count = decoder->rows.count;
+    TRY(RESERVE(decoder->rows, count + LISTING_SLACK));
+    TRY(RESERVE(decoder->counts, count + 1));
     uint32_t *rows = decoder->rows.items, *counts = decoder->counts.items;
-    size_t count = tfidf_bitmap_list(self->held, segment_rows, &(size_t){0}, rows, most);
+    uint32_t *held = new_bitmap(segment_rows);
+    if (!held) return TFIDF_NO_MEMORY;
+    add_rows(held, rows, count);
+    tfidf_bitmap_list(held, segment_rows, &(size_t){0}, rows, count);
+    tfidf_free(held);
     for (size_t i = 0; i < count; i++) counts[i] = sums[rows[i]];
     for (size_t i = 0; i < count; i++) sums[rows[i]] = 0;
     for (size_t i = 0; i < self->carries.count; i++) {
@@ -51,37 +103,26 @@ static tfidf_status list_sums(merger *self, size_t segment_rows, size_t most) {
         uint32_t *sum = counts + count_below(rows, count, carry.term);
         *sum += MINIMUM(carry.count, UINT32_MAX - *sum);
     }
-    decoder->rows.count = decoder->counts.count = count;
     return TFIDF_OK;
 }
 
-/* Adds each term's live rows to its df. If there is `held`, it sums their counts too. */
-static tfidf_status read_terms(merger *self, const tfidf_segment *segment) {
-    size_t postings = 0;
-    tfidf_cursor_open(&self->cursor, segment, TFIDF_TERMS, 0);
-    for (size_t i = 0; i < self->terms.count; i++) {
-        TRY(tfidf_cursor_seek(&self->cursor, self->terms.items[i]));
-        if (!cursor_is_on(&self->cursor, self->terms.items[i])) continue;
-        postings += self->cursor.df;
-        TRY(self->held ? add_postings(self, segment->live, self->df + i)
-                       : tfidf_cursor_count_live(&self->cursor, self->df + i, NULL));
-    }
-    return self->held ? list_sums(self, segment->rows, MINIMUM(postings, segment->rows)) : TFIDF_OK;
+static tfidf_status sum_terms(merger *self, const tfidf_segment *segment) {
+    self->carries.count = self->searcher->decoder.rows.count = 0;
+    TRY(read_terms(self, segment, true));
+    if (self->champions && !self->carries.count) TRY(keep_champions(self, segment));
+    return list_sums(self, segment->rows);
 }
 
 static tfidf_status merge_in(merger *self, const tfidf_segment *segment) {
+    tfidf_searcher *searcher = self->searcher;
     if (cache_find(self->snapshot->cache, segment->stamp, self->key))
-        return read_terms(self, segment);
-    TRY(tfidf_cover_rows(self->searcher, segment->rows));
-    if (!(self->held = new_bitmap(segment->rows))) return TFIDF_NO_MEMORY;
-    self->carries.count = 0;
-    tfidf_status status = read_terms(self, segment);
-    tfidf_free(self->held);
-    self->held = NULL;
-    if (status != TFIDF_OK) memset(self->searcher->by_row.items, 0, segment->rows * sizeof(uint16_t));
+        return read_terms(self, segment, false);
+    TRY(tfidf_cover_rows(searcher, segment->rows));
+    tfidf_status status = sum_terms(self, segment);
+    if (status != TFIDF_OK) memset(searcher->by_row.items, 0, segment->rows * sizeof(uint16_t));
     TRY(status);
     const tfidf_postings *made;
-    return tfidf_postings_make(&self->searcher->decoder, self->snapshot, segment, self->key, &made);
+    return tfidf_postings_make(&searcher->decoder, self->snapshot, segment, self->key, &made);
 }
 
 static tfidf_status merge(merger *self, const char *keys, size_t size, uint64_t *largest) {
@@ -103,13 +144,14 @@ static tfidf_status merge(merger *self, const char *keys, size_t size, uint64_t 
 }
 
 tfidf_status tfidf_merge_terms(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
-                               const char *keys, uint64_t size, uint64_t *df) {
+                               const char *keys, uint64_t size, bool champions, uint64_t *df) {
     const char *end = keys + size;
     merger self = {.searcher = searcher, .snapshot = snapshot, .key = next_key(&keys, end)};
+    double documents = (double)snapshot->documents; /* scores rise with tf only if idf is above 0 */
+    self.champions = champions && idf_part(&snapshot->weighting, documents, documents) > 0;
     const uint64_t *known = cache_find(snapshot->cache, snapshot->stamp, self.key);
     *df = known ? *known : 0;
     tfidf_status status = known ? TFIDF_OK : merge(&self, keys, (size_t)(end - keys), df);
-    tfidf_cursor_release(&self.cursor);
     tfidf_free(self.terms.items);
     tfidf_free(self.df);
     tfidf_free(self.carries.items);

@@ -56,18 +56,32 @@ static void swap_tops(tfidf_matcher *self) {
     self->other_top = top;
 }
 
-/* Leaves the best `size` of the selection in other_top, in order, and their rows in `batch`. */
+/* Leaves the best `size` of the selection in other_top, in order. */
 static tfidf_status take_round(tfidf_matcher *self, const tfidf_visit *visit, size_t size) {
-    tfidf_topk *round = &self->other_top;
-    TRY(tfidf_topk_start(round, size, self->searcher->top.floor));
+    TRY(tfidf_topk_start(&self->other_top, size, self->searcher->top.floor));
     swap_tops(self);
     tfidf_status status = offer_selection(self, *visit);
     swap_tops(self);
-    TRY(status);
-    tfidf_topk_finish(round);
-    TRY(RESERVE(self->batch, round->best.count));
-    self->batch.count = round->best.count;
-    for (size_t i = 0; i < round->best.count; i++) self->batch.items[i] = (uint32_t)round->best.items[i].id;
+    tfidf_topk_finish(&self->other_top);
+    return status;
+}
+
+/* Offers those of the round that pass their check, until k have in all. */
+static tfidf_status check_round(tfidf_matcher *self, size_t *passed) {
+    tfidf_topk *top = &self->searcher->top;
+    const tfidf_scored *next = self->other_top.best.items, *end = next + self->other_top.best.count;
+    for (size_t size = 2 * top->k; next < end && *passed < top->k; next += size, size *= 2) {
+        size = MINIMUM(size, (size_t)(end - next));
+        TRY(RESERVE(self->batch, size));
+        for (size_t i = 0; i < size; i++) self->batch.items[i] = (uint32_t)next[i].id;
+        self->batch.count = size;
+        TRY(tfidf_check_rows(self, &self->batch));
+        for (size_t i = 0, at = 0; i < self->batch.count; i++) {
+            while ((uint32_t)next[at].id != self->batch.items[i]) at++;
+            tfidf_topk_offer(top, next[at].score, next[at].id);
+        }
+        *passed += self->batch.count;
+    }
     return TFIDF_OK;
 }
 
@@ -99,13 +113,7 @@ static tfidf_status offer_best_first(tfidf_matcher *self, const tfidf_visit *vis
     }
     for (size_t size = FIRST_ROUND * top->k; size * CHECK_ALL_AT < left; size *= ROUND_GROWTH) {
         TRY(take_round(self, visit, size));
-        TRY(tfidf_check_rows(self, &self->batch));
-        const tfidf_scored *round = self->other_top.best.items;
-        for (size_t i = 0; i < self->batch.count; i++) {
-            while ((uint32_t)round->id != self->batch.items[i]) round++;
-            tfidf_topk_offer(top, round->score, round->id);
-        }
-        passed += self->batch.count;
+        TRY(check_round(self, &passed));
         if (passed >= top->k || self->other_top.best.count < size) return TFIDF_OK;
         tfidf_topk_tighten(top);
         drop_round(self);

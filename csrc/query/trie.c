@@ -20,21 +20,43 @@ static tfidf_status branch(tfidf_trie *trie, depths *depth, uint32_t first, uint
     for (uint32_t word = first; word < end;) {
         uint32_t letter = letter_at(&trie->words, word, bytes);
         size_t below = letter == END_OF_WORD ? DEEPEST_LEAF : bytes + letter_size(letter);
-        TRY(append(trie, depth, (tfidf_branch){letter, word, 0}, below));
+        TRY(append(trie, depth, (tfidf_branch){.letter = letter, .first_word = word}, below));
         while (++word < end && letter_at(&trie->words, word, bytes) == letter) {}
     }
-    return append(trie, depth, (tfidf_branch){END_OF_WORD, end, 0}, DEEPEST_LEAF);
+    return append(trie, depth, (tfidf_branch){.first_word = end}, DEEPEST_LEAF);
+}
+
+static uint32_t letters_of(const tfidf_strings *words, uint32_t word, size_t offset) {
+    uint32_t bits = 0;
+    for (uint32_t letter; (letter = letter_at(words, word, offset)); offset += letter_size(letter))
+        bits |= letter_bit(letter);
+    return bits;
+}
+
+static void gather_letters(tfidf_trie *trie, const uint8_t *depth) {
+    tfidf_branch *nodes = trie->nodes.items;
+    for (size_t at = trie->nodes.count; at--;) {
+        tfidf_branch *node = nodes + at;
+        if (at && node->letter == END_OF_WORD) continue;
+        for (size_t child = node->first_child; child < node[1].first_child; child++)
+            if (nodes[child].letter != END_OF_WORD)
+                node->below |= letter_bit(nodes[child].letter) | nodes[child].below;
+        if (node->first_child < node[1].first_child) continue;
+        for (uint32_t word = node->first_word; word < node[1].first_word; word++)
+            node->below |= letters_of(&trie->words, word, depth[at]);
+    }
 }
 
 static tfidf_status build(tfidf_trie *trie, depths *depth) {
-    TRY(append(trie, depth, (tfidf_branch){END_OF_WORD, 0, 0}, 0));
-    TRY(append(trie, depth, (tfidf_branch){END_OF_WORD, trie->words.count, 0}, DEEPEST_LEAF));
+    TRY(append(trie, depth, (tfidf_branch){0}, 0));
+    TRY(append(trie, depth, (tfidf_branch){.first_word = trie->words.count}, DEEPEST_LEAF));
     for (size_t at = 0; at < trie->nodes.count; at++) {
         tfidf_branch *node = &trie->nodes.items[at];
         node->first_child = (uint32_t)trie->nodes.count;
         if (depth->items[at] < DEEPEST_LEAF && node[1].first_word - node->first_word > LEAF_WORDS)
             TRY(branch(trie, depth, node->first_word, node[1].first_word, depth->items[at]));
     }
+    gather_letters(trie, depth->items);
     return TFIDF_OK;
 }
 

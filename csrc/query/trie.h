@@ -10,6 +10,7 @@
 
 typedef struct {
     uint32_t letter;
+    uint32_t below;       /* the letter_bit of every later letter of its words */
     uint32_t first_word;  /* the next node's is the end of its words */
     uint32_t first_child; /* the next node's is the end of its children; a leaf has none */
 } tfidf_branch;
@@ -23,6 +24,10 @@ struct tfidf_trie {
 static inline size_t letter_size(uint32_t letter) {
     uint32_t lead = (letter - 1) >> 24;
     return 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
+}
+
+static inline uint32_t letter_bit(uint32_t letter) {
+    return 1u << ((letter ^ letter >> 8 ^ letter >> 16 ^ letter >> 24) & 31);
 }
 
 static inline uint32_t letter_at(const tfidf_strings *words, size_t word, size_t offset) {

@@ -44,16 +44,52 @@ static tfidf_status intersect_dense(tfidf_searcher *searcher, tfidf_visit *visit
     return TFIDF_OK;
 }
 
-/* Keeps the rows that have the term, and returns how many. */
-static size_t keep_holders(const tfidf_postings *holding, uint32_t *rows, size_t count) {
-    uint32_t places[BATCH], postings[BATCH];
+#define STRIDE 32       /* postings that a row is compared with at once */
+#define SEARCH_FROM 256 /* postings for each row: from here, binary searches beat striding */
+
+/* These keep the rows, which rise, that have the term, and return how many. */
+
+static size_t keep_present(const tfidf_presence *presence, uint32_t *rows, size_t count) {
     size_t kept = 0;
-    for (size_t at = 0; at < count; at += BATCH) {
-        size_t size = MINIMUM(count - at, BATCH);
-        size_t found = find_holders(holding, rows + at, size, places, postings);
+    for (size_t at = 0, size; (size = MINIMUM(count - at, BATCH)); at += size) {
+        uint32_t present[BATCH];
+        for (size_t i = 0; i < size; i++)
+            present[i] = presence[rows[at + i] / BLOCK].rows >> rows[at + i] % BLOCK & 1;
+        for (size_t i = 0; i < size; i++) {
+            rows[kept] = rows[at + i];
+            kept += present[i];
+        }
+    }
+    return kept;
+}
+
+/* After Lemire, Boytsov and Kurz, "SIMD compression and the intersection of sorted integers". */
+ALWAYS_INLINE size_t keep_holders(const tfidf_postings *term, uint32_t *rows, size_t count) {
+    const uint32_t *holders = term->rows;
+    uint32_t places[BATCH], postings[BATCH];
+    size_t kept = 0, df = term->df, next = 0;
+    for (size_t at = 0, size; (size = MINIMUM(count - at, BATCH)); at += size) {
+        size_t found = 0;
+        if (df < STRIDE || df >= count * SEARCH_FROM) {
+            found = find_holders(term, rows + at, size, places, postings);
+        } else {
+            for (size_t i = 0; i < size; i++) {
+                uint32_t row = rows[at + i], equal = 0;
+                while (holders[next + STRIDE - 1] < row && next + STRIDE < df)
+                    next = MINIMUM(next + STRIDE, df - STRIDE);
+                for (size_t j = 0; j < STRIDE; j++) equal |= -(uint32_t)(holders[next + j] == row);
+                postings[i] = equal & 1;
+            }
+            for (size_t i = 0; i < size; found += postings[i++]) places[found] = (uint32_t)i;
+        }
         for (size_t i = 0; i < found; i++) rows[kept++] = rows[at + places[i]];
     }
     return kept;
+}
+
+VECTOR_TARGET static size_t keep_holders_vector(const tfidf_postings *term, uint32_t *rows,
+                                                size_t count) {
+    return keep_holders(term, rows, count);
 }
 
 tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit,
@@ -73,15 +109,18 @@ tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit,
     TRY(RESERVE(searcher->candidates, rarest->df));
     uint32_t *rows = searcher->candidates.items;
     size_t count = 0;
-    for (size_t i = 0; i < rarest->df; i++) {
-        rows[count] = rarest->rows[i];
-        count += !visit->allowed || has_row(visit->allowed, rarest->rows[i]);
+    const uint32_t *allowed = visit->allowed, *holders = rarest->rows;
+    if (!allowed) memcpy(rows, holders, (count = rarest->df) * sizeof *rows);
+    for (size_t i = 0, df = rarest->df; allowed && i < df; i++) {
+        rows[count] = holders[i];
+        count += has_row(allowed, holders[i]);
     }
-    for (size_t term = 0; term < terms; term++) /* dense terms first: they are quicker to ask */
-        if (postings[term]->presence) count = keep_holders(postings[term], rows, count);
-    for (size_t term = 0; term < terms; term++)
-        if (!postings[term]->presence && postings[term] != rarest)
-            count = keep_holders(postings[term], rows, count);
+    for (size_t i = 0; i < terms; i++) /* dense terms first: they are quicker to ask */
+        if (postings[i]->presence) count = keep_present(postings[i]->presence, rows, count);
+    for (size_t i = 0; i < terms; i++)
+        if (!postings[i]->presence && postings[i] != rarest)
+            count = tfidf_vectors ? keep_holders_vector(postings[i], rows, count)
+                                  : keep_holders(postings[i], rows, count);
     searcher->candidates.count = count;
     return TFIDF_OK;
 }

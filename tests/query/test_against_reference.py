@@ -143,8 +143,9 @@ def test_the_best_of_many_are_the_start_of_all_the_hits(cpu_path):
     for text in (
         *('"of pump"', '"pump pumps of valve"', '"the the the the"', '"common of"', '"of common"'),
         *('"water of"~1 -"the of"', '"the the" OR "of wafer"', "+common pump*", "common -of"),
+        *("pump*", "wa*", "valve~", '"of pump" OR "water of"'),
     ):
         every = index.search(Query(text), 50_000)
         assert len(every) == index.count(Query(text))
-        for k in (1, 10, 100):
+        for k in (1, 10, 100, 101):
             assert ranked(index.search(Query(text), k)) == ranked(every[:k]), text

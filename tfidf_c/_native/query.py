@@ -16,8 +16,9 @@ from tfidf_c._native.strings import PADDING, Strings, encode
 TERM, PHRASE, NEAR = lib.TFIDF_TERM, lib.TFIDF_PHRASE, lib.TFIDF_NEAR
 ALL, ANY, NOT = lib.TFIDF_ALL, lib.TFIDF_ANY, lib.TFIDF_NOT
 ANY_FIELD, PREFIX = lib.TFIDF_ANY_FIELD, lib.TFIDF_PREFIX
+CHAMPIONS = lib.TFIDF_CHAMPIONS
 KEY_END, MERGED = bytes([lib.TFIDF_KEY_END]), bytes([lib.TFIDF_MERGED])
-_TRIE_BYTES = 12  # about, for each word
+_TRIE_BYTES = 16  # about, for each word
 
 
 class Lexicon:
@@ -59,12 +60,12 @@ def split_keys(keys: bytes) -> list[str]:
     return [key.decode("utf-8", "surrogatepass") for key in keys.split(KEY_END)[:-1]]
 
 
-def merge_terms(scorer: Scorer, name: str, terms: bytes) -> tuple[bytes, int]:
+def merge_terms(scorer: Scorer, name: str, terms: bytes, champions: bool) -> tuple[bytes, int]:
     """Make listed terms count as one. Return its key, which sorts by its name, and its df."""
-    # A segment outlasts changes to what the name reaches, so the key says what that is.
-    key = b"%b%b\0%x" % (MERGED, encode(name), hash(terms))
+    # A segment outlasts changes to what the name reaches, and to which of its rows are the best.
+    key = b"%b%b\0%x %d" % (MERGED, encode(name), hash(terms), champions and scorer.c.stamp)
     keys, df, searcher = key + KEY_END + terms, ffi.new("uint64_t *"), Searcher.take()
-    check(lib.tfidf_merge_terms(searcher.c, scorer.c, keys + PADDING, len(keys), df))
+    check(lib.tfidf_merge_terms(searcher.c, scorer.c, keys + PADDING, len(keys), champions, df))
     searcher.release()
     return key, df[0]
 

@@ -55,7 +55,7 @@ def search_one(snapshot: Snapshot, request: Request, query: Any, require_all: bo
 def search_query(
     snapshot: Snapshot, request: Request, query: Query, require_all: bool
 ) -> list[Hit]:
-    plan, searcher = Planner(snapshot, query, require_all).for_ranking(), Searcher.take()
+    plan, searcher = Planner(snapshot, query, require_all, request).for_ranking(), Searcher.take()
     plan.search(searcher, request)
     hits = searcher.hits(snapshot.stored)
     searcher.release()
@@ -146,7 +146,7 @@ def _has_query(rows: object) -> bool:
 
 
 def _found_by_plan(snapshot: Snapshot, request: Request, query: Any, require_all: bool) -> Found:
-    plan, searcher = Planner(snapshot, query, require_all).for_ranking(), Searcher.take()
+    plan, searcher = Planner(snapshot, query, require_all, request).for_ranking(), Searcher.take()
     plan.search(searcher, request)
     found = found_by(searcher, snapshot, 1)
     searcher.release()

@@ -35,17 +35,18 @@ def has_words(analyzer: Analyzer) -> bool:
 
 
 def expanded(
-    snapshot: Snapshot, scorer: Scorer, word: str, edits: int, corrects: bool = False
+    snapshot: Snapshot, scorer: Scorer, word: str, edits: int, alone: bool, corrects: bool = False
 ) -> Expansion:
+    """``alone`` says that it is the whole query, and that only its best few hits are wanted."""
     name = word + ("*" if edits == PREFIX else "~" if corrects else f"~{edits}")
     terms = expand(snapshot.lexicons(), word, edits)
     if snapshot.settings.weighting.norm and (terms or not corrects):
         raise UnsupportedQuery(f"{name!r}: prefixes and typos need a weighting without a norm")
-    return Expansion(name, word, edits, terms, *merge_terms(scorer, name, terms), corrects)
+    return Expansion(name, word, edits, terms, *merge_terms(scorer, name, terms, alone), corrects)
 
 
 def corrections(
-    snapshot: Snapshot, scorer: Scorer, text: str, terms: Sequence[str]
+    snapshot: Snapshot, scorer: Scorer, text: str, terms: Sequence[str], alone: bool
 ) -> dict[str, Expansion]:
     """Return the nearest words for those of a text's terms that the index lacks."""
     df = snapshot.df(Strings.of(terms)).tolist()
@@ -64,7 +65,10 @@ def corrections(
         if re.search(r"\d", word) or run_script(word[0]):
             continue
         for edits, letters in enumerate(LETTERS_FOR_EDITS, 1):
-            if len(word) >= letters and (near := expanded(snapshot, scorer, word, edits, True)).df:
+            if (
+                len(word) >= letters
+                and (near := expanded(snapshot, scorer, word, edits, alone, True)).df
+            ):
                 found[term] = near
                 break
     return found

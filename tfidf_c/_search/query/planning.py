@@ -13,6 +13,7 @@ from tfidf_c._native.query import (
     ALL,
     ANY,
     ANY_FIELD,
+    CHAMPIONS,
     KEY_END,
     NEAR,
     NOT,
@@ -23,6 +24,7 @@ from tfidf_c._native.query import (
     Node,
     Plan,
 )
+from tfidf_c._native.search import Request
 from tfidf_c._native.strings import decode, encode
 from tfidf_c._native.text import WEIGHTLESS
 from tfidf_c._search.query.expanding import Expansion, corrections, expanded, has_words, last_word
@@ -56,11 +58,21 @@ Planned = tuple[Node, bool]  # a clause, and whether it is required among others
 
 
 class Planner:
-    """Reads one query against one state of an index."""
+    """Reads one query against one state of an index.
 
-    def __init__(self, snapshot: Snapshot, query: Any, require_all: bool = False) -> None:
+    With ``request``, the plan serves only for ranking by that request.
+    """
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        query: Any,
+        require_all: bool = False,
+        request: Request | None = None,
+    ) -> None:
         self.snapshot, self.scorer = snapshot, snapshot.scorer()
         self.fields = tuple(snapshot.settings.fields or ())
+        self._wants_few = request is not None and request[0] <= CHAMPIONS and request[2] is None
         self.bag: Bag = {}
         self.expansions: dict[bytes, Expansion] = {}  # by key
         self.leaves: list[Leaf] = []
@@ -147,7 +159,8 @@ class Planner:
 
         key_of = {}
         if self._typos and not context.excluded:
-            for term, found in corrections(snapshot, self.scorer, text, correctable).items():
+            alone = len(terms) == 1 and self._is_alone(context)
+            for term, found in corrections(snapshot, self.scorer, text, correctable, alone).items():
                 key_of[term] = found.key
                 self.expansions[found.key] = found
         self._score_for([key_of.get(term) or encode(term) for term in terms], context)
@@ -163,12 +176,17 @@ class Planner:
         head, word = last_word(text, analyzer)
         if not word:
             return self._words(text, context._replace(strict=True))
-        found = expanded(self.snapshot, self.scorer, word, edits)
+        found = expanded(
+            self.snapshot, self.scorer, word, edits, not head and self._is_alone(context)
+        )
         self.expansions[found.key] = found
         before = self._scoring_phrase(head, None, context) if head else None
         self._score_for([found.key], context)
         last = self._term(found.key, context)
         return _all([before, last]) if before else last, False
+
+    def _is_alone(self, context: Context) -> bool:
+        return self._wants_few and context is _OUTERMOST[context.require_all]
 
     def _term(self, key: bytes, context: Context) -> Node:
         node = Node(TERM, key)
