@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial, partialmethod
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from tfidf_c import _adapting
 from tfidf_c._adapting import Fields, Where
 from tfidf_c._analysis import Analyzer
 from tfidf_c._base import files
 from tfidf_c._base.files import FilePath
-from tfidf_c._search import Index
+from tfidf_c._search import Hit, Index, snapshot_of
 from tfidf_c._weighting import Weighting
 
 with _adapting.needing("llama-index"):
@@ -24,6 +27,10 @@ with _adapting.needing("llama-index"):
 
 __all__ = ["BM25Retriever"]
 
+Makers = dict[Any, Callable[[], BaseNode]]  # by id
+
+KEPT_NODES = 4096  # decoded, until the index changes: decoding takes longer than searching
+_MUTABLE = list, dict, set, tuple, np.ndarray
 _INDEX_FILE, _OPTIONS_FILE = "retriever.tfidf", "retriever.json"
 _SOURCE = "$source"  # the id of the document that a node was cut from
 _SOURCE_KEYS = "ref_doc_id", "doc_id", "document_id"  # as filters name it
@@ -88,6 +95,7 @@ class BM25Retriever(BaseRetriever):
             language = stemmer = None
         self.index = _adapting.opened(index, path, language, analyzer, weighting)
         self.similarity_top_k, self.filters = similarity_top_k, filters
+        self._decoded: tuple[object, Makers] = None, {}
         if stemmer is not None:
             _check_stemmer(stemmer, self.index.analyzer)
         self.insert_nodes(nodes or ())
@@ -145,10 +153,23 @@ class BM25Retriever(BaseRetriever):
         defaults = {"similarity_top_k": saved["similarity_top_k"], "filters": filters}
         return cls(index=index, **defaults | options)
 
-    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        where = self._where(self.filters) or None
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_decoded": (None, {})}
+
+    def _find(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        where = None if self.filters is None else self._where(self.filters)
+        snapshot, known = self._decoded
         hits = self.index.search(query_bundle.query_str, self.similarity_top_k, where=where)
-        return [NodeWithScore(node=_node(hit), score=hit.score) for hit in hits]
+        if (latest := snapshot_of(self.index)) is not snapshot or len(known) > KEPT_NODES:
+            self._decoded, known = (latest, {}), {}
+        found = []
+        for hit in hits:
+            make = known.get(hit.id) or _maker(hit, known)
+            found.append(NodeWithScore(node=make(), score=hit.score))
+        return found
+
+    # A plain method would get a second span inside that of retrieve, which outlasts the search.
+    _retrieve = partialmethod(_find)
 
     def _where(self, filters: MetadataFilters | MetadataFilter | None) -> Where:
         if isinstance(filters, MetadataFilter):
@@ -217,10 +238,17 @@ def _stored(node: BaseNode, indexed: str) -> Fields:
     return fields
 
 
-def _node(hit: Any) -> BaseNode:
+def _maker(hit: Hit, known: Makers) -> Callable[[], BaseNode]:
+    """Return what makes a hit's node, and note it if the nodes would share nothing mutable."""
     metadata, rest = _adapting.restored(hit.metadata)
     rest = rest or {"class_name": TextNode.class_name(), "text": 0}  # for an index of the user's
     if isinstance(rest.get("text"), int):
-        rest["text"] = hit.text[rest["text"] :]
-    node: BaseNode = _NODES[rest["class_name"]].from_dict(rest, id_=str(hit.id), metadata=metadata)
-    return node
+        rest["text"] = (hit.text or "")[rest["text"] :]
+    kind = _NODES[rest.pop("class_name")]
+    rest |= {"id_": str(hit.id), "metadata": metadata}
+    if kind is not TextNode:
+        return partial(kind.from_dict, rest)
+    make = partial(TextNode, **rest)  # which copies each list and dict, but not what they hold
+    if not any(isinstance(value, _MUTABLE) for value in metadata.values()):
+        known[hit.id] = make
+    return make

@@ -49,6 +49,8 @@ def _compared(name: str, framework: Framework, judged: JudgedSet) -> Iterator[Ro
     ours, theirs = (best_time(build, warm_up=False) for build in builders)
     yield versus(f"{name}: build", "scifact", ours, {peer: theirs}, framework.build_target)
     queries = judged.queries[: framework.queries]
+    first = (best_time(partial(_ask, each, queries), 1, False) / len(queries) for each in searches)
+    yield versus(f"{name}: the first queries", "scifact", next(first), {peer: next(first)})
     ours, theirs = (best_time(partial(_ask, each, queries)) / len(queries) for each in searches)
     yield versus(f"{name}: a query", "scifact", ours, {peer: theirs}, framework.query_target)
     ours, theirs = map(judged.ndcg, searches)

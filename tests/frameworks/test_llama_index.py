@@ -1,3 +1,5 @@
+import copy
+
 import pytest
 import Stemmer
 from llama_index.core import Document, MockEmbedding, VectorStoreIndex
@@ -84,6 +86,26 @@ def test_nodes_of_every_class_come_back_whole(path, metadata):
     hits = BM25Retriever(nodes, similarity_top_k=99, path=path).retrieve("plum")
     assert {each.node_id: each.node for each in hits} == {node.node_id: node for node in nodes}
     assert {repr(each.metadata) for each in hits} == {repr(metadata)}
+
+
+def test_a_node_is_new_each_time_and_follows_the_index(path):
+    (node,) = split(Document(text="plum jam", metadata={"year": 2020}))
+    listed = TextNode(text="plum", metadata={"tags": ["red"]})
+    retriever = BM25Retriever([node, listed], path=path)
+    for _ in range(3):
+        first, second = sorted(
+            (each.node for each in retriever.retrieve("plum")), key=lambda each: -len(each.text)
+        )
+        assert (first, second) == (node, listed)
+        first.metadata.clear()
+        first.source_node.metadata.clear()
+        second.metadata["tags"].clear()
+    retriever.index.add(["plum tart"], [node.node_id])
+    assert {each.text for each in copy.deepcopy(retriever).retrieve("plum")} == {
+        "plum",
+        "plum tart",
+    }
+    assert {each.text for each in retriever.retrieve("plum")} == {"plum", "plum tart"}
 
 
 def test_scores_are_an_indexs_of_what_an_embedding_model_would_see():
