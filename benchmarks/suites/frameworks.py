@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from benchmarks.harness import Inputs, Row, best_time, quality, versus
 from benchmarks.judged import JudgedSet
@@ -14,7 +14,7 @@ K = 10
 NDCG = 0.685
 SLOW_QUERIES = 60  # timed where the peer takes tens of milliseconds for each
 
-Search = Callable[[str], list[str]]  # from a query to its best ids
+Search = Callable[[str], list[Any]]  # from a query to the framework's documents
 Build = Callable[[], Search]
 
 
@@ -53,13 +53,17 @@ def _compared(name: str, framework: Framework, judged: JudgedSet) -> Iterator[Ro
     yield versus(f"{name}: the first queries", "scifact", next(first), {peer: next(first)})
     ours, theirs = (best_time(partial(_ask, each, queries)) / len(queries) for each in searches)
     yield versus(f"{name}: a query", "scifact", ours, {peer: theirs}, framework.query_target)
-    ours, theirs = map(judged.ndcg, searches)
+    ours, theirs = (judged.ndcg(partial(_ids, each)) for each in searches)
     yield quality(f"{name}: nDCG@10", "scifact", ours, {peer: theirs}, NDCG)
 
 
 def _ask(search: Search, queries: list[str]) -> None:
     for query in queries:
         search(query)
+
+
+def _ids(search: Search, query: str) -> list[str]:
+    return [getattr(each, "node_id", None) or each.id for each in search(query)]
 
 
 def _langchain(judged: JudgedSet) -> tuple[Build, Build]:
@@ -72,7 +76,7 @@ def _langchain(judged: JudgedSet) -> tuple[Build, Build]:
 
     def build(kind: type) -> Search:
         retriever = kind.from_documents(documents, k=K)
-        return lambda query: [each.id for each in retriever.invoke(query)]
+        return retriever.invoke
 
     return partial(build, BM25Retriever), partial(build, Theirs)
 
@@ -90,7 +94,7 @@ def _haystack(judged: JudgedSet) -> tuple[Build, Build]:
         store = new_store()
         store.write_documents(documents)
         retriever = kind(store, top_k=K)
-        return lambda query: [each.id for each in retriever.run(query)["documents"]]
+        return lambda query: retriever.run(query)["documents"]
 
     theirs = partial(InMemoryDocumentStore, shared=False), InMemoryBM25Retriever
     return partial(build, DocumentStore, BM25Retriever), partial(build, *theirs)
@@ -106,12 +110,12 @@ def _llama_index(judged: JudgedSet) -> tuple[Build, Build]:
 
     def build(kind: type) -> Search:
         retriever = kind.from_defaults(nodes=nodes, similarity_top_k=K)
-        return lambda query: [each.node_id for each in retriever.retrieve(query)]
+        return retriever.retrieve
 
     return partial(build, BM25Retriever), partial(build, Theirs)
 
 
-def _qdrant(judged: JudgedSet) -> Search:
+def _qdrant(judged: JudgedSet) -> Callable[[str], list[str]]:
     """Store ``SparseEncoder``'s vectors in Qdrant's local mode, which applies the IDF."""
     from qdrant_client import QdrantClient, models
 
