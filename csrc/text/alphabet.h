@@ -89,7 +89,7 @@ static inline const uint8_t *previous_character(const uint8_t *at) {
 
 /* Reads a character of clean text, and moves on. */
 ALWAYS_INLINE bool read_is_mark(const tfidf_alphabet *alphabet, const uint8_t **at) {
-    if (**at >= 0xE4 && **at <= 0xE9) return *at += 3, false; /* Han, whose letters fill the cache */
+    if (**at >= 0xE4 && **at <= 0xE9) return *at += 3, false; /* Han: too many to look up */
     uint8_t role = role_of(read_letter(alphabet, at));
     return (role == TFIDF_MARK) | (role == TFIDF_COMBINING_MARK);
 }

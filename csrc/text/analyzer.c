@@ -31,7 +31,7 @@ static tfidf_status find_words(tfidf_work *work, const uint8_t *source, size_t s
             ? tfidf_fold_keeping(work, source, (uint32_t)size, readable)
             : tfidf_fold(work, &work->clean, source, (tfidf_span){0, (uint32_t)size}, readable));
     if (work->memos.asking) return TFIDF_OK;
-    TRY(tfidf_cut(&work->clean, rules->empty_words, &work->words));
+    TRY(tfidf_cut(&work->clean, rules, &work->words));
     tfidf_drop_misfits(work);
     TRY(tfidf_refine_words(work));
     if (work->memos.asking || !work->words.count) return TFIDF_OK;
@@ -49,7 +49,8 @@ static tfidf_status set_waiting(tfidf_analyzer *analyzer, size_t text) {
     if (start + count > UINT32_MAX) return TFIDF_OK; /* it is read again */
     TRY(RESERVE(analyzer->waiting_words, start + count));
     TRY(RESERVE(analyzer->waiting, text + 1));
-    memcpy(analyzer->waiting_words.items + start, analyzer->work.ids.items, count * sizeof(uint32_t));
+    memcpy(analyzer->waiting_words.items + start, analyzer->work.ids.items,
+           count * sizeof(uint32_t));
     analyzer->waiting_words.count += count;
     while (analyzer->waiting.count <= text)
         analyzer->waiting.items[analyzer->waiting.count++] = (tfidf_span){0, 0};
@@ -77,7 +78,8 @@ tfidf_status tfidf_analyze(tfidf_analyzer *analyzer, const uint8_t *texts, size_
         const uint8_t *source = texts + starts[i];
         size_t length = starts[i + 1] - starts[i] - 1;
         if (last_asked && starts[i] - last_asked > QUIET_STRETCH) break;
-        tfidf_span waited = i < analyzer->waiting.count ? analyzer->waiting.items[i] : (tfidf_span){0};
+        tfidf_span waited = {0, 0};
+        if (i < analyzer->waiting.count) waited = analyzer->waiting.items[i];
         if (waited.end) {
             if (last_asked) continue;
             TRY(tfidf_send_stems(work, &analyzer->stem_terms,

@@ -101,7 +101,7 @@ typedef struct {
 } tfidf_snowball;
 
 /* Words and stems have 0xF8 between them. A word stays as it is if its stem would be empty, or if
- * it has a lone surrogate. Give *stems, which starts as NULL, to tfidf_free even after a failure. */
+ * it has a lone surrogate. *stems starts as NULL, and goes to tfidf_free even after a failure. */
 tfidf_status tfidf_snowball_stem(const tfidf_snowball *library, const char *language,
                                  const char *words, uint64_t size, uint8_t **stems,
                                  uint64_t *stems_size);

@@ -67,7 +67,7 @@ typedef struct {
 
 VECTOR_STEP ascii_block read_ascii(const tfidf_alphabet *alphabet, block bytes) {
     const tfidf_page *ascii = &alphabet->pages[0]; /* complete before threads share it */
-    set_places places = {bytes, bit_numbered(bytes >> 4)}; /* look_up finds no other byte in a set */
+    set_places places = {bytes, bit_numbered(bytes >> 4)}; /* bytes past ASCII are in no set */
     block capital = (block)((block)(bytes - 'A') <= 'Z' - 'A');
     return (ascii_block){bytes | (capital & (uint8_t)(32 * alphabet->lowercase)),
                          outside(table_of(ascii->letters[0], ascii->letters[1]), places),
@@ -99,14 +99,15 @@ VECTOR_STEP set_places read_page(const uint8_t *at, uint32_t page, int width) {
 }
 
 typedef struct {
-    block marks, combining, composing;         /* the page's sets */
+    block marks, combining, composing;                    /* the page's sets */
     uint64_t after_gap, after_combining, after_composing; /* carried from the block before */
 } mark_check;
 
 /* The marks that are not plain where they stand: after a gap, after another that they may change
  * places with, or after a letter that they may compose with. Shifting a mask by a character's width
  * gives the characters that follow its own. */
-VECTOR_STEP uint64_t doubtful_marks(mark_check *check, set_places places, uint64_t gaps, int width) {
+VECTOR_STEP uint64_t doubtful_marks(mark_check *check, set_places places, uint64_t gaps,
+                                    int width) {
     uint64_t combining = starts_in(check->combining, places);
     uint64_t composing = starts_in(check->composing, places);
     uint64_t after_gap = check->after_gap | (gaps & WHOLE_BLOCK) << 1;
@@ -128,7 +129,7 @@ VECTOR_STEP size_t fold_page_as(const tfidf_alphabet *restrict alphabet, uint32_
     /* What came before the first block is not known, so it is taken to compose. */
     mark_check check = {load_set(page->marks), load_set(page->combining), load_set(page->composing),
                         .after_gap = !inside_word, .after_composing = 1};
-    const uint64_t all_bytes = (1u << width) - 1; /* times a first byte's bit: its character's bits */
+    const uint64_t all_bytes = (1u << width) - 1; /* spreads a first byte's bit over the others */
     uint64_t letters = 0, gaps = 0;               /* bits past the block are the next one's */
     for (size_t done = 0; done < most; done += FOLD_BLOCK) {
         ascii_block ascii = read_ascii(alphabet, load_block(source + done));

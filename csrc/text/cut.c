@@ -18,28 +18,47 @@ static inline uint64_t portable_separators(const uint8_t *text) {
     return mask;
 }
 
-ALWAYS_INLINE tfidf_status cut_edges(const uint8_t *text, size_t size, tfidf_spans *words,
-                                     uint64_t (*separators)(const uint8_t *)) {
+/* For each byte, the numbers of its set bits, lowest first, a byte each. */
+#define PUSH(byte, bit, rest) ((rest) << 8 * ((byte) >> bit & 1) | bit * ((byte) >> bit & 1))
+#define PUSH_2(byte, bit, next, rest) PUSH(byte, bit, PUSH(byte, next, rest))
+#define BITS_1(b) PUSH_2(b, 0, 1, PUSH_2(b, 2, 3, PUSH_2(b, 4, 5, PUSH_2(b, 6, 7, (uint64_t)0))))
+#define BITS_4(b) BITS_1(b), BITS_1(b + 1), BITS_1(b + 2), BITS_1(b + 3)
+#define BITS_16(b) BITS_4(b), BITS_4(b + 4), BITS_4(b + 8), BITS_4(b + 12)
+#define BITS_64(b) BITS_16(b), BITS_16(b + 16), BITS_16(b + 32), BITS_16(b + 48)
+static const uint64_t set_bits[256] = {BITS_64(0), BITS_64(64), BITS_64(128), BITS_64(192)};
+
+static inline void portable_offsets(uint32_t *out, uint32_t base, const uint64_t *steps) {
+    for (int i = 0; i < 8; i++) out[i] = base + (uint8_t)(*steps >> 8 * i);
+}
+
+ALWAYS_INLINE tfidf_status cut_edges(const uint8_t *text, size_t size, bool drop_single_bytes,
+                                     tfidf_spans *words, uint64_t (*separators)(const uint8_t *),
+                                     void (*offsets)(uint32_t *, uint32_t, const uint64_t *)) {
     size_t count = 0; /* of edges: starts and ends alternate, as they do in an array of spans */
     uint64_t last_was_separator = 1;
     for (size_t at = 0; at <= size; at += BLOCK) {
         TRY(RESERVE(*words, count / 2 + BLOCK));
-        uint64_t mask = separators(text + at), edges = mask ^ (mask << 1 | last_was_separator);
+        uint64_t mask = separators(text + at);
+        uint64_t next_is_separator = text[at + BLOCK] >= FIRST_SEPARATOR;
+        if (drop_single_bytes)
+            mask |= (mask << 1 | last_was_separator) & (mask >> 1 | next_is_separator << 63);
+        uint64_t edges = mask ^ (mask << 1 | last_was_separator);
         last_was_separator = mask >> 63;
-        uint32_t *out = (uint32_t *)words->items + count;
-        count += (size_t)__builtin_popcountll(edges);
-        do { /* writing too many is cheaper than a branch for each */
-            for (int i = 0; i < 14; i++, edges &= edges - 1)
-                *out++ = (uint32_t)at + (uint32_t)__builtin_ctzll(edges | (uint64_t)1 << 63);
-        } while (edges);
+        uint32_t *out = (uint32_t *)words->items;
+        for (int i = 0; i < BLOCK; i += 8) { /* writing too many spares a branch for each */
+            uint8_t eight = (uint8_t)(edges >> i);
+            offsets(out + count, (uint32_t)(at + i), &set_bits[eight]);
+            count += (size_t)__builtin_popcount(eight);
+        }
     }
     words->count = count / 2;
     return TFIDF_OK;
 }
 
 #if HAS_VECTOR_SCANNER
-VECTOR_TARGET static tfidf_status cut_vector(const uint8_t *text, size_t size, tfidf_spans *words) {
-    return cut_edges(text, size, words, vector_separators);
+VECTOR_TARGET static tfidf_status cut_vector(const uint8_t *text, size_t size,
+                                             bool drop_single_bytes, tfidf_spans *words) {
+    return cut_edges(text, size, drop_single_bytes, words, vector_separators, vector_offsets);
 }
 #endif
 
@@ -54,13 +73,14 @@ static tfidf_status cut_at_every_gap(const uint8_t *text, size_t size, tfidf_spa
     return TFIDF_OK;
 }
 
-tfidf_status tfidf_cut(tfidf_clean *clean, bool empty_words, tfidf_spans *words) {
+tfidf_status tfidf_cut(tfidf_clean *clean, const tfidf_rules *rules, tfidf_spans *words) {
     uint8_t *text = clean->text.items;
     size_t size = clean->text.count;
-    memset(text + size, GAP, BLOCK);
-    if (empty_words) return cut_at_every_gap(text, size, words);
+    memset(text + size, GAP, BLOCK + 1);
+    bool drop_single_bytes = rules->fewest_letters > 1;
+    if (rules->empty_words) return cut_at_every_gap(text, size, words);
 #if HAS_VECTOR_SCANNER
-    if (tfidf_vectors) return cut_vector(text, size, words);
+    if (tfidf_vectors) return cut_vector(text, size, drop_single_bytes, words);
 #endif
-    return cut_edges(text, size, words, portable_separators);
+    return cut_edges(text, size, drop_single_bytes, words, portable_separators, portable_offsets);
 }

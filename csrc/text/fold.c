@@ -46,7 +46,7 @@ ALWAYS_INLINE const uint8_t *take_word_rest(writer *to, const uint8_t *at, const
 /* Starting on a page costs about as much as this many bytes by the letter. A script that spans
  * pages never earns that back, so after a few tries it is tried only now and then. */
 #define PAGE_COST 16
-#define PAGE_TRIES 3
+#define MOST_CREDIT (3 * PAGE_COST)
 
 typedef struct {
     const uint8_t *stop; /* blocks start before here */
@@ -56,7 +56,7 @@ typedef struct {
 ALWAYS_INLINE block_state block_start(const uint8_t *at, const uint8_t *stop,
                                       const uint8_t *readable, bool tracked) {
     bool usable = tfidf_vectors && !tracked && readable - at > BLOCK_REACH;
-    return (block_state){usable ? MINIMUM(stop, readable - BLOCK_REACH) : at, PAGE_TRIES * PAGE_COST};
+    return (block_state){usable ? MINIMUM(stop, readable - BLOCK_REACH) : at, MOST_CREDIT};
 }
 
 /* Moves past bytes that blocks have folded. Blocks know only words and gaps. */
@@ -90,7 +90,7 @@ ALWAYS_INLINE bool take_page(writer *to, const uint8_t **at, uint32_t code_point
     size_t folded = fold_page(to->alphabet, page, *at, (size_t)(blocks->stop - *at), to->out,
                               to->state == TFIDF_WORD);
     move_on(to, at, settled(to->alphabet, *at, folded));
-    blocks->credit = MINIMUM(blocks->credit + (ptrdiff_t)folded - PAGE_COST, PAGE_TRIES * PAGE_COST);
+    blocks->credit = MINIMUM(blocks->credit + (ptrdiff_t)folded - PAGE_COST, MOST_CREDIT);
     return true;
 }
 #else
@@ -141,8 +141,9 @@ static tfidf_status pass_unknown(writer *to, tfidf_memos *memos, const uint8_t *
     return TFIDF_OK;
 }
 
-static const uint8_t *put_form(tfidf_work *work, writer *to, const uint8_t *start, const uint8_t *at,
-                               const uint8_t *end) {
+/* Writes the one of a character's two forms that its neighbours call for. */
+static const uint8_t *put_form(tfidf_work *work, writer *to, const uint8_t *start,
+                               const uint8_t *at, const uint8_t *end) {
     const uint8_t *next = at;
     tfidf_letter forms = read_letter(to->alphabet, &next);
     const uint8_t *form = (const uint8_t *)&forms, *written = to->out;
@@ -172,8 +173,9 @@ tfidf_status tfidf_fold(tfidf_work *work, tfidf_clean *clean, const uint8_t *sou
         at = clean->tracked ? fold_letters(&to, source, at, stop, readable, true)
                             : fold_letters(&to, source, at, stop, readable, false);
         if (at >= stop) continue;
+        bool has_two_forms = role_at(to.alphabet, at) == TFIDF_TWO_FORMS;
         if (to.met_unknown) TRY(pass_unknown(&to, &work->memos, &at));
-        else if (role_at(to.alphabet, at) == TFIDF_TWO_FORMS) at = put_form(work, &to, source, at, end);
+        else if (has_two_forms) at = put_form(work, &to, source, at, end);
         else TRY(tfidf_fold_cluster(&to, &work->memos, topic, source, &at, end));
     }
     return writer_room(&to, 0);

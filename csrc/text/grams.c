@@ -178,7 +178,8 @@ ALWAYS_INLINE tfidf_status emit_characters(batch *out, bool detailed) {
     for (size_t word = 0; word < work->words.count; word++) {
         uint8_t kind = work->mixed ? work->kinds.items[word] : KIND_WORD;
         if (kind == KIND_KEPT) TRY(emit_part(out, word, out->laid[word], detailed));
-        else if (kind == KIND_RUN && !work->rules.whole_runs) TRY(emit_run(out, word, false, detailed));
+        else if (kind == KIND_RUN && !work->rules.whole_runs)
+            TRY(emit_run(out, word, false, detailed));
         else if (ascii) TRY(emit_character_grams(out, word, true, detailed));
         else TRY(emit_character_grams(out, word, false, detailed));
     }

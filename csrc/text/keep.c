@@ -76,7 +76,7 @@ tfidf_status tfidf_fold_keeping(tfidf_work *work, const uint8_t *source, uint32_
     TRY(clean_start(sought));
     TRY(tfidf_fold(work, sought, source, (tfidf_span){0, size}, readable));
     if (work->memos.asking) return TFIDF_OK;
-    TRY(tfidf_cut(sought, false, &work->words));
+    TRY(tfidf_cut(sought, &work->rules, &work->words));
 
     uint32_t folded = 0, passed = 0; /* in the source, and in the text that is searched */
     position unit = {0, work->words.count ? work->words.items[0].start : 0};

@@ -48,10 +48,12 @@ tfidf_status tfidf_memos_answer(tfidf_memos *memos, tfidf_topic topic, const cha
     TRY(RESERVE(memo->answers, memo->answers.count + size + TFIDF_PADDING));
     TRY(RESERVE(memo->offsets, (size_t)memo->asked.count + 1));
     memo->offsets.items[memo->answered] = memo->answers.count;
-    for (const char *end = answers + size, *next; memo->answered < memo->asked.count; answers = next + 1) {
-        if (!(next = memchr(answers, AFTER_ITEM, (size_t)(end - answers)))) return TFIDF_DAMAGED;
+    for (const char *end = answers + size; memo->answered < memo->asked.count;) {
+        const char *next = memchr(answers, AFTER_ITEM, (size_t)(end - answers));
+        if (!next) return TFIDF_DAMAGED;
         memcpy(memo->answers.items + memo->answers.count, answers, (size_t)(next - answers));
         memo->offsets.items[++memo->answered] = memo->answers.count += (size_t)(next - answers);
+        answers = next + 1;
     }
     return TFIDF_OK;
 }

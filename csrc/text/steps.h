@@ -21,8 +21,8 @@ typedef struct tfidf_sink {
     tfidf_status (*end)(struct tfidf_sink *sink, const uint8_t *source, size_t size);
     bool wants_positions; /* and with them the weightless terms: see tfidf_append_weightless */
     /* If set, it takes ascending terms that span under SHORT_TEXT bytes, without their places. */
-    tfidf_status (*take_short)(struct tfidf_sink *sink, const uint8_t *text, const tfidf_span *terms,
-                               size_t count);
+    tfidf_status (*take_short)(struct tfidf_sink *sink, const uint8_t *text,
+                               const tfidf_span *terms, size_t count);
 } tfidf_sink;
 
 #define TERM_BATCH 512
@@ -78,7 +78,8 @@ bool tfidf_is_final(tfidf_work *work, const uint8_t *start, const uint8_t *at, c
 const uint8_t *tfidf_next_hump(tfidf_work *work, const uint8_t *start, const uint8_t *at,
                                const uint8_t *end);
 
-tfidf_status tfidf_cut(tfidf_clean *clean, bool empty_words, tfidf_spans *words);
+/* If words need two letters or more, this already leaves out those of one byte. */
+tfidf_status tfidf_cut(tfidf_clean *clean, const tfidf_rules *rules, tfidf_spans *words);
 /* Joins and splits the words where the rules say, and tells their kinds. */
 tfidf_status tfidf_refine_words(tfidf_work *work);
 

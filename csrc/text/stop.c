@@ -41,14 +41,15 @@ static inline bool is_not_stopped(const tfidf_work *work, size_t i) {
 
 static inline bool touches_no_joint(const tfidf_work *work, size_t i) {
     const uint8_t *text = work->clean.text.items;
-    return (text[work->words.items[i].start - 1] != JOINT) & (text[work->words.items[i].end] != JOINT);
+    tfidf_span word = work->words.items[i];
+    return (text[word.start - 1] != JOINT) & (text[word.end] != JOINT);
 }
 
 void tfidf_drop_misfits(tfidf_work *work) {
     if (work->rules.joints_spoil) filter(work, touches_no_joint, false);
     if (work->rules.fewest_letters < 2) return;
     if (work->clean.has_non_ascii) filter(work, has_enough_letters, false);
-    else filter(work, has_enough_bytes, false);
+    else if (work->rules.fewest_letters > 2) filter(work, has_enough_bytes, false);
 }
 
 static inline uint8_t kind_of(const tfidf_work *work, size_t i) {

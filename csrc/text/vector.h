@@ -1,5 +1,5 @@
 /* The vector steps of the scanner. Each instruction set gives three operations on a block of bytes,
- * and one that finds the separators in 64 bytes of clean text. */
+ * one that finds the separators in 64 bytes of clean text, and one that adds eight bytes to a base. */
 #ifndef TFIDF_TEXT_VECTOR_H
 #define TFIDF_TEXT_VECTOR_H
 
@@ -36,6 +36,12 @@ VECTOR_TARGET static inline uint64_t vector_separators(const uint8_t *text) {
            mask_of((block)(high >= FIRST_SEPARATOR)) << 32;
 }
 
+VECTOR_TARGET static inline void vector_offsets(uint32_t *out, uint32_t base,
+                                                const uint64_t *steps) {
+    __m256i wide = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)steps));
+    _mm256_storeu_si256((__m256i *)out, _mm256_add_epi32(wide, _mm256_set1_epi32((int)base)));
+}
+
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #define HAS_VECTOR_SCANNER 1
@@ -60,6 +66,12 @@ static inline uint64_t vector_separators(const uint8_t *text) {
                   table_of(BIT_BY_LANE, BIT_BY_LANE);
     block sums = vpaddq_u8(vpaddq_u8(bits[0], bits[1]), vpaddq_u8(bits[2], bits[3]));
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
+}
+
+static inline void vector_offsets(uint32_t *out, uint32_t base, const uint64_t *steps) {
+    uint16x8_t wide = vmovl_u8(vcreate_u8(*steps));
+    vst1q_u32(out, vaddw_u16(vdupq_n_u32(base), vget_low_u16(wide)));
+    vst1q_u32(out + 4, vaddw_u16(vdupq_n_u32(base), vget_high_u16(wide)));
 }
 
 #else

@@ -33,12 +33,14 @@ static void close_up(tfidf_clean *clean, tfidf_span *joined, tfidf_span word) {
 
 /* Words with only joints between them are one, if any of them has a digit. */
 static void join_codes(tfidf_work *work) {
+    const uint8_t *text = work->clean.text.items;
     tfidf_span *words = work->words.items, *out = words;
     for (size_t first = 0, end, count = work->words.count; first < count; first = end) {
         end = first + 1;
-        while (end < count && are_jointed(work->clean.text.items, words[end - 1], words[end])) end++;
+        while (end < count && are_jointed(text, words[end - 1], words[end])) end++;
         bool is_code = false;
-        for (size_t i = first; end - first > 1 && i < end; i++) is_code |= has_digit(work, words[i]);
+        for (size_t i = first; end - first > 1 && i < end; i++)
+            is_code |= has_digit(work, words[i]);
         *out++ = words[first];
         for (size_t i = first + 1; i < end; i++)
             if (is_code) close_up(&work->clean, out - 1, words[i]);
@@ -136,7 +138,8 @@ static tfidf_status split_words(tfidf_work *work, splits next) {
 
 tfidf_status tfidf_refine_words(tfidf_work *work) {
     const tfidf_clean *clean = &work->clean;
-    if (work->rules.joins_codes && memchr(clean->text.items, JOINT, clean->text.count)) join_codes(work);
+    if (work->rules.joins_codes && memchr(clean->text.items, JOINT, clean->text.count))
+        join_codes(work);
     splits first = {.underscore = work->rules.identifiers ? underscore_from(clean, 0) : UINT32_MAX};
     work->mixed = clean->has_runs || clean->has_segmented || clean->has_kept ||
                   clean->humps.count || first.underscore != UINT32_MAX;

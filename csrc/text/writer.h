@@ -35,9 +35,10 @@ ALWAYS_INLINE void copy(writer *to, tfidf_letter letter) {
 }
 
 ALWAYS_INLINE void start_run(writer *to, uint8_t role) {
+    tfidf_clean *clean = to->clean;
     if (role == TFIDF_UNSPACED) *to->out++ = BEFORE_UNSPACED;
-    else if (role == TFIDF_SEGMENTED) *to->out++ = BEFORE_SEGMENTED, to->clean->has_segmented = true;
-    else *to->out++ = BEFORE_RUN, to->clean->has_runs = true;
+    else if (role == TFIDF_SEGMENTED) *to->out++ = BEFORE_SEGMENTED, clean->has_segmented = true;
+    else *to->out++ = BEFORE_RUN, clean->has_runs = true;
 }
 
 /* Writes a letter, after a separator if it starts a new kind of word. False for a role that takes
