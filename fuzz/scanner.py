@@ -74,7 +74,7 @@ def run(data):
     listing = _fed(pipeline, rows, LIST_PLACES if own and len(data) % 2 else LIST).listing(False)
     use_vectors(True)
     quick = _fed(pipeline, rows, LIST, size=len(data))  # with a size, texts may go as UTF-32
-    assert _as_bytes(quick.listing(False)) == _as_bytes(listing), options
+    assert _spelled(quick.listing(False)) == _spelled(listing), options
     if zlib.crc32(data) % PLAIN_ONE_IN:
         return
 
@@ -113,9 +113,9 @@ def _fed(pipeline, rows, options, size=0):
     return counter
 
 
-def _as_bytes(listing):
-    terms = listing.terms
-    return [array.tobytes() for array in (terms.data, terms.offsets, listing.ids, listing.starts)]
+def _spelled(listing):
+    """Ids may differ: stems are numbered in the order in which they were asked for."""
+    return listing.spelled_out(), sorted(listing.terms.tolist()), listing.starts.tolist()
 
 
 def _by_row(starts, values):

@@ -126,6 +126,7 @@ def test_spans_show_terms_as_they_are_written(analyzer, text, written):
         ("one\0two\ud800three😀four", ["one", "two", "three", "four"]),
         ("Acme™ 1½", ["acme", "1", "1", "2"]),
         ("½\u0345", ["1", "2"]),
+        ("\ufe71\u0345", []),
         ("ཀ\u0f76\u0f84ཀ", ["ཀ\u0fb2\u0f84\u0f80ཀ"]),
         ("\u0301a1", ["a1"]),
         ("GPU加速だ", ["gpu", "加", "加速", "速", "速だ", "だ"]),

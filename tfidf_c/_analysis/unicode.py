@@ -18,7 +18,8 @@ IGNORABLE = re.compile(
 # are not here, since they first compose with their letter.
 POINTS = re.compile(
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u0652"
-    "\u0656-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed\ufb1e]"
+    "\u0656-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed\ufb1e"
+    "\ufcf2-\ufcf4\ufe71\ufe77\ufe79\ufe7b\ufe7d\ufe7f]"  # these are a tatweel with marks
 )
 # The forms of alef, Persian kaf and yeh, and a madda or hamza that is left over.
 VARIANTS = str.maketrans("آأإٱٲٳکی", "ااااااكي", "\u0653\u0654\u0655")

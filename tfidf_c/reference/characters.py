@@ -105,7 +105,9 @@ def _among(character: str, ranges: list[range]) -> bool:
 @cache
 def _is_point(character: str) -> bool:
     is_point = _among(character, _HEBREW_AND_ARABIC) and is_mark(character)
-    return (is_point and character not in _HAMZAS) or character == _TATWEEL
+    return (is_point and character not in _HAMZAS) or unicodedata.normalize("NFKC", character)[
+        0
+    ] == _TATWEEL
 
 
 @cache

@@ -220,9 +220,7 @@ def _clusters(text: str, analyzer: Analyzer) -> Iterator[tuple[int, int, list[Wo
         if kind in ("gap", "symbol") or (kind == "mark" and not in_word):
             folded = [(kind, fold(first, analyzer))]
         else:
-            while end < len(text) and (
-                combines_backward(text[end]) or not fold(text[end], analyzer)
-            ):
+            while end < len(text) and combines_backward(text[end]):
                 end += 1
             folded = kinds(fold(text[start:end], analyzer))
             if is_fraction(first):
