@@ -145,7 +145,11 @@ def _chinese(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[Row]
 
 
 def _serial_shares(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[Row]:
-    jobs = {"fit_transform": Vectorizer().fit_transform, "`Index.add`": lambda t: Index().add(t)}
+    def indexed(corpus: list[str]) -> Index:
+        (index := Index()).add(corpus)
+        return index
+
+    jobs = {"fit_transform": partial(_fit_transform, Vectorizer, {}), "`Index.add`": indexed}
     for name, job in jobs.items():
         title = f"share of {name} that is serial or holds the GIL, on {THREADS} threads"
         for corpus in (GCIDE, LINUX) if inputs.wants(title) else []:

@@ -1,4 +1,4 @@
-/* What every part shares: statuses, memory, the CPU path and the string table. */
+/* What every folder shares: statuses, memory, the CPU path and the string table. */
 
 typedef enum {
     TFIDF_OK = 0,

@@ -76,8 +76,8 @@ tfidf_status tfidf_counter_write_rows(const tfidf_counter *counter, uint64_t fir
                                       uint64_t out_row, uint64_t out_entry, int64_t *row_starts,
                                       int32_t *columns, void *values);
 
-/* Says that the entries of the first rows will not be read again. */
-void tfidf_counter_discard_rows(tfidf_counter *counter, uint64_t rows);
+/* Says that the entries of some rows will not be read again. Threads may write others meanwhile. */
+void tfidf_counter_discard_rows(tfidf_counter *counter, uint64_t first, uint64_t rows);
 
 /* Fills `order` with the strings' numbers in code-point order. */
 tfidf_status tfidf_strings_sort(const tfidf_strings *strings, uint32_t *order);

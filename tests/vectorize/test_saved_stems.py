@@ -109,4 +109,6 @@ def test_a_stemmer_that_is_not_installed_is_named(path, monkeypatch):
 
 
 def test_a_pickle_names_only_public_paths():
-    assert b"tfidf_c._" not in pickle.dumps(Vectorizer(ENGLISH).fit(TEXTS))
+    vectorizer = Vectorizer(ENGLISH).fit(TEXTS)
+    pickled = pickle.dumps([vectorizer, explanation := vectorizer.explain("secrets")])
+    assert b"tfidf_c._" not in pickled and pickle.loads(pickled)[1] == explanation

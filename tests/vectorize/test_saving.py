@@ -31,10 +31,10 @@ def path(tmp_path):
 def test_a_saved_or_pickled_vectorizer_is_the_same(vectorizer, path):
     expected = vectorizer.fit_transform(TEXTS)
     vectorizer.save(path)
-    for twin in Vectorizer.load(path), pickle.loads(pickle.dumps(vectorizer)):
-        assert twin.get_params() == vectorizer.get_params()
-        assert twin.vocabulary_ == vectorizer.vocabulary_
-        assert same_bits(twin.transform(TEXTS), expected)
+    for loaded in Vectorizer.load(path), pickle.loads(pickle.dumps(vectorizer)):
+        assert loaded.get_params() == vectorizer.get_params()
+        assert loaded.vocabulary_ == vectorizer.vocabulary_
+        assert same_bits(loaded.transform(TEXTS), expected)
 
 
 def test_a_loaded_vectorizer_goes_on_learning(path):

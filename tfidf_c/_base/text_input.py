@@ -124,7 +124,9 @@ def _row_size(rows: Any, start: int, end: int) -> int:
 
 
 def chunk_size(total_size: int) -> int:
-    return min(max(total_size // _CHUNKS_WANTED, SMALLEST_CHUNK), LARGEST_CHUNK)
+    """Each chunk holds the GIL for a moment, so an input that has plenty gets larger ones."""
+    largest = min(max(total_size // (2 * _CHUNKS_WANTED), LARGEST_CHUNK), 2 * LARGEST_CHUNK)
+    return min(max(total_size // _CHUNKS_WANTED, SMALLEST_CHUNK), largest)
 
 
 def _sliced(blocks: Iterable[Any], total_rows: int) -> Iterator[Chunk]:

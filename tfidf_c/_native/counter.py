@@ -190,6 +190,6 @@ class Counter:
         self.write(0, self.rows, column_of, form, out)
         return out
 
-    def discard(self, rows: int) -> None:
-        """Let go of the first rows, which will not be written again."""
-        lib.tfidf_counter_discard_rows(self.c, rows)
+    def discard(self, first: int, rows: int) -> None:
+        """Let go of some rows, which will not be written again."""
+        lib.tfidf_counter_discard_rows(self.c, first, rows)

@@ -81,25 +81,31 @@ class SparseEncoder:
         With a ``model``, a fitted ``Vectorizer`` or an ``Index`` with this analyzer, they carry
         this weighting's IDF over its documents. Without, leave the IDF to the database.
         """
-        from tfidf_c._search import Index, snapshot_of
+        terms, indices, rows = count_keyed(texts, self.analyzer.pipeline, _indices_of, _COUNTS)
+        if model is not None:
+            rows.values[:] *= self._idf(terms, model)[rows.columns]
+        return _vectors(rows, indices)
 
-        source = model._model if isinstance(model, Vectorizer) else model
-        if model is not None and not isinstance(model, Vectorizer | Index):
-            raise TypeError(f"model must be a fitted Vectorizer or an Index, not {model!r:.60}")
-        if source is not None and source.analyzer != self.analyzer:
+    def _idf(self, terms: Strings, model: Vectorizer | Index) -> NDArray[np.float64]:
+        if isinstance(model, Vectorizer):
+            analyzer, has_every_term = model._model.analyzer, model._checked_fit.has_every_term
+            documents, df = model._model.frequencies(terms)
+        else:
+            from tfidf_c._search import Index, snapshot_of  # vectorising alone needs none of it
+
+            if not isinstance(model, Index):
+                raise TypeError(f"model must be a fitted Vectorizer or an Index, not {model!r:.60}")
+            analyzer, has_every_term = model.analyzer, True
+            documents, df = snapshot_of(model).frequencies(terms)
+        if analyzer != self.analyzer:
             raise ValueError(
-                f"the model's terms come from {source.analyzer!r:.200}, and the encoder's from "
+                f"the model's terms come from {analyzer!r:.200}, and the encoder's from "
                 f"{self.analyzer!r:.200}: give both one analyzer"
             )
-        terms, indices, rows = count_keyed(texts, self.analyzer.pipeline, _indices_of, _COUNTS)
-        if source is not None:
-            counted = snapshot_of(source) if isinstance(source, Index) else source
-            documents, df = counted.frequencies(terms)
-            idf = formula(self.weighting).idf(documents, df)
-            if isinstance(model, Vectorizer) and not model._checked_fit.has_every_term:
-                idf[df == 0] = 0  # it may have been pruned for being common
-            rows.values[:] *= idf[rows.columns]
-        return _vectors(rows, indices)
+        idf = formula(self.weighting).idf(documents, df)
+        if not has_every_term:
+            idf[df == 0] = 0  # it may have been pruned for being common
+        return idf
 
 
 def _indices_of(terms: Strings) -> NDArray[np.int32]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tfidf_c._analysis import Analyzer, Pipeline
 from tfidf_c._base.lazy import cached_property
+from tfidf_c._base.naming import public
 from tfidf_c._base.text_input import Texts
 from tfidf_c._base.threads import Progress
 from tfidf_c._counts.counting import COUNTS, Tally, count_keyed, count_known, filtered
@@ -22,6 +23,7 @@ from tfidf_c._weighting import TfIdf, Weighting, formula
 _UNIT_LENGTH = formula(TfIdf())  # times the idf, then normalised
 
 
+@public
 class TermWeight(NamedTuple):
     term: str
     count: int  # type: ignore[assignment]
@@ -31,12 +33,17 @@ class TermWeight(NamedTuple):
     weight: float
 
 
+@public
 @dataclass(frozen=True)
 class Explanation:
     """How a text was weighted: its ``terms``, heaviest first, and ``oov``, the unknown ones."""
 
     terms: list[TermWeight]
     oov: list[str]
+
+
+TermWeight.__qualname__ = "Vectorizer.TermWeight"
+Explanation.__qualname__ = "Vectorizer.Explanation"
 
 
 @dataclass(frozen=True)

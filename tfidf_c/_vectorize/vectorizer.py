@@ -23,10 +23,10 @@ from tfidf_c._base.threads import Progress
 from tfidf_c._counts.counting import Tally
 from tfidf_c._counts.sparse import Matrix, as_configured, csr_class
 from tfidf_c._counts.vocabulary import Places
-from tfidf_c._vectorize import saving
+from tfidf_c._vectorize import model, saving
 from tfidf_c._vectorize.embedding import weighted_means
 from tfidf_c._vectorize.fitting import Fit, Settings
-from tfidf_c._vectorize.model import Explanation, Model
+from tfidf_c._vectorize.model import Model
 from tfidf_c._vectorize.pruning import Pruning, given_terms
 from tfidf_c._vectorize.tokenizing import tokenizer_of
 from tfidf_c._weighting import BM25, TfIdf, Weighting
@@ -52,6 +52,10 @@ class Vectorizer:
     >>> vectorizer.vocabulary_
     {'blue': 0, 'kettle': 1, 'red': 2}
     """
+
+    # Pickles find what ``explain`` returns through this class.
+    Explanation = model.Explanation
+    TermWeight = model.TermWeight
 
     _fit: Fit | None = None
 
@@ -139,7 +143,7 @@ class Vectorizer:
         """
         return tokenizer_of((self._fit.settings if self._fit else self._settings()).analyzer)
 
-    def explain(self, text: str) -> Explanation:
+    def explain(self, text: str) -> model.Explanation:
         """Show how one text is weighted.
 
         >>> explanation = Vectorizer().fit(["hello world", "good day"]).explain("hello you")
@@ -158,8 +162,8 @@ class Vectorizer:
         >>> Vectorizer().fit(["up", "left"]).embed(["up left"], {"up": [0, 1], "left": [-1, 0]})
         array([[-0.5,  0.5]])
         """
-        model = self._model
-        return weighted_means(model.transform(texts, progress), model.vocabulary.terms, vectors)
+        fitted = self._model
+        return weighted_means(fitted.transform(texts, progress), fitted.vocabulary.terms, vectors)
 
     @property
     def vocabulary_(self) -> dict[str, int]:
@@ -205,9 +209,9 @@ class Vectorizer:
         """Return the parameters, as scikit-learn asks for them."""
         params = {name: getattr(self, name) for name in _parameter_names(type(self))}
         for name in ("analyzer", "weighting"):
-            if deep and dataclasses.is_dataclass(part := params.get(name)):
-                for field in dataclasses.fields(part):
-                    params[f"{name}__{field.name}"] = getattr(part, field.name)
+            if deep and dataclasses.is_dataclass(nested := params.get(name)):
+                for field in dataclasses.fields(nested):
+                    params[f"{name}__{field.name}"] = getattr(nested, field.name)
         return params
 
     def set_params(self, **params: Any) -> Vectorizer:
@@ -302,8 +306,8 @@ class Vectorizer:
     ) -> tuple[Fit, Tally, Places | None]:
         settings = self._settings()
         tally = settings.count(texts, rows, progress)
-        model, columns = settings.model_of(tally.vocabulary)
-        return Fit.of(settings, model, pruned=columns is not None), tally, columns
+        learnt, columns = settings.model_of(tally.vocabulary)
+        return Fit.of(settings, learnt, pruned=columns is not None), tally, columns
 
 
 def _parameter_names(kind: type) -> list[str]:
