@@ -84,15 +84,15 @@ def _is_wrapped(before: str, above: str, line: str, narrowest: int, in_prose: bo
     if not before and above.isascii() and above.istitle():
         return False
     # Chinese prose fills its column, however narrow.
-    is_full = WIDE.match(above[-1]) and len(above) + 1 >= max(len(before), len(line))
+    is_full = len(before) <= len(above) + 1 >= len(line) and WIDE.match(above[-1])
     if is_full and (
         (in_prose and len(above) == len(before)) or "，" in above + line or "。" in above + line
     ):
         return True
     # A heading or an item ends although the next word would have fitted on its line.
     next_word = line[0] if WIDE.match(line) else line.split(None, 1)[0]
-    width = max(_width(before), _width(line), narrowest)
-    return _width(above) + 1 + _width(next_word) >= _FULL_LINE * width
+    filled = _width(f"{above} {next_word}") / _FULL_LINE
+    return filled >= narrowest and filled >= _width(line) and filled >= _width(before)
 
 
 def _formula_joins(last: str, line: str) -> bool:
