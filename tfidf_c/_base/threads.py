@@ -119,6 +119,7 @@ def run(
         return job.finish()
     finally:
         job.stop()
+        vars(job).clear()  # the pool's queue holds a cancelled helper, and so the job, for a while
 
 
 def _drain(items: list[Task]) -> Iterable[Task]:
