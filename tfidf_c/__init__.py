@@ -30,19 +30,28 @@ if TYPE_CHECKING:
     from tfidf_c._base.threads import get_threads as get_threads
     from tfidf_c._base.threads import set_threads as set_threads
     from tfidf_c._extract import Keyword as Keyword
+    from tfidf_c._extract import Passage as Passage
     from tfidf_c._extract import Sentence as Sentence
     from tfidf_c._extract import keywords as keywords
+    from tfidf_c._extract import passages as passages
     from tfidf_c._extract import summarize as summarize
+    from tfidf_c._extract import top_terms as top_terms
     from tfidf_c._join import Groups as Groups
     from tfidf_c._join import groups as groups
     from tfidf_c._join import iter_pairs as iter_pairs
     from tfidf_c._join import match as match
     from tfidf_c._join import neighbors as neighbors
     from tfidf_c._join import pairs as pairs
+    from tfidf_c._link import link as link
+    from tfidf_c._link import resolve as resolve
     from tfidf_c._matches import Matches as Matches
     from tfidf_c._search import Document as Document
+    from tfidf_c._search import Explanation as Explanation
     from tfidf_c._search import Hit as Hit
     from tfidf_c._search import Index as Index
+    from tfidf_c._search import Query as Query
+    from tfidf_c._search import Snippet as Snippet
+    from tfidf_c._search import TermShare as TermShare
     from tfidf_c._textbook.report import report as report
     from tfidf_c._textbook.steps import compute_bm25 as compute_bm25
     from tfidf_c._textbook.steps import compute_idf as compute_idf
@@ -52,6 +61,8 @@ if TYPE_CHECKING:
     from tfidf_c._textbook.steps import print_matrix as print_matrix
     from tfidf_c._textbook.steps import tokenize as tokenize
     from tfidf_c._textbook.verify import verify as verify
+    from tfidf_c._vectorize import SparseEncoder as SparseEncoder
+    from tfidf_c._vectorize import SparseVector as SparseVector
     from tfidf_c._vectorize import Vectorizer as Vectorizer
     from tfidf_c._vectorize import distance as distance
     from tfidf_c._vectorize import similarity as similarity
@@ -61,7 +72,7 @@ else:
     __all__ = sorted(_HOMES)
 
     def __getattr__(name: str) -> object:
-        if name in ("dask", "reference", "sklearn"):
+        if name in ("dask", "haystack", "langchain", "llama_index", "reference", "sklearn"):
             return import_module(f"tfidf_c.{name}")
         if name == "__version__":
             return import_module("importlib.metadata").version("tfidf-c")
