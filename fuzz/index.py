@@ -17,6 +17,7 @@ from unittest import mock
 
 from tfidf_c import BM25, Analyzer, FormatError, Index, Query, TfIdf, match
 from tfidf_c._native.base import use_vectors
+from tfidf_c._search.query.syntax import UnsupportedQuery
 from tfidf_c._search.store import blobs, frames
 
 LONGEST_INPUT = 30_000
@@ -99,7 +100,7 @@ def use_index(index):
             assert all(math.isfinite(hit.score) for hit in index.search(query, 2))
             [tuple(hit) for hit in index.search(query, 20, require_all=vectors)]
         for text in _TYPED:
-            with _unless_unserved():
+            with contextlib.suppress(UnsupportedQuery):  # without positions, or with a norm
                 index.search(Query(text, typos=True), 3), index.count(Query(text))
     for where in _FILTERS:
         index.search_many(queries, where=where)
@@ -113,13 +114,3 @@ def use_index(index):
     index.add(_documents(index, QUERIES[:1]), ["new" if ids and isinstance(ids[0], str) else 0])
     index.compact()
     assert len(pickle.loads(pickle.dumps(index)).search(queries[0])) <= len(index)
-
-
-@contextlib.contextmanager
-def _unless_unserved():
-    """Its settings may leave an index without positions, or with a norm."""
-    try:
-        yield
-    except ValueError as error:
-        if type(error) is not ValueError:
-            raise

@@ -4,10 +4,11 @@ import io
 import pickle
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import issparse
 
 import tfidf_c
-from tfidf_c import Analyzer, Index, Matches, TfIdf, Vectorizer
+from tfidf_c import Analyzer, Index, Matches, Query, TfIdf, Vectorizer
 
 EVERY_STEP = Analyzer(
     ngrams=(1, 2), stop_words="english", stemmer="english", cjk="words", keep=["C++"]
@@ -30,7 +31,7 @@ def plain(result):
 
 
 def indexed(texts, *settings):
-    """Return an index of two parts, with deletions."""
+    """Return an index of two segments, with deletions."""
     index = Index(*settings, store_text=True)
     ids = [f"id{row}" for row in range(len(texts))]
     index.add(texts[2:], ids[2:], [{"odd": row % 2} for row in range(2, len(texts))])
@@ -52,6 +53,10 @@ def _sklearn(name, **options):
     return lambda texts: getattr(tfidf_c.sklearn, name)(**options).fit_transform(texts)
 
 
+def _table(texts):
+    return {"name": [text[:12] for text in texts], "rest": [text[12:] for text in texts]}
+
+
 def _keys(texts):
     return [row % 3 for row in range(len(texts))]
 
@@ -68,6 +73,17 @@ OF_TEXTS = {
     "center groups": lambda texts: tfidf_c.groups(texts, 0.5),
     "connected groups": lambda texts: tfidf_c.groups(texts, 0.5, linkage="connected"),
     "match": lambda texts: tfidf_c.match(texts[:200], texts, one_to_one=True, threshold=0.5),
+    "jaccard": lambda texts: tfidf_c.groups(
+        texts, 0.5, measure="jaccard", analyzer=Analyzer.shingles(2)
+    ),
+    "containment": lambda texts: tfidf_c.match(texts[:99], texts, measure="containment"),
+    "columns": lambda texts: tfidf_c.pairs(_table(texts), 0.5, columns={"name": 3, "rest": 1}),
+    "link": lambda texts: tfidf_c.link({"name": texts[:4]}, {"name": texts[1:5]}),
+    "resolve": lambda texts: tfidf_c.resolve({"name": texts[:4] + texts[:1]}),
+    "top_terms": lambda texts: tfidf_c.top_terms(texts, _keys(texts)),
+    "encoder": lambda texts: tfidf_c.SparseEncoder().documents(texts),
+    "arrow": lambda texts: Vectorizer().fit_transform(pa.array(texts, pa.string_view())),
+    "token_pattern": _sklearn("CountVectorizer", token_pattern=r"\b\w+\b"),
     "keywords": lambda texts: tfidf_c.keywords(texts),
     "summarize": lambda texts: tfidf_c.summarize(".\n\n".join(texts)),
     "textbook": _textbook,
@@ -90,6 +106,9 @@ OF_AN_INDEX = {
     "search": lambda index, texts: index.search(texts[0]),
     "search all": lambda index, texts: index.search("run0 猫0", require_all=True),
     "search where": lambda index, texts: index.search(texts[1], where={"odd": 1}),
+    "phrase": lambda index, texts: index.search(Query('"run0 猫0"~2 -cat1 (été0 OR кот0)')),
+    "distinct": lambda index, texts: index.search(texts[1], distinct="odd", offset=1),
+    "facets": lambda index, texts: (index.facets("odd", texts[1]), index.count(texts[1])),
     "search_many": lambda index, texts: index.search_many(texts[:600]),
     "similar": lambda index, texts: index.similar("id5", require_all=True),
     "explain": lambda index, texts: index.explain(texts[0], "id0"),
@@ -101,7 +120,10 @@ OF_AN_INDEX = {
 # How each kind of object is made from texts, and what reads it.
 OBJECTS = {
     "Vectorizer": (lambda texts: Vectorizer(EVERY_STEP).fit(texts), OF_A_VECTORIZER),
-    "BM25 Index": (indexed, OF_AN_INDEX),
+    "BM25 Index": (
+        indexed,
+        OF_AN_INDEX | {"typos": lambda index, texts: index.search(Query("ru* internatoinalis0~2"))},
+    ),
     "cosine Index": (
         lambda texts: indexed(texts, Analyzer(), TfIdf()),
         OF_AN_INDEX | {"match": lambda index, texts: tfidf_c.match(texts[:99], index)},

@@ -13,10 +13,10 @@ import tfidf_c
 from tests.corpus import zipf_texts
 from tests.safety.operations import OBJECTS, plain
 from tfidf_c import Index, Vectorizer
-from tfidf_c._native.strings import Table
+from tfidf_c._analysis import Pipeline
 
 TEXTS = zipf_texts(1200, words=20)
-PATIENCE = 60  # seconds: only a hang takes this long
+TIMEOUT = 60  # seconds: only a hang takes this long
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
 
@@ -28,7 +28,7 @@ def use(kind, made):
 def holds_in_a_fork(claim):
     child = multiprocessing.get_context("fork").Process(target=lambda: exit(not claim()))
     child.start()
-    child.join(PATIENCE)
+    child.join(TIMEOUT)
     child.kill()
     return child.exitcode == 0
 
@@ -45,8 +45,8 @@ def test_an_object_works_in_a_fork_of_a_process_that_has_used_threads(kind, set_
     ("kind", "busy"),
     [
         ("Vectorizer", lambda vectorizer: vectorizer.transform(["tea"])),
-        ("cosine Index", lambda index: index.get("id0")),
-        ("BM25 Index", lambda index: index.delete(["no such id"])),
+        ("cosine Index", lambda index: index.search("tea")),
+        ("BM25 Index", lambda index: index.delete(index.add(["tea"], ["new"]))),
     ],
 )
 def test_a_fork_does_not_wait_for_a_thread_that_was_inside_the_library(kind, busy, monkeypatch):
@@ -65,12 +65,11 @@ def test_a_fork_does_not_wait_for_a_thread_that_was_inside_the_library(kind, bus
     def claim():
         return use(kind, made) == expected and busy(made) is not None
 
-    for name in ("add", "find"):
-        monkeypatch.setattr(Table, name, stalling(getattr(Table, name)))
+    monkeypatch.setattr(Pipeline, "feed", stalling(Pipeline.feed))
     with ThreadPoolExecutor(1) as pool:
         pool.submit(busy, made)
         try:
-            assert inside.wait(PATIENCE)
+            assert inside.wait(TIMEOUT)
             assert holds_in_a_fork(claim)
         finally:
             forked.set()
