@@ -74,6 +74,8 @@ def test_verify_fails_when_the_two_sides_differ(run, monkeypatch):
             "--min-df 2 --max-df 0.9 --max-features 4",
             Vectorizer(min_df=2, max_df=0.9, max_features=4),
         ),
+        ("--by shingles --ngrams 2", Vectorizer(Analyzer.shingles(2))),
+        ("--by chars --no-split-chars", Vectorizer(Analyzer.chars().replace(split_chars=False))),
         ("--by chars --ngrams 2-3", Vectorizer(Analyzer.chars(3).replace(ngrams=(2, 3)))),
         (
             "--stop-words english --weighting bm25:k1=1.2",

@@ -36,8 +36,15 @@ class Analysis(dict[str, Any]):
     def applied_to(self, analyzer: Analyzer) -> Analyzer:
         changes = {name: None if value == "none" else value for name, value in self.items()}
         by, language = changes.pop("by", None), changes.pop("language", None)
-        if by and (by == "chars") != (analyzer.tokens == "char"):
-            analyzer = tfidf_c.Analyzer.chars(3) if by == "chars" else tfidf_c.Analyzer()
+        if by:
+            kind = tfidf_c.Analyzer
+            makers: dict[str, Callable[[], Analyzer]] = {
+                "words": kind,
+                "chars": kind.chars,
+                "shingles": kind.shingles,
+            }
+            asked = makers[by]()
+            analyzer = analyzer if analyzer.tokens == asked.tokens else asked
         for path in self.paths:
             changes["stop_words"] = _stop_words_in(path)
         try:
@@ -210,8 +217,8 @@ analysis_options = _gathered(
         "help": "Use this language's stop words and stems: english, chinese, german...",
     },
     by={
-        "type": click.Choice(["words", "chars"]),
-        "help": "Take words as terms, or runs of three characters, which forgive typos.",
+        "type": click.Choice(["words", "chars", "shingles"]),
+        "help": "Take words, runs of three characters (they forgive typos) or runs of five words.",
     },
     ngrams={
         "metavar": "N[-M]",

@@ -115,7 +115,11 @@ def _arguments(
 ) -> dict[str, Any]:
     from tfidf_c._extract import default_analyzer
 
-    if analysis.get("by") == "chars" or "ngrams" in analysis or analysis.get("cjk") == "grams":
+    if (
+        analysis.get("by", "words") != "words"
+        or "ngrams" in analysis
+        or analysis.get("cjk") == "grams"
+    ):
         raise click.UsageError(
             "This command works on whole words: leave out --by, --ngrams and --cjk."
         )

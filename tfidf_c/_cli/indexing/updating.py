@@ -22,6 +22,7 @@ from tfidf_c._cli.indexing.entries import (
 )
 from tfidf_c._cli.indexing.plan import Choices, Plan, Step
 from tfidf_c._cli.reading import ID_ADVICE, Documents, Inputs
+from tfidf_c._search import snapshot_of
 
 # So much is added at a time: enough to keep the cores busy, in bounded memory.
 QUEUED_ENTRIES = 1 << 18
@@ -34,7 +35,7 @@ class Update:
     def __init__(self, index: tfidf_c.Index, path: str, inputs: Inputs, choices: Choices) -> None:
         self._index, self._inputs, self._choices = index, inputs, choices
         self._plan = Plan(index, path, inputs, choices)
-        self._was_empty = not len(index)
+        self._before = snapshot_of(index).segments
         self._queue, self._queued_characters = Entries([], [], []), 0
         self._given: dict[Any, Step] = {}  # each id that the inputs gave
         self._taken: dict[str, tuple[str | None, bool]] = {}  # its source; is its text the same?
@@ -78,11 +79,15 @@ class Update:
             if source.passages:
                 entries = in_passages(entries, source.passages, documents.passages)
             self._claim(step, entries.ids, size)
-            if self._was_empty:
+            if not self._before:
                 self.counts["added"] += len(documents.ids)
                 self._queue.extend(entries)
             else:
-                new = [self._is_new(step, *entry) for entry in zip(*entries, strict=True)]
+                stored = {entry.id: entry for entry in self._stored(entries.ids)}
+                new = [
+                    self._is_new(step, stored.get(id), text, id, metadata)
+                    for text, id, metadata in zip(*entries, strict=True)
+                ]
                 self._queue.extend(entries.chosen(new))
             self._queued_characters += sum(map(len, documents.texts))
             size, last = size + len(entries.ids), entries.last()
@@ -114,21 +119,33 @@ class Update:
             shared = listed(repeated(ids))
             raise ValueError(f"{path}: more than one row has the id {shared}; {ID_ADVICE}")
 
-    def _is_new(self, step: Step, text: Any, id: str, metadata: dict[str, Any]) -> bool:
+    def _stored(self, ids: list[str]) -> Iterator[tfidf_c.Document]:
+        """Yield what the index held under these ids. It is far quicker than a ``get`` for each."""
+        for segment in self._before:
+            yield from map(segment.document, sorted(segment.rows_of(ids).tolist()))
+
+    def _is_new(
+        self,
+        step: Step,
+        stored: tfidf_c.Document | None,
+        text: Any,
+        id: str,
+        metadata: dict[str, Any],
+    ) -> bool:
         """Compare an entry with the stored one of its id, and record what it would replace."""
         document = metadata.get(DOCUMENT, id)
-        if id not in self._index:
+        if stored is None:
             self._count(document, "added" if document == id else "replaced")
             return True
-        stored = self._index.get(id)
         holder = stored.metadata.get(SOURCE)
         if self._plan.holder(id, holder) is not step:
             self._taken[id] = holder, stored.text == text
+        if stored.text == text and stored.metadata == metadata:
+            return False
         if stored.text != text or columns_of(stored.metadata) != columns_of(metadata):
             self._erase(step)
             self._count(document, "replaced")
-            return True
-        return stored.metadata != metadata
+        return True
 
     def _count(self, document: str, change: str) -> None:
         """Count a change once for all of a document's passages, which come together."""
@@ -163,19 +180,18 @@ class Update:
 
     def _remove(self) -> None:
         """Remove what the files that were read no longer have, and with --sync, other files."""
-        if self._was_empty:
+        if not self._before:
             return
         index, sync = self._index, self._choices.sync
         earlier = self._plan.superseded_ids()
         if self._taken:
             earlier += index.ids({DOCUMENT: list(self._taken)})
         gone = []
-        for id in dict.fromkeys(id for id in earlier if id not in self._given):
-            metadata = index.get(id).metadata
+        for id, _, metadata in self._stored(list(set(earlier).difference(self._given))):
             step, document = self._plan.holder(id, metadata.get(SOURCE)), metadata.get(DOCUMENT, id)
             if step and document not in self._given:
                 # A table with ids may be a batch of updates, which speaks only for its own rows.
-                if step.has_own_ids and not sync and not id.startswith(f"{step.source.name}:"):
+                if step.has_own_ids and not sync and not str(id).startswith(f"{step.source.name}:"):
                     continue
                 self._erase(step)
             gone.append(id)

@@ -6,7 +6,4 @@ of it all."""
 from tfidf_c._cli.reading.documents import ID_ADVICE, Documents, Inputs
 from tfidf_c._cli.reading.settings import FORMATS, InputOptions
 
-Reader = Inputs
-Settings = InputOptions
-
-__all__ = ["FORMATS", "ID_ADVICE", "Documents", "InputOptions", "Inputs", "Reader", "Settings"]
+__all__ = ["FORMATS", "ID_ADVICE", "Documents", "InputOptions", "Inputs"]
