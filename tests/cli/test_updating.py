@@ -175,6 +175,19 @@ def test_a_second_pipe_does_not_replace_the_first(run, form, options):
     assert list(held().values()) == ["oak"]
 
 
+def test_an_empty_pipe_adds_nothing_and_removes_nothing(run):
+    run("index", "a.index", "-", input="\n")
+    run("index", "a.index", "-", "--name=a", input="oak")
+    run("index", "a.index", "-", "--name=a", input="", status=1)
+    assert held() == {"a": "oak"}
+
+
+def test_a_table_that_was_cut_to_its_header_keeps_its_rows(run, write):
+    run("index", "a.index", write("a.csv", "id,text\n1,oak\n"))
+    run("index", "a.index", write("a.csv", "id,text\n"), status=1)
+    assert held() == {"1": "oak"}
+
+
 def test_a_named_pipe_replaces_only_its_own(run):
     for name, text in [("a", "oak"), ("b", "elm"), ("a", "fir")]:
         run("index", "a.index", "-", "--name", name, input=text)

@@ -68,13 +68,15 @@ class Update:
             own[unit] = 1
         size, last = 0, None
         step.was_read = True
-        for documents in filter(lambda some: some.ids, pieces):
+        for documents in pieces:
+            step.has_text = step.has_text or any(map(str.strip, documents.texts))
+            if not documents.ids or not (step.has_text or step.stamp or documents.own_ids):
+                continue  # an empty file is a document, but an empty pipe is not
             if len(self._queue.ids) > QUEUED_ENTRIES or self._queued_characters > QUEUED_CHARACTERS:
                 self._flush()
             if not size:
                 self._plan.check_store(step, documents)
             step.has_own_ids = documents.own_ids
-            step.has_text = step.has_text or any(map(str.strip, documents.texts))
             entries = entries_of(documents, own, source.store, self._index.fields)
             if source.passages:
                 entries = in_passages(entries, source.passages, documents.passages)
@@ -156,7 +158,7 @@ class Update:
         if step.is_unnamed and not (self._choices.sync or self._inputs.settings.id_column):
             raise ValueError(
                 f"this would replace what was piped in earlier as '{step.source.name}'; "
-                "name this input with --name, or pass --sync"
+                "name this input with --name, or let its rows replace others with --id-column"
             )
         self._erases = step.erases = True
 
