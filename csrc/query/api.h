@@ -63,7 +63,7 @@ tfidf_status tfidf_plan_search(tfidf_searcher *searcher, const tfidf_snapshot *s
 /* A field's values in a segment: row r has the codes from starts[r] up to starts[r + 1], or without
  * starts, codes[r]. `counts` has an item for each code. */
 typedef struct {
-    const uint32_t *codes;
+    tfidf_numbers codes;
     const uint64_t *starts;
     int64_t *counts;
 } tfidf_facet;

@@ -195,6 +195,7 @@ void tfidf_matcher_release(tfidf_matcher *self) {
         self->keys.items,      self->postings.items, self->listed.items,
         self->own_bitmap,      self->required.items, self->phrase.items,
         self->positions.items, self->batch.items,    self->other_top.best.items,
+        self->starts.items,
     };
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
 }

@@ -3,21 +3,24 @@
 
 #define TALLIED_AT_ONCE 2048 /* rows: few enough to stay in the L1 cache */
 
-static void tally(const tfidf_facet *facet, const tfidf_row_list *rows) {
-    const uint32_t *codes = facet->codes;
-    for (size_t i = 0; i < rows->count; i++) {
-        uint32_t row = rows->items[i];
-        if (!facet->starts) facet->counts[codes[row]]++;
-        else
-            for (size_t at = facet->starts[row]; at < facet->starts[row + 1]; at++)
-                facet->counts[codes[at]]++;
+/* The rows are replaced by their codes, so that those are all loaded before any count is stored. */
+static void tally(const tfidf_facet *facet, uint32_t *rows, size_t count) {
+    tfidf_numbers codes = facet->codes;
+    int64_t *counts = facet->counts;
+    if (facet->starts) {
+        for (size_t i = 0; i < count; i++)
+            for (size_t at = facet->starts[rows[i]]; at < facet->starts[rows[i] + 1]; at++)
+                counts[number_at(codes, at)]++;
+        return;
     }
+    for (size_t i = 0; i < count; i++) rows[i] = (uint32_t)number_at(codes, rows[i]);
+    for (size_t i = 0; i < count; i++) counts[rows[i]]++;
 }
 
 static tfidf_status count_rows(tfidf_matcher *self, tfidf_row_list *rows, const tfidf_facet *facet,
                                uint64_t *count) {
     TRY(tfidf_check_rows(self, rows));
-    if (facet) tally(facet, rows);
+    if (facet) tally(facet, rows->items, rows->count);
     *count += rows->count;
     return TFIDF_OK;
 }

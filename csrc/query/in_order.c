@@ -8,7 +8,8 @@ static inline uint32_t *keep_anchors(const uint32_t *anchor, const uint32_t *end
     while (anchor < end && next < last) {
         uint32_t position = *anchor;
         int64_t wanted = position + shift, found = *next;
-        if (wanted == found) *kept++ = position;
+        *kept = position; /* over an anchor that has been read, or this one */
+        kept += wanted == found;
         anchor += wanted <= found;
         next += found <= wanted;
     }
@@ -18,29 +19,24 @@ static inline uint32_t *keep_anchors(const uint32_t *anchor, const uint32_t *end
 tfidf_status tfidf_keep_in_order(tfidf_matcher *self, const tfidf_clause *phrase, uint32_t *rows,
                                  size_t *count) {
     const tfidf_phrase_term *terms = self->phrase.items;
-    uint32_t field_bits = self->segment->layout.field_bits, postings[ROWS_AT_ONCE];
-    size_t starts[ROWS_AT_ONCE + 1] = {0}, left = *count;
+    size_t starts[ROWS_AT_ONCE + 1] = {0}, theirs[ROWS_AT_ONCE + 1], left = *count;
+    int64_t step = (int64_t)1 << self->segment->layout.field_bits;
 
-    /* A row's anchors are the rarest term's positions there that the phrase may still be at. */
-    tfidf_find_postings(terms, rows, left, postings);
-    for (size_t i = 0; i < left; i++) {
-        TRY(RESERVE(self->positions, starts[i] + terms->positions->most));
-        uint32_t *into = self->positions.items + starts[i];
-        starts[i + 1] = starts[i] + read_in_field(terms, postings[i], phrase->field, field_bits, into);
-    }
+    /* A row's anchors are those of the rarest term's positions that the phrase may still be at. */
+    TRY(tfidf_read_term(self, terms, phrase->field, rows, left, starts));
     for (const tfidf_phrase_term *term = terms + 1; left && term < terms + self->phrase.count; term++) {
-        TRY(RESERVE(self->positions, starts[left] + term->positions->most));
-        uint32_t *anchors = self->positions.items, *read = anchors + starts[left], *kept = anchors;
-        int64_t shift = ((int64_t)term->offset - terms->offset) * ((int64_t)1 << field_bits);
-        tfidf_find_postings(term, rows, left, postings);
+        theirs[0] = starts[left];
+        TRY(tfidf_read_term(self, term, TFIDF_ANY_FIELD, rows, left, theirs));
+        uint32_t *all = self->positions.items, *kept = all;
+        int64_t shift = ((int64_t)term->offset - terms->offset) * step;
         size_t passed = 0;
         for (size_t i = 0, start = 0; i < left; i++) {
-            size_t size = tfidf_positions_read(term->positions, postings[i], read), end = starts[i + 1];
+            size_t end = starts[i + 1];
             uint32_t *before = kept;
-            kept = keep_anchors(anchors + start, anchors + end, shift, read, read + size, kept);
+            kept = keep_anchors(all + start, all + end, shift, all + theirs[i], all + theirs[i + 1], kept);
             start = end;
             rows[passed] = rows[i];
-            starts[passed + 1] = (size_t)(kept - anchors);
+            starts[passed + 1] = (size_t)(kept - all);
             passed += kept > before;
         }
         left = passed;

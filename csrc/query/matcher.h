@@ -61,6 +61,7 @@ typedef struct {
     ARRAY(const tfidf_postings *) required;
     ARRAY(tfidf_phrase_term) phrase;
     ARRAY(uint32_t) positions;
+    ARRAY(size_t) starts;
     tfidf_row_list batch;
     tfidf_topk other_top;
 } tfidf_matcher;

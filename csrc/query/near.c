@@ -20,29 +20,27 @@ static bool are_near(tfidf_phrase_term *terms, size_t count, const tfidf_clause 
 tfidf_status tfidf_keep_near(tfidf_matcher *self, const tfidf_clause *near, uint32_t *rows,
                              size_t *count) {
     tfidf_phrase_term *terms = self->phrase.items;
-    size_t term_count = self->phrase.count, size = *count, room = term_count * size;
-    for (size_t i = 0; i < term_count; i++) room += terms[i].positions->most;
-    TRY(RESERVE(self->positions, room));
-    uint32_t *postings = self->positions.items, field_bits = self->segment->layout.field_bits;
-    for (size_t i = 0; i < term_count; i++) tfidf_find_postings(terms + i, rows, size, postings + i * size);
+    size_t term_count = self->phrase.count, size = *count;
+    TRY(RESERVE(self->starts, term_count * size + 1));
+    size_t *starts = self->starts.items; /* by term, then by row */
+    uint32_t field_bits = self->segment->layout.field_bits;
+    bool any = near->field == TFIDF_ANY_FIELD, found[ROWS_AT_ONCE] = {0};
 
     /* The fields' positions interleave, so each is tried alone. */
-    bool any = near->field == TFIDF_ANY_FIELD;
-    int32_t first = any ? 0 : near->field, end = any ? 1 << field_bits : first + 1;
-    *count = 0;
-    for (size_t at = 0; at < size; at++) {
-        bool found = false;
-        for (int32_t field = first; field < end && !found; field++) {
-            uint32_t *into = postings + term_count * size;
+    for (int32_t field = any ? 0 : near->field; field <= (any ? (1 << field_bits) - 1 : near->field); field++) {
+        starts[0] = 0;
+        for (size_t i = 0; i < term_count; i++)
+            TRY(tfidf_read_term(self, terms + i, field, rows, size, starts + i * size));
+        for (size_t at = 0; at < size; at++) {
             for (size_t i = 0; i < term_count; i++) {
-                terms[i].next = into;
-                into += read_in_field(terms + i, postings[i * size + at], field, field_bits, into);
-                terms[i].end = into;
+                terms[i].next = self->positions.items + starts[i * size + at];
+                terms[i].end = self->positions.items + starts[i * size + at + 1];
             }
-            found = are_near(terms, term_count, near, field_bits);
+            found[at] |= are_near(terms, term_count, near, field_bits);
         }
-        rows[*count] = rows[at];
-        *count += found;
     }
+    *count = 0;
+    for (size_t at = 0; at < size; at++)
+        if (found[at]) rows[(*count)++] = rows[at];
     return TFIDF_OK;
 }

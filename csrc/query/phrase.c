@@ -4,31 +4,26 @@
 
 #include "base/cpu.h"
 
-ALWAYS_INLINE void find(const tfidf_phrase_term *term, const uint32_t *rows, size_t count,
-                        uint32_t *postings) {
-    uint32_t places[ROWS_AT_ONCE];
-    find_holders(term->postings, rows, count, places, postings);
-    const tfidf_positions *positions = term->positions;
-    for (size_t i = 0; i < count; i++) {
-        /* Where its gaps would lie if each posting had one. */
-        size_t within = postings[i] % POSTINGS_IN_BLOCK, width = positions->counts.width;
-        const tfidf_run *run = positions->blocks + postings[i] / POSTINGS_IN_BLOCK;
-        __builtin_prefetch(positions->bytes + run->highs / 8);
-        __builtin_prefetch(positions->bytes + (run->lows + within * run->width) / 8);
-        __builtin_prefetch((const char *)positions->counts.items + (postings[i] - within) * width);
-        __builtin_prefetch((const char *)positions->counts.items + (postings[i] | CACHE_LINE) * width);
-    }
+VECTOR_TARGET static void find_vector(const tfidf_postings *term, const uint32_t *rows, size_t count,
+                                      uint32_t *places, uint32_t *postings) {
+    find_holders(term, rows, count, places, postings);
 }
 
-VECTOR_TARGET static void find_vector(const tfidf_phrase_term *term, const uint32_t *rows,
-                                      size_t count, uint32_t *postings) {
-    find(term, rows, count, postings);
-}
-
-void tfidf_find_postings(const tfidf_phrase_term *term, const uint32_t *rows, size_t count,
-                         uint32_t *postings) {
-    if (tfidf_vectors) find_vector(term, rows, count, postings);
-    else find(term, rows, count, postings);
+tfidf_status tfidf_read_term(tfidf_matcher *self, const tfidf_phrase_term *term, int32_t field,
+                             const uint32_t *rows, size_t count, size_t *starts) {
+    uint32_t places[ROWS_AT_ONCE], postings[ROWS_AT_ONCE];
+    if (tfidf_vectors) find_vector(term->postings, rows, count, places, postings);
+    else find_holders(term->postings, rows, count, places, postings);
+    tfidf_numbers counts = term->positions->counts;
+    for (size_t i = 0, end = *starts; i < count; i++) starts[i + 1] = end += number_at(counts, postings[i]);
+    TRY(RESERVE(self->positions, starts[count]));
+    uint32_t *positions = self->positions.items, mask = (1u << self->segment->layout.field_bits) - 1;
+    tfidf_positions_read(term->positions, postings, count, positions + *starts);
+    if (field == TFIDF_ANY_FIELD || !mask) return TFIDF_OK;
+    for (size_t i = 1, next = *starts, kept = next; i <= count; starts[i++] = kept)
+        for (; next < starts[i]; next++)
+            if ((positions[next] & mask) == (uint32_t)field) positions[kept++] = positions[next];
+    return TFIDF_OK;
 }
 
 static int rarest_first(const void *first, const void *second) {

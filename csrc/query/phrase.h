@@ -7,21 +7,10 @@
 
 #define ROWS_AT_ONCE 64 /* few enough that what is fetched for them stays in the L1 cache */
 
-/* Gives the term's posting in each of some rows that have it, and fetches their positions. */
-void tfidf_find_postings(const tfidf_phrase_term *term, const uint32_t *rows, size_t count,
-                         uint32_t *postings);
-
-/* Like tfidf_positions_read, for one field or TFIDF_ANY_FIELD. */
-static inline size_t read_in_field(const tfidf_phrase_term *term, uint32_t posting, int32_t field,
-                                   uint32_t field_bits, uint32_t *into) {
-    size_t count = tfidf_positions_read(term->positions, posting, into), kept = 0;
-    if (field == TFIDF_ANY_FIELD || !field_bits) return count;
-    for (size_t i = 0; i < count; i++) {
-        into[kept] = into[i];
-        kept += (into[i] & ((1u << field_bits) - 1)) == (uint32_t)field;
-    }
-    return kept;
-}
+/* Reads a term's positions in a field, or TFIDF_ANY_FIELD, of some rows that have it. They go to the
+ * matcher's `positions`: row i's from starts[i], the first of which is given, up to starts[i + 1]. */
+tfidf_status tfidf_read_term(tfidf_matcher *self, const tfidf_phrase_term *term, int32_t field,
+                             const uint32_t *rows, size_t count, size_t *starts);
 
 /* Like tfidf_check_phrase, for at most ROWS_AT_ONCE rows. */
 tfidf_status tfidf_keep_in_order(tfidf_matcher *self, const tfidf_clause *phrase, uint32_t *rows,

@@ -2,19 +2,15 @@
 
 #include "base/cpu.h"
 
+#define NEARBY 4 /* postings: reading on through so few beats starting from their block */
+
 /* Finds each block's run of gaps. In a weighted layout it also reads `counts`. */
 static tfidf_status find_runs(tfidf_positions *positions, tfidf_bits bits, size_t df,
                               uint32_t *counts) {
     for (size_t at = 0, size; (size = MINIMUM(df - at, POSTINGS_IN_BLOCK)); at += size) {
         if (counts) TRY(read_counts(&bits, counts + at, size));
         uint64_t gaps = 0;
-        uint32_t most = positions->most;
-        for (size_t i = 0; i < size; i++) {
-            uint32_t count = (uint32_t)number_at(positions->counts, at + i);
-            gaps += count;
-            most = MAXIMUM(most, count);
-        }
-        positions->most = most;
+        for (size_t i = 0; i < size; i++) gaps += number_at(positions->counts, at + i);
         TRY(tfidf_rice_pass(&bits, gaps, &positions->blocks[at / POSTINGS_IN_BLOCK]));
     }
     return TFIDF_OK;
@@ -56,22 +52,41 @@ ALWAYS_INLINE uint64_t gaps_before(tfidf_numbers counts, uint32_t posting) {
     return sum;
 }
 
-ALWAYS_INLINE size_t read_positions(const tfidf_positions *positions, uint32_t posting,
-                                    uint32_t *restrict into) {
-    tfidf_run run = positions->blocks[posting / POSTINGS_IN_BLOCK];
-    run_skip(positions->bytes, &run, gaps_before(positions->counts, posting), UINT64_MAX);
-    size_t count = number_at(positions->counts, posting);
-    for (uint32_t i = 0, position = 0; i < count; i++)
-        into[i] = position += run_next(positions->bytes, &run);
-    return count;
+/* Fetches where a posting's gaps would lie if each posting had one. */
+ALWAYS_INLINE void fetch(const tfidf_positions *positions, uint32_t posting) {
+    size_t within = posting % POSTINGS_IN_BLOCK, width = positions->counts.width;
+    const tfidf_run *run = positions->blocks + posting / POSTINGS_IN_BLOCK;
+    __builtin_prefetch(positions->bytes + run->highs / 8);
+    __builtin_prefetch(positions->bytes + (run->lows + within * run->width) / 8);
+    __builtin_prefetch((const char *)positions->counts.items + (posting ^ CACHE_LINE) * width);
 }
 
-VECTOR_TARGET static size_t read_positions_vector(const tfidf_positions *positions, uint32_t posting,
-                                                  uint32_t *into) {
-    return read_positions(positions, posting, into);
+ALWAYS_INLINE void read_positions(const tfidf_positions *positions, const uint32_t *postings,
+                                  size_t count, uint32_t *restrict into) {
+    tfidf_run run = {0};
+    for (size_t i = 0; i < count; i++) fetch(positions, postings[i]);
+    for (size_t i = 0, next = 0; i < count; next = postings[i++] + 1) {
+        size_t posting = postings[i], skipped = 0;
+        if (posting - next < MINIMUM(NEARBY, posting % POSTINGS_IN_BLOCK) && i) {
+            for (; next < posting; next++) skipped += number_at(positions->counts, next);
+            for (; skipped; skipped--) run_next(positions->bytes, &run);
+        } else {
+            run = positions->blocks[posting / POSTINGS_IN_BLOCK];
+            run_skip(positions->bytes, &run, gaps_before(positions->counts, posting), UINT64_MAX);
+        }
+        for (uint32_t left = number_at(positions->counts, posting), position = 0; left; left--)
+            *into++ = position += run_next(positions->bytes, &run);
+    }
 }
 
-size_t tfidf_positions_read(const tfidf_positions *positions, uint32_t posting, uint32_t *into) {
-    return (tfidf_vectors ? read_positions_vector(positions, posting, into)
-                          : read_positions(positions, posting, into));
+VECTOR_TARGET static void read_positions_vector(const tfidf_positions *positions,
+                                                const uint32_t *postings, size_t count,
+                                                uint32_t *into) {
+    read_positions(positions, postings, count, into);
+}
+
+void tfidf_positions_read(const tfidf_positions *positions, const uint32_t *postings, size_t count,
+                          uint32_t *into) {
+    if (tfidf_vectors) read_positions_vector(positions, postings, count, into);
+    else read_positions(positions, postings, count, into);
 }

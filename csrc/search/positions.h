@@ -8,7 +8,6 @@
 typedef struct tfidf_positions {
     const uint8_t *bytes;
     tfidf_numbers counts; /* by posting: how many positions it has */
-    uint32_t most;        /* the largest of those */
     tfidf_run blocks[];   /* the gaps of each block of postings */
 } tfidf_positions;
 
@@ -17,8 +16,9 @@ tfidf_status tfidf_positions_find(tfidf_decoder *decoder, const tfidf_snapshot *
                                   const tfidf_segment *segment, const tfidf_postings *term,
                                   const tfidf_positions **found);
 
-/* Writes one posting's positions, for which there is room for positions->most, and returns how many
- * there are. They never fall, unless the file is damaged. See tfidf_layout for their fields. */
-size_t tfidf_positions_read(const tfidf_positions *positions, uint32_t posting, uint32_t *into);
+/* Writes the positions of some postings, end to end: as many for each as `counts` says. A posting's
+ * never fall, unless the file is damaged. See tfidf_layout for their fields. */
+void tfidf_positions_read(const tfidf_positions *positions, const uint32_t *postings, size_t count,
+                          uint32_t *into);
 
 #endif

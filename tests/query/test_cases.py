@@ -151,6 +151,12 @@ def test_an_explanation_names_what_matched_and_what_failed():
     assert (other.score, other.missing) == (0, ["subpro*", "subprocces~2", '"red wine"', "-ssl"])
 
 
+def test_a_batch_of_queries_works_with_a_tokenizer_and_with_an_offset():
+    index = index_of(["red wine", "wine red", "red red"], Analyzer(tokens=str.split))
+    assert index.search_many(["wine", Query('"wine red" wi*')]).right.tolist() == [0, 1, 1]
+    assert index.search_many(["red"], offset=2).right.tolist() == [1]
+
+
 def test_notebook_displays_keep_text_as_text():
     index = index_of(["<b>jam</b> & $x$"], Analyzer(tokens="whitespace"))
     snippet, why = index.snippet("<b>jam</b>", 0), index.explain("<b>jam</b> <i>", 0)

@@ -30,7 +30,8 @@ def read(columns):
 @pytest.fixture
 def small_chunks(monkeypatch):
     monkeypatch.setattr(writing, "CHUNK_ROWS", 5)
-    monkeypatch.setattr(writing, "PAGE_BYTES", 60)
+    monkeypatch.setattr(writing, "PAGE_BYTES", 30)
+    monkeypatch.setattr(writing, "BLOB_BYTES", 60)
 
 
 @settings(max_examples=60)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tfidf_c import Index
+from tfidf_c import Index, Query
 
 RECORD = {"z": [1, "a", None, {"k": [date(2024, 5, 1)]}], "at": datetime(2024, 5, 1, 9), "x": 1.0}
 
@@ -75,6 +75,8 @@ def test_distinct_looks_past_any_number_of_hits_with_one_value():
     index = index_of(*[{"source": "a"}] * 500, {"source": "b"}, {}, {})
     assert [hit.id for hit in index.search("tea", distinct="source")] == [0, 500, 501, 502]
     assert [hit.id for hit in index.similar(0, 2, distinct="source", offset=1)] == [500, 501]
+    found = index.search_many(iter(["zinc", Query("tea"), "tea"]), 1, distinct="source", offset=1)
+    assert [pair[:2] for pair in found] == [(1, 500), (2, 500)]
 
 
 @pytest.mark.parametrize(

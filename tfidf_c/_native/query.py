@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.base import CData, ffi, lib, owned, pointer
 from tfidf_c._native.search import Request, Scorer, Searcher
-from tfidf_c._native.segment import check
+from tfidf_c._native.segment import check, numbers_in_c
 from tfidf_c._native.strings import PADDING, Strings, encode
 
 TERM, PHRASE, NEAR = lib.TFIDF_TERM, lib.TFIDF_PHRASE, lib.TFIDF_NEAR
@@ -112,9 +112,13 @@ class Plan:
     def count(self, allowed: Any, facets: Sequence[Sequence[NDArray[Any] | None]] = ()) -> int:
         """Count the rows that pass. ``facets`` has the arrays of a tfidf_facet for each segment."""
         rows = ffi.NULL if allowed is None else allowed.c
-        tallies = [list(map(pointer, arrays)) for arrays in facets] or ffi.NULL
+        tallies = [(numbers_in_c(codes), *map(pointer, others)) for codes, *others in facets]
         count, searcher = ffi.new("uint64_t *"), Searcher.take()
-        check(lib.tfidf_plan_count(searcher.c, self._scorer.c, self._c, rows, tallies, count))
+        check(
+            lib.tfidf_plan_count(
+                searcher.c, self._scorer.c, self._c, rows, tallies or ffi.NULL, count
+            )
+        )
         searcher.release()
         return count[0]  # type: ignore[no-any-return]
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._matches import Matches
-from tfidf_c._native.search import Searcher
+from tfidf_c._native.search import Hit, Searcher
 from tfidf_c._search.snapshot import Snapshot
 
 _FIRST_ROOM = 2**24  # hits: the most that a batch search sets aside before it has found them
@@ -32,6 +32,12 @@ def found_by(searcher: Searcher, snapshot: Snapshot, queries: int) -> Found:
     else:
         ids = searcher.numbers()
     return Found(searcher.per_query(queries), ids, searcher.scores())
+
+
+def found_in(hits: list[list[Hit]], id_kind: type) -> Found:
+    every = [hit for each in hits for hit in each]
+    ids = np.array([hit.id for hit in every], object if id_kind is str else np.int64)
+    return Found(np.array(list(map(len, hits))), ids, np.array([hit.score for hit in every], float))
 
 
 class Gathering:

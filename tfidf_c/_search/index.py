@@ -22,7 +22,7 @@ from tfidf_c._search import queries as running
 from tfidf_c._search import saving, storage
 from tfidf_c._search.metadata import checked_where
 from tfidf_c._search.query import Query, counting, explaining, highlighting
-from tfidf_c._search.query.paging import page_of
+from tfidf_c._search.query.paging import Page
 from tfidf_c._search.results import Document, Explanation, Id, Snippet
 from tfidf_c._search.segments.ids import numbered_ids
 from tfidf_c._search.segments.merging import merged
@@ -258,7 +258,7 @@ class Index:
         if offset == 0 and distinct is None:
             return search(snapshot, snapshot.request(k, min_score, ids, where), query, require_all)  # type: ignore[no-any-return]
         run = partial(search, query=query, require_all=require_all)
-        return page_of(snapshot, run, k, min_score, ids, where, offset, distinct)
+        return Page.checked(k, min_score, ids, where, offset, distinct).of(snapshot, run)
 
     def search_many(
         self,
@@ -269,6 +269,8 @@ class Index:
         min_score: float | None = None,
         ids: Iterable[Id] | None = None,
         where: Where | None = None,
+        offset: int = 0,
+        distinct: str | None = None,
         progress: Progress | None = None,
     ) -> Matches:
         """Search for each query, on all cores. ``left`` is its position, ``right`` a hit's id.
@@ -281,8 +283,15 @@ class Index:
         """
         checks.progress(progress)
         snapshot, strict = self._storage.snapshot(), checks.flag("require_all", require_all)
-        request = snapshot.request(k, min_score, ids, where)
-        return running.search_many(snapshot, request, queries, strict, progress)
+        page = Page.checked(k, min_score, ids, where, offset, distinct)
+
+        def paged(query: Any) -> list[Hit]:
+            return page.of(snapshot, partial(running.search_query, query=query, require_all=strict))
+
+        request, is_first = page.request(snapshot), not page.offset and distinct is None
+        return running.search_many(
+            snapshot, request, queries, strict, progress, None if is_first else paged
+        )
 
     def similar(
         self,
@@ -299,7 +308,7 @@ class Index:
         """Search with a document as the query, and leave that document out."""
         snapshot, strict = self._storage.snapshot(), checks.flag("require_all", require_all)
         run = partial(running.search_similar, id=id, require_all=strict)
-        return page_of(snapshot, run, k, min_score, ids, where, offset, distinct)
+        return Page.checked(k, min_score, ids, where, offset, distinct).of(snapshot, run)
 
     def count(
         self,

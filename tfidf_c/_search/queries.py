@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from tfidf_c._matches import Matches
 from tfidf_c._native.counter import KEEP_ROWS, Counter
 from tfidf_c._native.search import CountedQuery, Hit, Request, Searcher
 from tfidf_c._native.strings import Strings
-from tfidf_c._search.hits import Found, Gathering, found_by
+from tfidf_c._search.hits import Found, Gathering, found_by, found_in
 from tfidf_c._search.query.planning import Planner
 from tfidf_c._search.query.syntax import Query
 from tfidf_c._search.snapshot import Snapshot
@@ -52,9 +53,7 @@ def search_one(snapshot: Snapshot, request: Request, query: Any, require_all: bo
     return hits
 
 
-def search_query(
-    snapshot: Snapshot, request: Request, query: Query, require_all: bool
-) -> list[Hit]:
+def search_query(snapshot: Snapshot, request: Request, query: Any, require_all: bool) -> list[Hit]:
     plan, searcher = Planner(snapshot, query, require_all, request).for_ranking(), Searcher.take()
     plan.search(searcher, request)
     hits = searcher.hits(snapshot.stored)
@@ -68,7 +67,9 @@ def search_many(
     queries: Texts,
     require_all: bool,
     progress: Progress | None,
+    paged: Callable[[Any], list[Hit]] | None,
 ) -> Matches:
+    """``paged`` gives one query's hits, if they are not simply the best of the request."""
     pipeline = snapshot.pipeline
     strict = _required_pipeline(snapshot) if require_all else None
     pipelines = [pipeline] if strict is None else [pipeline, strict]
@@ -76,9 +77,11 @@ def search_many(
     total = text_input.known_length(queries)
     gathering = Gathering(snapshot.id_kind, (total or 0) * request[0])
 
+    one = paged or partial(search_query, snapshot, request, require_all=require_all)
+
     def search(chunk: Chunk) -> list[Found]:
-        if _has_query(chunk.rows):
-            return [_found_by_plan(snapshot, request, each, require_all) for each in chunk.rows]
+        if paged or _has_query(chunk.rows):
+            return [found_in(list(map(one, chunk.rows)), snapshot.id_kind)]
         counted = counters.get()
         for each, counter in zip(pipelines, counted, strict=True):
             each.feed(counter.start(KEEP_ROWS), chunk)
@@ -91,18 +94,18 @@ def search_many(
         return [found]
 
     def gather(result: list[Found]) -> None:
-        for found in result:
-            gathering.add(found)
-        result.clear()  # or the pool would hold it to the end
+        gathering.add(result.pop())  # or the pool would hold it to the end
         if progress is not None:
             progress(gathering.queries, total)
 
     if callable(snapshot.settings.analyzer.tokens):  # which only the caller's thread may run
         queries = list(text_input.rows_of(queries))
-        if _has_query(queries):
+        if paged or _has_query(queries):
             for each in queries:
-                gather([_found_by_plan(snapshot, request, each, require_all)])
+                gather([found_in([one(each)], snapshot.id_kind)])
             return gathering.matches()
+    elif paged:
+        queries = text_input.rows_of(queries)  # and not Arrow's buffers
     size = max(1, min(TASK_QUERIES, TASK_HITS // request[0]))
     characters = TASK_WORK // (snapshot.documents + 2**12)
     threads.run(search, _split(pipeline.chunks(queries), size, characters), gather)
@@ -143,14 +146,6 @@ def _terms_of(snapshot: Snapshot, number: int, row: int) -> tuple[Strings, NDArr
 
 def _has_query(rows: object) -> bool:
     return type(rows) is list and Query in set(map(type, rows))
-
-
-def _found_by_plan(snapshot: Snapshot, request: Request, query: Any, require_all: bool) -> Found:
-    plan, searcher = Planner(snapshot, query, require_all, request).for_ranking(), Searcher.take()
-    plan.search(searcher, request)
-    found = found_by(searcher, snapshot, 1)
-    searcher.release()
-    return found
 
 
 def _required_pipeline(snapshot: Snapshot) -> Pipeline | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import struct
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from copy import deepcopy
 from functools import wraps
 from itertools import chain
 from typing import Any, NamedTuple, ParamSpec, TypeVar
@@ -76,24 +75,24 @@ class Chunk:
     def blobs(self) -> Iterator[bytes]:
         return map(self._blobs.__getitem__, range(self._first, self._first + self.blob_count))
 
-    @reports_damage
     def record(self, row: int) -> Metadata:
+        """Return a row's. Like those of ``records``, it shares values with the cache."""
         shapes = self._column_at(0)
         record = {}
         for name in self.value(shapes, shapes.codes.item(row)):
             column = self._needed_column(name)
             if column.rows is None:
-                record[name] = _own(self.value(column, column.codes.item(row)))
+                record[name] = self.value(column, column.codes.item(row))
                 continue
             rows = column.rows.data
             codes = column.codes[bisect_left(rows, row) : bisect_right(rows, row)].tolist()
-            first, *items = [_own(self.value(column, code)) for code in codes]
+            first, *items = [self.value(column, code) for code in codes]
             record[name] = items or first
         return record
 
     @reports_damage
     def records(self) -> list[Metadata]:
-        """Return every row's, to be encoded again: they share values with the cache."""
+        """Return every row's."""
         shapes = self._column_at(0)
         names = self.values(shapes)
         if not set(map(type, chain.from_iterable(names))) <= {str}:
@@ -242,8 +241,3 @@ class Chunk:
             return from_json(data), len(data) + OBJECT_BYTES * (2 + data.count(b","))
 
         return self._cached(("page", self._first, piece), read)
-
-
-def _own(value: Any) -> Any:
-    """Return a value that the caller may change."""
-    return deepcopy(value) if type(value) in (list, dict) else value

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -29,7 +29,7 @@ class Facet(NamedTuple):
     """A field's values that can be compared, in order, and which of them each row has."""
 
     values: list[Any]
-    codes: NDArray[np.uint32]  # by row, where ``len(values)`` stands for none
+    codes: NDArray[Any]  # by row, where ``len(values)`` stands for none
     starts: NDArray[np.uint64] | None  # if a row may have several: where its codes start
 
 
@@ -61,10 +61,15 @@ class Columns:
 
     def __getitem__(self, row: int) -> Metadata:
         """Return a row's metadata, as a new dict."""
-        if not self.chunks:
-            return {}
+        record, is_flat = self._cached(row, partial(self._record, row))
+        return record.copy() if is_flat else _copied(record)  # type: ignore[no-any-return]
+
+    @reports_damage
+    def _record(self, row: int) -> tuple[tuple[Metadata, bool], int]:
         at = bisect_right(self.first_rows, row) - 1
-        return self.chunks[at].record(row - self.first_rows[at])
+        record = self.chunks[at].record(row - self.first_rows[at]) if self.chunks else {}
+        is_flat = {list, dict}.isdisjoint(map(type, record.values()))
+        return (record, is_flat), OBJECT_BYTES * (6 + len(record)) + len(repr(record))
 
     @reports_damage
     def fields(self, live: NDArray[np.bool_] | None) -> set[str]:
@@ -122,14 +127,20 @@ class Columns:
 
         starts = None
         if (rows[1:] > rows[:-1]).all():
-            by_row = np.full(self.rows, none, np.uint32)
+            by_row = np.full(self.rows, none, np.min_scalar_type(none))
             by_row[rows] = codes
         else:
             pairs = np.sort(rows << 32 | codes)
             pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # an item counts once in its list
-            by_row = pairs.astype(np.uint32)
+            by_row = pairs.astype(np.uint32).astype(np.min_scalar_type(none))
             starts = (pairs >> 32).searchsorted(np.arange(self.rows + 1)).astype(np.uint64)
         values = [value_of[key] for key in order]
         text = sum(len(value) for value in values if type(value) is str)
         size = by_row.nbytes + (0 if starts is None else starts.nbytes) + text
         return Facet(values, by_row, starts), size + OBJECT_BYTES * (4 + none)
+
+
+def _copied(value: Any) -> Any:
+    if type(value) is dict:
+        return {name: _copied(item) for name, item in value.items()}
+    return list(map(_copied, value)) if type(value) is list else value

@@ -16,9 +16,10 @@ from tfidf_c._search.metadata.chunk import CHUNK_ROWS, COLUMN_HEAD, Chunk, code_
 from tfidf_c._search.metadata.columns import Columns
 from tfidf_c._search.metadata.values import Metadata, key_of, tagged, to_json
 
-# About the size of a page of values, and of a blob. A larger one compresses better, and costs more
-# to read for one hit.
-PAGE_BYTES = 2**13
+# About the size of a page of values, and of a blob of pages. Larger ones are quicker to write and
+# compress better, and cost more to read for one hit.
+PAGE_BYTES = 2**10
+BLOB_BYTES = 2**13
 CHUNK_BYTES = 2**24  # a merge holds about this much of the values at once
 
 _LIST_START: list[Any] = []  # the entry before a list's items
@@ -88,7 +89,7 @@ def _chunk(records: Sequence[Metadata]) -> Generator[bytes, None, list[int]]:
 
     starts, filled = [0], 0
     for number, piece in enumerate(pieces):
-        if filled and filled + len(piece) > PAGE_BYTES:
+        if filled and filled + len(piece) > BLOB_BYTES:
             starts.append(number)
             filled = 0
         filled += len(piece)

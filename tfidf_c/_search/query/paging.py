@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from tfidf_c._base import checks
 from tfidf_c._native.search import Hit, Request
@@ -12,37 +12,45 @@ from tfidf_c._search.metadata.values import Key
 from tfidf_c._search.snapshot import Snapshot
 
 
-def page_of(
-    snapshot: Snapshot,
-    run: Callable[[Snapshot, Request], list[Hit]],
-    k: int,
-    min_score: Any,
-    ids: Any,
-    where: Any,
-    offset: int,
-    distinct: Any,
-) -> list[Hit]:
-    def search(most: int, passing: Filter | None) -> list[Hit]:
-        return run(snapshot, snapshot.request(most, min_score, ids, passing))
+class Page(NamedTuple):
+    """The options of a search, which may be used again and again."""
 
-    ids = list(ids) if isinstance(ids, Iterator) else ids
-    wanted = checks.whole_number("k", k) + checks.whole_number("offset", offset)
-    where = checked_where(where)
-    if distinct is None:
-        return search(wanted, where)[offset:]
-    if not isinstance(distinct, str):
-        raise TypeError(f"distinct must be the name of a metadata field, not {distinct!r}")
+    k: int
+    min_score: Any
+    ids: Any
+    where: Filter | None
+    offset: int
+    distinct: str | None
 
-    # Each round leaves out the values that have their hit, so one common value costs one round.
-    kept: list[Hit] = []
-    seen: set[Key] = set()
-    asked, unseen = 2 * wanted, where
-    while True:
-        hits, known = search(asked, unseen), {hit.id for hit in kept}
-        new = (hit for hit in hits if hit.id not in known)
-        kept += distinct_hits(new, distinct, seen, wanted - len(kept))
-        if len(kept) == wanted or len(hits) < asked:
-            return kept[offset:]
-        unseen = Filter("$not", (Filter("==", tuple(sorted(seen)), distinct),))
-        unseen = unseen if where is None else Filter("$and", (where, unseen))
-        asked += 2 * wanted
+    @classmethod
+    def checked(
+        cls, k: Any, min_score: Any, ids: Any, where: Any, offset: Any, distinct: Any
+    ) -> Page:
+        if not isinstance(distinct, str | None):
+            raise TypeError(f"distinct must be the name of a metadata field, not {distinct!r}")
+        k, offset = checks.whole_number("k", k), checks.whole_number("offset", offset)
+        ids = list(ids) if isinstance(ids, Iterator) else ids
+        return cls(k, min_score, ids, checked_where(where), offset, distinct)
+
+    def request(self, snapshot: Snapshot) -> Request:
+        return snapshot.request(self.offset + self.k, self.min_score, self.ids, self.where)
+
+    def of(self, snapshot: Snapshot, search: Callable[[Snapshot, Request], list[Hit]]) -> list[Hit]:
+        if self.distinct is None:
+            return search(snapshot, self.request(snapshot))[self.offset :]
+
+        # Each round leaves out the values that have their hit, so one common value costs one round.
+        kept: list[Hit] = []
+        seen: set[Key] = set()
+        wanted = self.offset + self.k
+        asked, where = 2 * wanted, self.where
+        while True:
+            hits = search(snapshot, snapshot.request(asked, self.min_score, self.ids, where))
+            known = {hit.id for hit in kept}
+            new = (hit for hit in hits if hit.id not in known)
+            kept += distinct_hits(new, self.distinct, seen, wanted - len(kept))
+            if len(kept) == wanted or len(hits) < asked:
+                return kept[self.offset :]
+            unseen = Filter("$not", (Filter("==", tuple(sorted(seen)), self.distinct),))
+            where = unseen if self.where is None else Filter("$and", (self.where, unseen))
+            asked += 2 * wanted
