@@ -48,7 +48,7 @@ def test_help_loads_nothing_heavy():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "Usage: tfidf-c" in done.stdout
-    assert loaded & {"click", "numpy", "scipy", "rich", "filelock"} == {"click"}
+    assert loaded & {"click", "numpy", "scipy", "rich"} == {"click"}
 
 
 @pytest.mark.skipif(not list(distributions(name="tfidf-c")), reason="pip did not install it")

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import tfidf_c
-from tfidf_c._cli.cells import repeated
-from tfidf_c._cli.feedback import listed, note, progress_bar
+from tfidf_c._cli.feedback import note, progress_bar
 from tfidf_c._cli.indexing.entries import (
     DOCUMENT,
     PLACE_OF_FORMAT,
@@ -108,18 +107,11 @@ class Update:
         path = step.file.path
         if not all(ids):
             raise ValueError(f"{path}: row {before + ids.index('') + 1} has no id; {ID_ADVICE}")
-        if not self._given.keys().isdisjoint(ids):
-            id = next(id for id in ids if id in self._given)
-            if (other := self._given[id]) is not step:
-                raise ValueError(
-                    f"{other.file.path} and {path} both have the id '{id}'; {ID_ADVICE}"
-                )
-            ids = [id, id]
-        size = len(self._given)
-        self._given.update(dict.fromkeys(ids, step))
-        if len(self._given) < size + len(ids):
-            shared = listed(repeated(ids))
-            raise ValueError(f"{path}: more than one row has the id {shared}; {ID_ADVICE}")
+        for id in ids:
+            if other := self._given.get(id):
+                owners = f"two rows of {path}" if other is step else f"{other.file.path} and {path}"
+                raise ValueError(f"{owners} have the same id, '{id}'; {ID_ADVICE}")
+            self._given[id] = step
 
     def _stored(self, ids: list[str]) -> Iterator[tfidf_c.Document]:
         """Yield what the index held under these ids. It is far quicker than a ``get`` for each."""
@@ -169,7 +161,7 @@ class Update:
         updated = {self._given[id] for id, found in self._taken.items() if found == (None, True)}
         for id, (holder, _) in self._taken.items():
             step, other = self._given[id], self._plan.holder(id, holder)
-            if other.was_read if other else asked or (holder is None and step in updated):
+            if other.was_read if other else (asked or (holder is None and step in updated)):
                 continue
             earlier = json.loads(holder)[0] if holder else "an earlier input"
             advice = ID_ADVICE if step.has_own_ids else "remove that document first"
@@ -178,7 +170,7 @@ class Update:
                     "pass --id-column '' to keep both, or name the column with --id-column to "
                     "replace the earlier rows"
                 )
-            raise ValueError(f"{earlier} and {step.file.path} both have the id '{id}'; {advice}")
+            raise ValueError(f"{earlier} and {step.file.path} have the same id, '{id}'; {advice}")
 
     def _remove(self) -> None:
         """Remove what the files that were read no longer have, and with --sync, other files."""
@@ -208,9 +200,8 @@ class Update:
             steps = self._plan.steps_of(files)
             if any(step.is_current or step.has_text for step in steps):
                 continue
-            if (
-                self._choices.sync or any(step.erases for step in steps)
-            ) and not self._choices.force:
+            removes = self._choices.sync or any(step.erases for step in steps)
+            if removes and not self._choices.force:
                 raise ValueError(
                     f"{given} gives no document, so nothing was changed; --force goes on, and "
                     "removes what the inputs lack"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import json
-import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -92,15 +91,7 @@ def _records(names: list[str], columns: list[Column], on_terminal: bool) -> Iter
         record = as_record(names, row)
         try:
             line = encoder.encode(record)
-        except ValueError:
-            line = encoder.encode(_finite(record))
+        except ValueError:  # JSON has no NaN and no infinity, so they become null
+            lenient = json.dumps(record, default=as_text)
+            line = encoder.encode(json.loads(lenient, parse_constant=lambda _: None))
         yield harmless(line) if on_terminal else line
-
-
-def _finite(value: Any) -> Any:
-    """Put null where JSON has no number: for NaN and the infinities."""
-    if isinstance(value, dict):
-        return {name: _finite(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_finite, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value
