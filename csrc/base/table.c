@@ -254,7 +254,8 @@ void tfidf_table_release(tfidf_table *table) {
 }
 
 void tfidf_table_clear(tfidf_table *table) {
-    if (table->slot_count > MAXIMUM(SMALL_TABLE, 16 * (size_t)table->count)) tfidf_table_release(table);
+    size_t worth_keeping = MAXIMUM(SMALL_TABLE, 16 * (size_t)table->count);
+    if (table->slot_count > worth_keeping) tfidf_table_release(table);
     else if (table->count) memset(table->slots, 0, table->slot_count * sizeof *table->slots);
     table->count = 0;
     table->bytes.count = 0;

@@ -85,9 +85,11 @@ tfidf_counter *tfidf_counter_new(const tfidf_rules *rules, uint64_t seed) {
 void tfidf_counter_free(tfidf_counter *counter) {
     if (!counter) return;
     tfidf_counter_finish(counter);
-    void *blocks[] = {counter->row.items,     counter->row_starts.items,  counter->documents.items,
-                      counter->entries.items, counter->occurrences.items, counter->places.items,
-                      counter->positions.items, counter->waiting.items, counter->waiting_ends.items,
-                      counter->unnumbered.items, counter->unnumbered_text.items, counter};
+    void *blocks[] = {counter->row.items,         counter->row_starts.items,
+                      counter->documents.items,   counter->entries.items,
+                      counter->occurrences.items, counter->places.items,
+                      counter->positions.items,   counter->waiting.items,
+                      counter->waiting_ends.items, counter->unnumbered.items,
+                      counter->unnumbered_text.items, counter};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
 }

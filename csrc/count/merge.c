@@ -23,7 +23,8 @@ void tfidf_merge_cut(const tfidf_vocabulary *lists, uint64_t count, uint64_t ran
         const tfidf_strings *terms = &lists[list].terms;
         cuts[list] = 0;
         for (size_t range = 1; range < ranges; range++)
-            cuts[range * count + list] = lower_bound(terms, largest, largest->count * range / ranges);
+            cuts[range * count + list] =
+                lower_bound(terms, largest, largest->count * range / ranges);
         cuts[ranges * count + list] = terms->count;
     }
 }
@@ -52,7 +53,8 @@ tfidf_status tfidf_merge_rank(const tfidf_vocabulary *lists, uint64_t count, con
     for (size_t ties = count;; terms++) {
         for (size_t i = 0; i < ties; i++) {
             size_t list = tied[i];
-            keys[list] = next[list] < ends[list] ? key_at(&lists[list].terms, next[list], 0) : EXHAUSTED;
+            bool is_left = next[list] < ends[list];
+            keys[list] = is_left ? key_at(&lists[list].terms, next[list], 0) : EXHAUSTED;
         }
         uint64_t least = EXHAUSTED;
         for (size_t list = 0; list < count; list++) least = MINIMUM(least, keys[list]);

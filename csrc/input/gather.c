@@ -81,7 +81,8 @@ ALWAYS_INLINE uint64_t gather(const tfidf_source *sources, size_t count, uint8_t
         *next++ = check ? 0 : separator; /* so that all texts are checked in one loop */
     }
     if (check && !is_utf8(out, (size_t)(next - out))) return UINT64_MAX;
-    for (size_t i = 0, at = 0; check && i < count; i++, at++) out[at += sources[i].length] = separator;
+    for (size_t i = 0, at = 0; check && i < count; i++, at++)
+        out[at += sources[i].length] = separator;
     return count ? (uint64_t)(next - out) - 1 : 0;
 }
 

@@ -55,7 +55,7 @@ class Pipeline:
 
     def feed(self, counter: Counter, chunk: Chunk) -> None:
         """Add a chunk's rows to a counter."""
-        counter.add(self.utf8(chunk), SEPARATOR[0], len(chunk.rows))
+        counter.add(self.utf8(chunk), len(chunk.rows))
 
     def utf8(self, chunk: Chunk) -> Utf8:
         """Return a chunk's rows as C reads them, with ``SEPARATOR`` between."""

@@ -151,7 +151,7 @@ def _vocabulary_of(
     counter: Counter, known: Strings | None, totals: bool, stems: bool
 ) -> tuple[Vocabulary, NDArray[np.uint32] | None]:
     """Return a counter's vocabulary, and the id of each term unless that is its place."""
-    given = Stems.of(*counter.stems()) if stems else Stems()
+    given = Stems((counter.stems(),) if stems else (), local=True)
     terms, ids = counter.sorted_terms() if known is None else (known, None)
     statistics = counter.statistics(ids, len(terms), totals)
     counter.finish()

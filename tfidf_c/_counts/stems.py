@@ -13,6 +13,7 @@ from tfidf_c._analysis import Pipeline
 from tfidf_c._analysis.stems import lookup_in
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.strings import Strings, Table
+from tfidf_c._native.text import SEPARATOR
 
 Pairs = tuple[Strings, Strings]  # words, and the stem of each
 
@@ -23,10 +24,11 @@ class Stems:
 
     lists: tuple[Pairs, ...] = ()
     stays: Callable[[Strings], NDArray[np.bool_]] | None = None  # asked about the stems
+    local: bool = False  # whether this process gave them all, and so would give them again
 
     @classmethod
     def of(cls, words: Strings, stems: Strings) -> Stems:
-        return cls(((words, stems),) if len(words) else ())
+        return cls(((words, stems),)) if len(words) else cls()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Stems.of, self.pairs
@@ -44,12 +46,21 @@ class Stems:
 
     def united(self) -> Stems:
         """Return the same stems, in no more memory than they need."""
-        return Stems.of(*self.pairs) if self.lists else self
+        return Stems((self.pairs,), local=self.local) if self.lists else self
 
     def merged(self, later: Stems) -> Stems:
         first, second = (each.united() if each.stays else each for each in (self, later))
-        return Stems(first.lists + second.lists)
+        return Stems(first.lists + second.lists, local=first.local and second.local)
 
     def applied_to(self, pipeline: Pipeline) -> Pipeline:
         """Return the pipeline in which these stems win over the installed stemmer's."""
-        return pipeline.with_stems(lookup_in(*self.pairs)) if self.lists else pipeline
+        if self.local or not self.lists or pipeline.rules.stem is None:
+            return pipeline
+        words, stems = map(_separated, self.pairs)
+        if pipeline.rules.stem(words) == stems:  # which spares every later call the lookups
+            return pipeline
+        return pipeline.with_stems(lookup_in(*self.pairs))
+
+
+def _separated(strings: Strings) -> bytes:
+    return np.insert(strings.data, strings.offsets[1:-1].view(np.int64), SEPARATOR[0]).tobytes()

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from tfidf_c._native.base import SEED, CData, check, copied, ffi, lib, owned, pointer
 from tfidf_c._native.sources import Utf8
 from tfidf_c._native.strings import Strings, Table, decode
-from tfidf_c._native.text import Rules
+from tfidf_c._native.text import SEPARATOR, Rules
 from tfidf_c._native.weight import Formula
 
 KEEP_ROWS: int = lib.TFIDF_KEEP_ROWS
@@ -89,10 +89,10 @@ class Counter:
         self.rows = self.size = 0
         return self
 
-    def add(self, texts: Utf8, separator: int, count: int) -> None:
-        """Add ``count`` texts, none of which holds the separator."""
+    def add(self, texts: Utf8, count: int) -> None:
+        """Add ``count`` texts, with ``SEPARATOR`` between them."""
         data = texts if type(texts) is bytes else ffi.from_buffer(texts)
-        while status := lib.tfidf_counter_add(self.c, data, len(texts), separator, count):
+        while status := lib.tfidf_counter_add(self.c, data, len(texts), SEPARATOR[0], count):
             if status != lib.TFIDF_ASKING:
                 check(status)
             self._rules.answer(lib.tfidf_counter_memos(self.c))

@@ -15,8 +15,7 @@ from sklearn.utils.sparsefuncs_fast import (
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tfidf_c._base import threads
-from tfidf_c._counts.sparse import as_configured, csr_class, to_csr
-from tfidf_c._native.counter import Rows
+from tfidf_c._counts.sparse import as_configured, csr_class
 from tfidf_c._native.weight import Formula
 from tfidf_c._weighting import NORMS
 from tfidf_c.sklearn import _original as original
@@ -44,8 +43,7 @@ class TfidfTransformer(original.TfidfTransformer, PicklesLikeSklearn, auto_wrap_
             if not _is_plain(X):
                 return super().transform(X, copy=False)
         elif copy or X.dtype.kind == "i":
-            values = X.data.astype(np.float64 if X.dtype.kind == "i" else X.dtype)
-            X = to_csr(Rows(X.indptr.copy(), X.indices.copy(), values), X.shape[1])
+            X = X.astype(np.float64 if X.dtype.kind == "i" else X.dtype)
         formula = self._formula(X.shape[1], dtype=X.dtype)
         if formula is None or (self.sublinear_tf and X.data.min(initial=1) <= 0):
             return super().transform(X, copy=False)
