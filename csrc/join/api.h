@@ -36,7 +36,8 @@ tfidf_status tfidf_rows_separate(const tfidf_rows *rows, const int64_t *keys, co
                                  int32_t *columns, uint64_t *width);
 
 /* Non-empty rows are equivalent if no other row can tell them apart: they have one length and the
- * same entries, leaving aside columns whose rank is TFIDF_ABSENT (none, if `ranks` is NULL). */
+ * same entries, leaving aside columns whose rank is TFIDF_ABSENT (none, if `ranks` is NULL).
+ * A row that can have no equivalent hashes to 0. */
 void tfidf_rows_hash(const tfidf_rows *rows, const uint32_t *ranks, uint64_t seed, uint64_t begin,
                      uint64_t end, uint64_t *hashes);
 /* Chains equivalent rows through `next`, which ends in TFIDF_ABSENT, in rising order of row or else

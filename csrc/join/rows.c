@@ -90,10 +90,14 @@ void tfidf_rows_hash(const tfidf_rows *rows, const uint32_t *ranks, uint64_t see
                      uint64_t end, uint64_t *hashes) {
     for (uint64_t row = begin; row < end; row++) {
         uint64_t hash = mix(rows->squares[row], NONE, seed);
-        for (int64_t at = rows->starts[row]; at < rows->starts[row + 1]; at++)
+        double square = 0;
+        for (int64_t at = rows->starts[row]; at < rows->starts[row + 1]; at++) {
+            square += rows->values[at] * rows->values[at];
             if (matters(ranks, rows->columns[at]))
                 hash += mix(rows->values[at], (uint64_t)rows->columns[at], seed);
-        hashes[row] = hash;
+        }
+        bool has_own_terms = !ranks && square < rows->squares[row]; /* they were left out */
+        hashes[row] = square == 0 || has_own_terms ? 0 : hash | UINT64_C(1) << 63;
     }
 }
 
@@ -124,7 +128,7 @@ tfidf_status tfidf_rows_chain(const tfidf_rows *rows, const uint32_t *ranks, con
         uint32_t row = (uint32_t)(rising ? i : rows->count - 1 - i);
         heads[row] = row;
         next[row] = NONE;
-        if (rows->squares[row] == 0) continue;
+        if (!hashes[row]) continue;
         uint32_t check = (uint32_t)(hashes[row] >> 32);
         uint64_t at = hashes[row] & (size - 1);
         for (; slots[at].tail; at = (at + 1) & (size - 1)) {

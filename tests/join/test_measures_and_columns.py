@@ -19,6 +19,8 @@ from tfidf_c import (
     neighbors,
     pairs,
 )
+from tfidf_c._base import text_input
+from tfidf_c._join import engine
 from tfidf_c.reference import joins as reference
 
 PARCELS = ["Parcel arrived damaged", "My parcel arrived damaged and wet", "Parcel arrived early"]
@@ -52,8 +54,12 @@ def test_a_threshold_of_one_third_finds_a_jaccard_of_one_third():
 
 
 @pytest.mark.parametrize("measure", ["jaccard", "containment"])
-@pytest.mark.parametrize("analyzer", [Analyzer(), Analyzer(ngrams=(2, 2))])
-def test_sets_of_terms_equal_brute_force(measure, analyzer):
+@pytest.mark.parametrize("analyzer", [Analyzer(), Analyzer.shingles(2)])
+@pytest.mark.parametrize("small_steps", [False, True])
+def test_sets_of_terms_equal_brute_force(measure, analyzer, small_steps, monkeypatch):
+    if small_steps:
+        monkeypatch.setattr(text_input, "SMALLEST_CHUNK", 200)
+        monkeypatch.setattr(engine, "CHAINS_FROM", -1)
     texts = random_texts(120, words=300)
     rows = [dict.fromkeys(analyzer(text), 1.0) for text in texts]
     options = {"measure": measure, "analyzer": analyzer, "weighting": TfIdf(idf="probabilistic")}
@@ -68,6 +74,13 @@ def test_sets_of_terms_equal_brute_force(measure, analyzer):
     index = Index(analyzer, TfIdf())
     index.add(texts[50:])
     assert list(match(texts[:50], index, 2, measure=measure)) == expected
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["oak", "elm"]])
+def test_texts_that_share_no_term_make_no_pair(texts):
+    options = {"measure": "containment", "analyzer": Analyzer.shingles(5)}
+    assert not pairs(texts, 0, **options) and not match(texts, ["yew"], **options)
+    assert groups(texts, 0, **options).score.tolist() == list(map(bool, texts))
 
 
 def test_a_word_said_many_times_does_not_make_a_pair():

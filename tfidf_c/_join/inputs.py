@@ -17,6 +17,7 @@ from tfidf_c._counts.vocabulary import Places, Vocabulary
 from tfidf_c._join import engine, tables
 from tfidf_c._join.keys import apart, both_apart
 from tfidf_c._join.matrices import measured, rows_of
+from tfidf_c._join.shingles import shingle_sets
 from tfidf_c._native.counter import RowFormat
 from tfidf_c._native.join import Vectors
 from tfidf_c._weighting import BM25, TfIdf, Weighting, formula
@@ -74,8 +75,14 @@ class Comparison:
             found = rows_of(self.measure, **sides)
         elif any(matrices):
             raise TypeError("queries and reference must both be texts, or both be sparse matrices")
-        else:
+        elif (
+            self.measure == "cosine"
+            or self.analyzer.tokens == "char"
+            or self.analyzer.ngrams == (1, 1)
+        ):
             found = self._of_texts(*sides.values())
+        else:
+            found = shingle_sets(self.analyzer.pipeline, *sides.values())
         if keys is None:
             return found
         return [apart(found[0], keys)] if len(found) == 1 else both_apart(found[0], found[1], keys)

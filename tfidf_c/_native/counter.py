@@ -154,6 +154,11 @@ class Counter:
         contents = lib.tfidf_counter_contents(self.c)
         return copied(contents.documents, 2 * contents.rows, np.uint32).reshape(-1, 2)
 
+    def row_sizes(self) -> NDArray[np.uint64]:
+        """Return how many distinct terms each row has."""
+        contents = lib.tfidf_counter_contents(self.c)
+        return np.diff(copied(contents.row_starts, contents.rows + 1, np.uint64))
+
     def listing(self, places: bool = False) -> Listing:
         contents = lib.tfidf_counter_contents(self.c)
         count = contents.row_starts[contents.rows]

@@ -1,0 +1,179 @@
+"""``link`` and ``resolve`` beside Splink, and exact Jaccard groups beside rensa's MinHash."""
+
+from __future__ import annotations
+
+import csv
+import logging
+import re
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import rensa
+import splink
+from splink import comparison_library
+
+from benchmarks import dirty_tables
+from benchmarks.dirty_tables import Pairs, Record
+from benchmarks.harness import Inputs, Row, best_time, duration, quality, versus
+from tfidf_c import Analyzer, groups, link, match, resolve
+
+TARGETS = {
+    "abt_buy": 0.97,
+    "dblp_acm": 0.99,
+    "amazon_google": 0.75,
+    "imdb_tmdb": 0.93,
+    "imdb_dbpedia": 0.85,
+}
+LARGE = 200_000
+once = partial(best_time, repeats=1, warm_up=False)
+
+
+def rows(inputs: Inputs) -> Iterator[Row]:
+    for name, target in TARGETS.items() if inputs.judged else ():
+        yield from link_rows(inputs, name, *judged(inputs.judged / "matching" / name), target)
+    for kind in dirty_tables.KINDS:
+        yield from link_rows(inputs, f"made-up {kind}", *dirty_tables.two_tables(kind, 2000, 0.5))
+    if inputs.wants("`resolve`: F1"):
+        yield from resolve_rows(inputs)
+    if inputs.wants("`groups` by Jaccard"):
+        yield from jaccard_rows(inputs)
+    if inputs.wants(job := f"`link`: two tables of {LARGE:,} rows"):
+        left, right, true = dirty_tables.two_tables("companies", LARGE, 0.5)
+        found: list[Any] = []
+        ours = once(lambda: found.append(link(left, right)))
+        texts = ([" ".join(row.values()) for row in side] for side in (left, right))
+        theirs = once(partial(match, *texts, k=10))
+        took = f"{duration(ours)}, F1 {f1(pairs_of(found[0]), true):.3f}"
+        peer, ratio = f"our `match`, k=10, {duration(theirs)}", f"{ours / theirs:.1f} times as long"
+        yield Row(job, "made-up companies", took, peer, ratio, "at most 4", ours <= 4 * theirs)
+
+
+def read(path: Path) -> list[Record]:
+    with path.open(encoding="utf-8", newline="") as lines:
+        return list(csv.DictReader(lines))
+
+
+def judged(folder: Path, sides: Any = ("left", "right")) -> tuple[Any, Any, Pairs]:
+    left, right = (read(folder / f"{side}.csv") for side in sides)
+    lefts, rights = ({row["id"]: at for at, row in enumerate(side)} for side in (left, right))
+    true = {(lefts[m["left_id"]], rights[m["right_id"]]) for m in read(folder / "matches.csv")}
+    return left, right, true
+
+
+def pairs_of(found: Any, least: float = 0) -> Pairs:
+    return {(left, right) for left, right, score in found if score >= least}
+
+
+def f1(found: Pairs, true: Pairs) -> float:
+    return 2 * len(found & true) / (len(found) + len(true))
+
+
+def link_rows(
+    inputs: Inputs, name: str, left: Any, right: Any, true: Pairs, target: float | None = None
+) -> Iterator[Row]:
+    found = cache(lambda: link(left, right))
+    if inputs.wants(job := "`link`: F1"):
+        score, peer = f1(pairs_of(found()), true), f1(splink_pairs(left, right), true)
+        if target:
+            yield quality(job, name, score, {"Splink": peer}, target)
+        else:
+            yield Row(job, name, f"{score:.4f}", f"Splink {peer:.4f}")
+    if inputs.wants(job := "`link`: true, of the pairs at 0.9 or more"):
+        sure = pairs_of(found(), 0.9)
+        yield Row(job, name, f"{len(sure & true):,} of {len(sure):,}")
+    if inputs.wants(job := "`link`: rows accepted once each true pair has lost a row"):
+        lost = {pair[0] for pair in sorted(true)[::2]}, {pair[1] for pair in sorted(true)[1::2]}
+        sides = [
+            [row for at, row in enumerate(side) if at not in gone]
+            for side, gone in zip((left, right), lost, strict=True)
+        ]
+        share = len(link(*sides)) / min(map(len, sides))
+        yield Row(job, name, f"{share:.1%}", target="under 2%", met=share < 0.02)
+
+
+def splink_pairs(left: list[Record], right: list[Record]) -> Pairs:
+    """Run a quick set-up: Jaro-Winkler levels for each shared column, blocks by the starts of the
+    two most varied, EM on each block, and then the best pairs that use no row twice."""
+    logging.getLogger("splink").setLevel(logging.ERROR)
+    shared = [name for name in left[0] if name in right[0] and name != "id"]
+    names = [f"c{number}" for number in range(len(shared))]
+    frames = [
+        pd.DataFrame(
+            [[row[name].lower()[:100] or None for name in shared] for row in side], columns=names
+        )
+        .rename_axis("unique_id")
+        .reset_index()
+        for side in (left, right)
+    ]
+    varied = frames[0][names].nunique().nlargest(2).index
+    blocks = [splink.block_on(f"substr({name}, 1, 6)") for name in varied]
+    settings = splink.SettingsCreator(
+        link_type="link_only",
+        comparisons=[comparison_library.JaroWinklerAtThresholds(n, [0.92, 0.8]) for n in names],
+        blocking_rules_to_generate_predictions=blocks,
+        probability_two_random_records_match=0.5 / max(len(left), len(right)),
+    )
+    database = splink.DuckDBAPI()
+    tables = [
+        database.register(frame, dataset_display_name=side)
+        for frame, side in zip(frames, "ab", strict=True)
+    ]
+    linker = splink.Linker(tables, settings, log_level=logging.ERROR)
+    linker.training.estimate_u_using_random_sampling(max_pairs=2e5, seed=0)
+    for block in blocks if len(names) > 1 else ():
+        linker.training.estimate_parameters_using_expectation_maximisation(block)
+    scored = linker.inference.predict(threshold_match_probability=0.5).as_pandas_dataframe()
+    scored = scored.sort_values("match_weight", ascending=False)
+    best = scored.drop_duplicates("unique_id_l").drop_duplicates("unique_id_r")
+    return set(zip(best["unique_id_l"], best["unique_id_r"], strict=True))
+
+
+def resolve_rows(inputs: Inputs) -> Iterator[Row]:
+    def within(labels: Any) -> Pairs:
+        return set(zip(*np.nonzero(np.triu(np.equal.outer(labels, labels), 1)), strict=True))
+
+    if inputs.judged:
+        table, _, listed = judged(inputs.judged / "matching" / "cora", ("table", "table"))
+        true, found = {(min(pair), max(pair)) for pair in listed}, resolve(table)
+        yield quality("`resolve`: F1", "cora", f1(within(found.label), true), {}, 0.85)
+        sure = [(found.label[row], row) for row in np.flatnonzero(found.score >= 0.9)]
+        sure = [pair for pair in sure if pair[0] != pair[1]]
+        right = f"{len(true.intersection(sure)):,} of {len(sure):,}"
+        yield Row("`resolve`: true, of the rows at 0.9 or more", "cora", right)
+    for kind in dirty_tables.KINDS:
+        table, things = dirty_tables.one_table(kind, 3000, 0.2)
+        score = f1(within(resolve(table).label), within(things))
+        yield Row("`resolve`: F1", f"made-up {kind}", f"{score:.4f}")
+
+
+def jaccard_rows(inputs: Inputs) -> Iterator[Row]:
+    """rensa takes terms, so its time includes making them in Python. It only flags duplicates."""
+    texts, words = inputs.texts("en_passages"), re.compile(r"[^\W_]+").findall
+
+    def shingles(text: str) -> list[str]:
+        own = words(text.lower())
+        runs = zip(own, own[1:], own[2:], own[3:], own[4:], strict=False)
+        return list(map(" ".join, runs)) or [" ".join(own)]
+
+    def minhash(terms: list[list[str]]) -> Any:
+        matrix = rensa.RMinHash.digest_matrix_from_token_sets_rho(terms, 128, 0)
+        return rensa.RMinHashLSH(0.8, 128, 8).query_duplicate_flags_matrix_one_shot(matrix)
+
+    for name, analyzer, terms_of in (
+        ("words", Analyzer(), lambda text: words(text.lower())),
+        ("5-word shingles", Analyzer.shingles(5), shingles),
+    ):
+        ours = best_time(
+            partial(groups, texts, 0.8, measure="jaccard", analyzer=analyzer), 2, False
+        )
+        terms: list[list[str]] = []
+        making = once(partial(terms.extend, map(terms_of, texts)))
+        hashing = once(partial(minhash, terms))
+        peer = f"rensa ({duration(hashing)} once it has the terms)"
+        yield versus(
+            f"`groups` by Jaccard at 0.8, {name}", "en_passages", ours, {peer: making + hashing}, 2
+        )

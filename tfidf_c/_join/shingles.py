@@ -1,0 +1,70 @@
+"""Texts as sets of shingles, without a vocabulary of them all.
+
+Most shingles are in one text alone, and matter only to its size; holding and sorting them would
+take most of the job. So the texts are read twice. The first reading keeps only hashes. In the
+second, the shingles whose hash recurs go into a table, which tells them apart exactly.
+"""
+
+from __future__ import annotations
+
+import threading
+from itertools import accumulate, chain, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_c._analysis import Pipeline
+from tfidf_c._base import threads
+from tfidf_c._base.text_input import Chunk
+from tfidf_c._native.counter import KEEP_DF, KEEP_ROWS, Counter, RowFormat
+from tfidf_c._native.join import Vectors
+from tfidf_c._native.strings import Table
+from tfidf_c._native.vocabulary import murmur3
+
+_MARKS_PER_HASH = 16  # more let fewer lone shingles into the table, and fit the cache worse
+_COUNTS = RowFormat(np.uint32)
+
+
+def shingle_sets(pipeline: Pipeline, *sides: Any) -> list[Vectors]:
+    """Return each side's rows with a 1 for each term. Terms that no two share may be left out."""
+    by_side = [list(pipeline.chunks(texts)) for texts in sides]
+    chunks, counters = list(chain(*by_side)), threads.PerThread(lambda: Counter(pipeline.rules))
+
+    def counted(chunk: Chunk, options: int) -> Counter:
+        counter = counters.get().start(options)
+        pipeline.feed(counter, chunk)
+        return counter
+
+    marks = _recurring(threads.run(lambda chunk: murmur3(counted(chunk, 0).terms()), chunks))
+    table, adding = Table(), threading.Lock()
+
+    def read(chunk: Chunk) -> tuple[NDArray[Any], ...]:
+        counter = counted(chunk, KEEP_ROWS | KEEP_DF)
+        terms = counter.terms()
+        df, _ = counter.statistics(None, len(terms), totals=False)
+        kept = np.flatnonzero(marks.take(murmur3(terms) & (len(marks) - 1)) | (df > 1))
+        shared, columns = terms.take(kept), np.full(len(terms), -1, np.int32)
+        with adding:
+            columns[kept] = table.add(shared)
+        rows = counter.all_rows(_COUNTS, columns)
+        return np.diff(rows.starts), rows.columns, counter.row_sizes()
+
+    none = (np.empty(0, np.int32),) * 3
+    lengths, columns, sizes = map(
+        np.concatenate, zip(none, *threads.run(read, chunks), strict=True)
+    )
+    starts = np.append(0, lengths.cumsum())
+    whole = Vectors(starts, columns, np.ones(len(columns)), len(table), sizes.astype(np.float64))
+    ends = accumulate((sum(len(chunk.rows) for chunk in side) for side in by_side), initial=0)
+    return [whole.slice(begin, end) for begin, end in pairwise(ends)]
+
+
+def _recurring(found: list[NDArray[np.int32]]) -> NDArray[np.bool_]:
+    """Return a table that is True at the low bits of each hash that comes more than once."""
+    hashes = np.concatenate([np.empty(0, np.int32), *found])
+    hashes.sort()
+    recurring = hashes[1:][hashes[1:] == hashes[:-1]]
+    marks = np.zeros(2 ** min(30, (_MARKS_PER_HASH * len(recurring)).bit_length()), bool)
+    marks[recurring & (len(marks) - 1)] = True
+    return marks
