@@ -41,6 +41,13 @@ static inline size_t bucket_of(const tfidf_cache *cache, uint64_t stamp, tfidf_s
     }
 }
 
+static inline void cache_prefetch(const tfidf_cache *cache, uint64_t stamp, tfidf_spelling key) {
+    uintptr_t first = (uintptr_t)atomic_load_explicit(&cache->buckets[bucket_of(cache, stamp, key)],
+                                                      memory_order_relaxed);
+    __builtin_prefetch((const void *)first);
+    __builtin_prefetch((const void *)(first + 2 * sizeof(tfidf_cached)));
+}
+
 /* Returns the value that was published under a stamp and a key, or NULL. */
 static inline const void *cache_find(const tfidf_cache *cache, uint64_t stamp, tfidf_spelling key) {
     const tfidf_cached *cached =

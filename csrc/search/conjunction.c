@@ -1,29 +1,27 @@
 /* Rows that have every term of the query. The rarest term names them, a batch at a time, and each
  * other term in turn drops those that lack it or can no longer make the cut. */
-#include "base/sorted.h"
 #include "search/pruner.h"
 
-/* Keeps the rows that have a dense term, and adds it to their estimates. */
-ALWAYS_INLINE size_t add_dense(const tfidf_bounded *term, uint32_t *restrict rows,
-                               uint16_t *restrict estimates, size_t count) {
-    const tfidf_postings *postings = term->postings;
-    uint16_t has[BATCH]; /* first, since presence is a quarter of the column's size */
+#define STRIDE 256 /* postings: steps of one size do not wait for each other's cache misses */
+
+ALWAYS_INLINE size_t keep_present(const tfidf_presence *presence, uint32_t *restrict rows,
+                                  uint16_t *restrict estimates, size_t count) {
     for (size_t i = 0; i < count; i++)
-        has[i] = postings->presence[rows[i] / BLOCK].rows >> rows[i] % BLOCK & 1;
-    for (size_t i = 0; i < count; i++) estimates[i] *= has[i];
-    count = keep_reaching(rows, estimates, count, 1);
-    for (size_t i = 0; i < count; i++)
-        estimates[i] += dense_estimate(postings->column[rows[i]], term->most);
-    return count;
+        estimates[i] *= presence[rows[i] / BLOCK].rows >> rows[i] % BLOCK & 1;
+    return keep_reaching(rows, estimates, count, 1);
 }
 
-/* The same for a sparse term. The rows rise, so only a stretch of its postings is searched. */
-ALWAYS_INLINE size_t add_sparse(const tfidf_bounded *term, uint32_t *restrict rows,
+/* Keeps the rows that have a sparse term, and adds it to their estimates. They rise, so only a
+ * stretch of its postings is searched. */
+ALWAYS_INLINE size_t add_sparse(tfidf_bounded *term, uint32_t *restrict rows,
                                 uint16_t *restrict estimates, size_t count) {
     const tfidf_postings *postings = term->postings;
-    size_t first = count_below(postings->rows, postings->df, rows[0]);
-    size_t size = count_below(postings->rows + first, postings->df - first, rows[count - 1] + 1);
-    if (!size) return 0;
+    size_t first = term->passed, end = postings->df;
+    while (first + STRIDE < end && postings->rows[first + STRIDE] <= rows[0]) first += STRIDE;
+    size_t size = STRIDE;
+    while (first + size < end && postings->rows[first + size] <= rows[count - 1]) size += STRIDE;
+    term->passed = (uint32_t)(first + size - STRIDE);
+    size = MINIMUM(size, end - first);
     tfidf_postings stretch = {.df = (uint32_t)size, .rows = postings->rows + first};
     uint32_t places[BATCH], found[BATCH];
     count = find_holders(&stretch, rows, count, places, found);
@@ -50,11 +48,15 @@ ALWAYS_INLINE void search(pruner *self, const tfidf_bounded *rarest) {
         uint32_t rest = self->terms->rest - rarest->most, cut = self->cut.value;
         if (allowed || cut > rest)
             count = keep_reaching(rows, estimates, count, MAXIMUM(cut, rest + 1) - rest);
-        /* Dense terms first: they are quicker to ask. */
-        for (const tfidf_bounded *term = self->terms + self->count; count && term-- > self->terms;) {
+        /* What is quickest to ask comes first. */
+        tfidf_bounded *dense = self->terms + self->sparse, *end = self->terms + self->count;
+        for (const tfidf_bounded *term = dense; term < end; term++)
+            count = keep_present(term->postings->presence, rows, estimates, count);
+        for (tfidf_bounded *term = self->terms; count && term < end; term++) {
             if (term == rarest) continue;
-            count = term->postings->column ? add_dense(term, rows, estimates, count)
-                                           : add_sparse(term, rows, estimates, count);
+            if (term < dense) count = add_sparse(term, rows, estimates, count);
+            for (size_t i = 0; term >= dense && i < count; i++)
+                estimates[i] += dense_estimate(term->postings->column[rows[i]], term->most);
             if (cut > (rest -= term->most)) count = keep_reaching(rows, estimates, count, cut - rest);
         }
         cut_count(&self->cut, estimates, count);

@@ -52,7 +52,7 @@ static double bound_terms(pruner *self) {
         const tfidf_query_term *term = &query->terms.items[i];
         uint32_t most = (uint32_t)(term->weight * term->idf * postings[i]->top * per_score);
         bool dense = postings[i]->column;
-        self->terms[next[dense]++] = (tfidf_bounded){postings[i], most + !dense, 0};
+        self->terms[next[dense]++] = (tfidf_bounded){postings[i], most + !dense, 0, 0};
         above += 3 + dense * (1 + most / 253);
     }
     sort(self->terms, self->sparse);

@@ -62,8 +62,15 @@ ALWAYS_INLINE void add_postings(pruner *self, size_t count) {
     for (const tfidf_bounded *term = self->terms; term < self->terms + count; term++) {
         const uint32_t *holders = term->postings->rows, most = term->most;
         const uint16_t *impacts = term->postings->impacts;
-        for (size_t i = 0, df = term->postings->df; i < df; i++)
-            sums[holders[i]] += sparse_estimate(impacts[i], most);
+        size_t i = 0, df = term->postings->df;
+        for (; i + 8 <= df; i += 8) { /* a term's rows differ, so all eight load before any stores */
+            uint32_t rows[8], totals[8];
+            for (size_t j = 0; j < 8; j++) rows[j] = holders[i + j];
+            for (size_t j = 0; j < 8; j++)
+                totals[j] = sums[rows[j]] + sparse_estimate(impacts[i + j], most);
+            for (size_t j = 0; j < 8; j++) sums[rows[j]] = (uint16_t)totals[j];
+        }
+        for (; i < df; i++) sums[holders[i]] += sparse_estimate(impacts[i], most);
     }
 }
 

@@ -42,10 +42,13 @@ tfidf_status tfidf_query_look_up(tfidf_query *query, tfidf_decoder *decoder,
     sort(query->terms.items, count);
     TRY(RESERVE(query->postings, snapshot->segment_count * count + 1));
     const tfidf_postings **found = query->postings.items;
-    for (size_t number = 0; number < snapshot->segment_count; number++)
+    for (size_t number = 0; number < snapshot->segment_count; number++) {
+        const tfidf_segment *segment = &snapshot->segments[number];
+        for (size_t i = 0; i < count; i++) /* so that the cache misses overlap */
+            cache_prefetch(snapshot->cache, segment->stamp, terms[i].spelling);
         for (size_t i = 0; i < count; i++)
-            TRY(find_postings(decoder, snapshot, &snapshot->segments[number], terms[i].spelling,
-                              found++));
+            TRY(find_postings(decoder, snapshot, segment, terms[i].spelling, found++));
+    }
     return TFIDF_OK;
 }
 
@@ -61,6 +64,8 @@ void tfidf_query_weigh(tfidf_query *query, const tfidf_snapshot *snapshot) {
             const tfidf_postings *holding = postings_in(query, p)[i];
             if (!holding) continue;
             __builtin_prefetch(holding->rows);
+            __builtin_prefetch(holding->impacts);
+            __builtin_prefetch(holding->counts.items);
             if (!snapshot->corpus_terms) term->df += live_df(holding, &snapshot->segments[p]);
         }
     }

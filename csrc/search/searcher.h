@@ -11,6 +11,7 @@ typedef struct {
     const tfidf_postings *postings;
     uint32_t most; /* the highest estimate that the term gives */
     uint32_t rest; /* the sum of that for this term and those after it */
+    uint32_t passed; /* in a conjunction: the postings that earlier batches have left behind */
 } tfidf_bounded;
 
 struct tfidf_searcher {

@@ -1,4 +1,4 @@
-"""The ``Index``: what users call. It checks arguments, and hands them to its snapshot or storage."""
+"""The ``Index``: what users call. It checks arguments, and hands them on."""
 
 from __future__ import annotations
 

@@ -41,7 +41,8 @@ def search_one(snapshot: Snapshot, request: Request, query: Any, require_all: bo
     counted = pipeline.borrow([query], KEEP_ROWS)
     required = None
     if require_all:
-        strict = _required_pipeline(snapshot)
+        is_ascii = type(query) is str and query.isascii()  # and so has no pairs
+        strict = None if is_ascii else _required_pipeline(snapshot)
         required = counted if strict is None else strict.borrow([query], KEEP_ROWS)
     searcher = Searcher.take()
     searcher.search(snapshot.scorer(), request, counted, required)
