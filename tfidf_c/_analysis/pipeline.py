@@ -51,7 +51,11 @@ class Pipeline:
             if in_place and self._text_of is not text_input.text_of:  # which may refuse a null
                 for row in (chunk.first_row + chunk.rows.missing()).tolist():
                     self._text_of(text_input.value_at(texts, row), row)
-            yield chunk._replace(rows=self._tokenized(chunk.rows, chunk.first_row))
+            yield self.tokenized(chunk)
+
+    def tokenized(self, chunk: Chunk) -> Chunk:
+        """Return a chunk with the user's function applied to its rows, if there is one."""
+        return chunk._replace(rows=self._tokenized(chunk.rows, chunk.first_row))
 
     def feed(self, counter: Counter, chunk: Chunk) -> None:
         """Add a chunk's rows to a counter."""

@@ -131,7 +131,8 @@ class View:
         largest_counts: NDArray[Any] | None,
     ) -> None:
         self.dictionaries, self.lengths, self.largest_counts = dictionaries, lengths, largest_counts
-        data = ffi.NULL if blob.data is None else ffi.from_buffer("uint8_t[]", blob.data)
+        # Through an array: the cycle collector would clear a memoryview that cffi still holds.
+        data = pointer(None if blob.data is None else np.frombuffer(blob.data, np.uint8))
         self._fields = [
             [blob.size, data, lib.tfidf_read_pages, ffi.new_handle(blob)],
             [each.c for each in dictionaries],

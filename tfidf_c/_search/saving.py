@@ -33,8 +33,12 @@ class Commit(NamedTuple):
 
     @property
     def size(self) -> int:
-        """The bytes of a file that it needs."""
-        return HEADER_SIZE + sum(each.end - each.offset for each in self.references)
+        """About the bytes of a file that its live documents need."""
+        segments = self.snapshot.segments
+        deleted = sum(
+            each.blob.size * (each.rows - each.documents) // each.rows for each in segments
+        )
+        return sum(each.end - each.offset for each in self.references) - deleted
 
 
 def settings_blob(settings: IndexSettings, with_analyzer: bool = True) -> Blob:

@@ -8,13 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain
+from typing import Any
 
-from tfidf_c._analysis import Pipeline
+import numpy as np
+
+from tfidf_c._analysis import Analyzer, Pipeline
 from tfidf_c._base import threads
+from tfidf_c._base.text_input import Chunk
 from tfidf_c._base.threads import Progress
 from tfidf_c._native.counter import KEEP_STEMS, LIST, LIST_POSITIONS, Counter
 from tfidf_c._native.segment import occurrences_in
-from tfidf_c._native.strings import encode
 from tfidf_c._search import metadata
 from tfidf_c._search.segments.ids import Ids
 from tfidf_c._search.segments.merging import LARGEST_SEGMENT, Place, merged
@@ -23,6 +26,7 @@ from tfidf_c._search.segments.segment import BETWEEN_FIELDS, Segment
 from tfidf_c._search.segments.writing import SegmentWriter
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.store.cache import Cache
+from tfidf_c._search.store.frames import BETWEEN_ITEMS
 
 # In characters. Larger tasks leave less to merge, and hold more in memory.
 SMALLEST_TASK = 500_000
@@ -64,7 +68,7 @@ class Builder:
         size = 0
         for documents in self._additions.documents:
             task.append(documents)
-            more = sum(chunk.size for chunk in documents.chunks)
+            more = documents.chunk.size
             size, self._read = size + more, self._read + more
             expected = more * (self._additions.total or 0) // documents.count or 2 * self._read
             if size >= min(max(expected // _TASKS_WANTED, SMALLEST_TASK), LARGEST_TASK):
@@ -90,8 +94,7 @@ class Builder:
             fed: list[Documents] = []
             while task and (not fed or occurrences_in(counter) < _RUN_OCCURRENCES):
                 fed.append(task.pop(0))
-                for chunk in fed[-1].chunks:
-                    self._pipeline.feed(counter, chunk)
+                self._pipeline.feed(counter, fed[-1].chunk)
             runs.append(self._run_of(counter, fed))
         return runs
 
@@ -102,10 +105,20 @@ class Builder:
         if settings.analyzer.stemmer:
             out.words(*counter.stems())
         if settings.store_text:
-            texts = map(encode, chain.from_iterable(each.texts or () for each in fed))
-            if settings.fields:
-                texts = map(BETWEEN_FIELDS.join, zip(*[texts] * len(settings.fields), strict=True))
             with out.frames("texts") as frames:
-                frames.add_strings(list(texts))
+                for each in fed:
+                    frames.add_strings(_joined(each.texts, len(settings.weights)))
         out.metadata(metadata.encoded(list(chain.from_iterable(each.metadata for each in fed))))
         return out.finish()
+
+
+def _joined(texts: Chunk, fields: int) -> Any:
+    """Return the texts as they are stored: one string for each document."""
+    joined = Analyzer().pipeline.utf8(texts)
+    if fields == 1:
+        return joined
+    data = np.frombuffer(joined, np.uint8).copy()
+    gaps = np.flatnonzero(data == BETWEEN_ITEMS[0])
+    data[gaps] = BETWEEN_FIELDS[0]
+    data[gaps[fields - 1 :: fields]] = BETWEEN_ITEMS[0]
+    return data

@@ -23,13 +23,14 @@ LARGEST_SEGMENT = 224 * 2**20
 # Each segment is kept this many times as large as all later ones together. A larger ratio leaves a
 # search fewer segments to visit, and rewrites each document more often.
 MERGE_RATIO = 4
+_LEAST_LIVE = 0.7  # of its rows, or a segment is rewritten
 _RANGE_BYTES = 2**20  # of a merged dictionary and its data, for one task
 
 Place = Callable[[int], Appender | None]  # where a segment of about that size goes; None: memory
 
 
 def tidied(segments: Sequence[Segment], place: Place) -> tuple[Segment, ...]:
-    """Merge the segments that have piled up, and rewrite the mostly deleted."""
+    """Merge the segments that have piled up, and rewrite those that have lost many rows."""
     groups: list[list[Segment]] = []  # the newest first; each becomes one segment
     piled = later = 0  # how many of the groups the next segment may join, and their size
     for segment in reversed(segments):
@@ -43,7 +44,9 @@ def tidied(segments: Sequence[Segment], place: Place) -> tuple[Segment, ...]:
             groups.append([segment])
         piled, later = piled + 1, later + size
     return tuple(
-        first if not rest and first.rows <= 2 * first.documents else merged([first, *rest], place)
+        first
+        if not rest and first.documents >= _LEAST_LIVE * first.rows
+        else merged([first, *rest], place)
         for first, *rest in reversed(groups)
     )
 

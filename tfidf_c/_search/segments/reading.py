@@ -16,11 +16,11 @@ from tfidf_c._search.settings import IndexSettings
 
 
 class Documents(NamedTuple):
-    """A few documents. Each is one row of the chunks, and one text, for each field."""
+    """A few documents. Each is one row of a chunk for each field."""
 
     count: int  # type: ignore[assignment]
-    chunks: list[Chunk]
-    texts: list[str] | None  # if they are to be stored
+    chunk: Chunk
+    texts: Chunk  # before a function has made tokens of them
     metadata: list[Metadata]  # empty if none was given
 
 
@@ -79,49 +79,35 @@ class Additions:
         return new_ids(gathered, self._ids.taken - len(gathered))
 
     def _documents(self, texts: Any) -> Iterator[Documents]:
-        for count, chunks, stored in self._chunks(texts):
-            records = []
+        fields, pipeline = self._settings.fields, self._pipeline
+        is_function = callable(self._settings.analyzer.tokens)
+        chunks_of = text_input.chunks if is_function else pipeline.chunks
+        for chunk in _by_field(texts, self._settings) if fields else chunks_of(texts):
+            count, records = len(chunk.rows) // len(self._settings.weights), []
             if self._ids:
                 self._gathered += self._ids.take(count)
             if self._metadata:
                 first = self._metadata.taken
                 records = new_metadata(self._metadata.take(count), first)
-            yield Documents(count, chunks, stored, records)
+            yield Documents(count, pipeline.tokenized(chunk), chunk, records)
         for beside in filter(None, [self._ids, self._metadata]):
             beside.end()
 
-    def _chunks(self, texts: Any) -> Iterator[tuple[int, list[Chunk], list[str] | None]]:
-        settings, pipeline = self._settings, self._pipeline
-        if not (settings.fields or settings.store_text):
-            yield from ((len(chunk.rows), [chunk], None) for chunk in pipeline.chunks(texts))
-            return
-        for rows in _by_field(texts, settings) if settings.fields else _checked(texts):
-            count = len(rows) // len(settings.weights)
-            yield count, list(pipeline.chunks(rows)), rows if settings.store_text else None
 
-
-def _checked(texts: Any) -> Iterator[list[str]]:
-    for first, rows, _ in text_input.chunks(texts):
-        is_plain = set(map(type, rows)) == {str}
-        yield (
-            rows if is_plain else [text_input.text_of(v, row) for row, v in enumerate(rows, first)]
-        )
-
-
-def _by_field(texts: Any, settings: IndexSettings) -> Iterator[list[Any]]:
+def _by_field(texts: Any, settings: IndexSettings) -> Iterator[Chunk]:
     """Yield the texts of each field of each document, some documents at a time."""
     names, given = list(settings.fields or ()), settings.analyzer.tokens == "given"
     rows: list[Any] = []
-    size = 0
+    first = size = 0
     for row, values in enumerate(_field_values(texts, names)):
         for value in values:
             rows.append(value if given or type(value) is str else text_input.text_of(value, row))
             size += length_hint(value) + text_input.ROW_COST
         if size >= text_input.LARGEST_CHUNK:
-            yield rows
-            rows, size = [], 0
+            yield Chunk(first, rows, size)
+            rows, first, size = [], first + len(rows), 0
     if rows:
-        yield rows
+        yield Chunk(first, rows, size)
 
 
 def _field_values(texts: Any, names: list[str]) -> Iterator[Iterable[Any]]:

@@ -33,7 +33,6 @@ DICTIONARIES = "terms", "words", "ids"  # in the order of their kinds
 # less often, and prunes less sharply.
 MEAN_LENGTH_DRIFT = 0.005
 _ROW_BYTES = 16  # of memory that a merge or a search takes for each row
-_NAME_BYTES = 128  # about what Python takes for a str id
 
 Mask = NDArray[np.bool_] | None  # None: every row
 
@@ -54,11 +53,11 @@ class Segment:
         self.documents, self.total_length = self.rows, total_length
         self._impacts = [(0, -1.0)]  # their stamp and mean length, shared with copies
 
-        self._cached = self._new_scope()
+        self._cached = cache.scope()
         self.names = self._strings("names", decode) if self.first_id is None else None
         fields = settings.fields and partial(_text_by_field, settings.fields)
         self.texts = self._strings("texts", fields or decode) if settings.store_text else None
-        self.metadata = Columns(self.rows, self._frames("metadata"), self._new_scope())
+        self.metadata = Columns(self.rows, self._frames("metadata"), cache.scope())
 
     @classmethod
     def read(cls, blob: Blob, settings: IndexSettings, cache: Cache) -> Segment:
@@ -157,13 +156,7 @@ class Segment:
         names = self.names
         if names is None:
             return self._numbers_at(rows)
-        if _NAME_BYTES * self.rows > self.cache.room:
-            return np.fromiter(map(names.__getitem__, rows.tolist()), object, len(rows))
-
-        def every() -> tuple[NDArray[Any], int]:
-            return np.fromiter(names.chosen(None), object, self.rows), _NAME_BYTES * self.rows
-
-        return self._cached("names", every)[rows]  # type: ignore[no-any-return]
+        return np.fromiter(map(names.__getitem__, rows.tolist()), object, len(rows))
 
     def _numbers_at(self, rows: NDArray[Any]) -> NDArray[np.int64]:
         offsets = rows if self.numbers is None else self.numbers[rows]
@@ -228,9 +221,6 @@ class Segment:
         starts, entries = self._cached((first, window), read)
         return entries[starts[row - first] : starts[row - first + 1]]  # type: ignore[no-any-return]
 
-    def _new_scope(self) -> Any:
-        return partial(self.cache.get, next(native.stamps))
-
     def _section(self, name: str) -> memoryview:
         return self.blob.read(*self._sections.get(name, (0, 0)))
 
@@ -245,7 +235,7 @@ class Segment:
         return Frames(self.blob, self._sections.get(name, (0, 0)))
 
     def _strings(self, name: str, decode: Any) -> StoredStrings:
-        return StoredStrings(self._frames(name), self.rows, self._new_scope(), decode)
+        return StoredStrings(self._frames(name), self.rows, self.cache, decode)
 
 
 def views_of(segments: Iterable[Segment]) -> Views:

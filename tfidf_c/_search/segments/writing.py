@@ -17,7 +17,7 @@ from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.store.blobs import Appender, BlobWriter
 from tfidf_c._search.store.cache import Cache
-from tfidf_c._search.store.frames import FrameWriter, compressed
+from tfidf_c._search.store.frames import BETWEEN_ITEMS, FrameWriter, compressed
 
 # In bytes. A larger frame compresses better, and costs more to read for one hit.
 _FRAME_SIZES = {"texts": 2**14, "names": 2**12}
@@ -85,7 +85,7 @@ class SegmentWriter:
         if isinstance(ids, list):
             self._first_id = None
             with self.frames("names") as frames:
-                frames.add_strings(list(map(encode, ids)))
+                frames.add_strings(BETWEEN_ITEMS.join(map(encode, ids)))
         else:
             self._first_id, rising = int(ids.min()), are_rising(ids)
             if not rising or int(ids[-1]) - self._first_id >= len(ids):

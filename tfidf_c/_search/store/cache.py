@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 from tfidf_c._native.search import PostingsCache
+from tfidf_c._native.segment import stamps
+
+Cached = Callable[[Hashable, Callable[[], tuple[Any, int]]], Any]
 
 # An index in memory is allowed this much, and this many times its compressed size: enough for all.
 _LEAST_IN_MEMORY = 2**24
@@ -25,6 +30,7 @@ class Cache:
         self._young: dict[Hashable, tuple[Any, int]] = {}
         self._old = self._young.copy()
         self._young_size = self._old_size = 0
+        self._holders: WeakValueDictionary[int, dict[Any, Any]] = WeakValueDictionary()
         self._postings: PostingsCache | None = None
 
     def allow_for(self, index_size: int) -> None:
@@ -44,17 +50,32 @@ class Cache:
             postings = self._postings = PostingsCache(self._limit)
         return postings
 
-    def get(self, owner: int, key: Hashable, make: Callable[[], tuple[Any, int]]) -> Any:
-        """Return an owner's value for a key. ``make`` gives it and its size, if need be."""
+    def scope(self) -> Cached:
+        """Return a function from a key to its value, with keys of its own."""
+        return partial(self._get, next(stamps))
+
+    def lend(self, holder: dict[Any, Any], key: Hashable, value: Any, size: int) -> None:
+        """Put a value in another's dict, which is emptied when this generation ends."""
+        self._make_room(size)
+        self._holders[id(holder)] = holder
+        holder[key] = value
+
+    def _get(self, owner: int, key: Hashable, make: Callable[[], tuple[Any, int]]) -> Any:
+        """``make`` gives the value and its size, if need be."""
         key = owner, key
         if found := self._young.get(key):
             return found[0]
         if found := self._old.pop(key, None):
             self._old_size -= found[1]
         value, size = found = found or make()
+        self._make_room(size)
+        self._young[key] = found
+        return value
+
+    def _make_room(self, size: int) -> None:
         if self._young_size + size > self.room:
             self._old, self._old_size = self._young, self._young_size
             self._young, self._young_size = {}, 0
-        self._young[key] = found
+            for reference in self._holders.valuerefs():
+                dict.clear(reference() or {})
         self._young_size += size
-        return value

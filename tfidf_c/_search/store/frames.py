@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate, compress
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,7 @@ from numpy.typing import NDArray
 
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._search.store.blobs import Blob, BlobWriter, damaged
-
-Cached = Callable[[Hashable, Callable[[], tuple[Any, int]]], Any]
+from tfidf_c._search.store.cache import Cache
 
 BETWEEN_ITEMS = b"\xf8"  # UTF-8 never holds it
 _MOST_RATIO = 2**15  # that zstd can reach
@@ -80,13 +80,20 @@ class Frames(Sequence[bytes]):
         return self._blob.read(offsets[number], offsets[number + 1] - offsets[number])
 
 
-class StoredStrings:
-    """One string for each of some ``rows``. ``strings[row]`` is what ``decode`` makes of it."""
+class StoredStrings(dict[int, Any]):
+    """One string for each of some rows. ``strings[row]`` is what ``decode`` makes of it.
+
+    As a dict it holds the rows that were read lately, which a hit then finds without a call.
+    """
 
     def __init__(
-        self, frames: Frames, rows: int, cached: Cached, decode: Callable[[bytes], Any]
+        self, frames: Frames, rows: int, cache: Cache, decode: Callable[[bytes], Any]
     ) -> None:
-        self.frames, self._rows, self._cached, self._decode = frames, rows, cached, decode
+        self.frames, self._rows, self._cache, self._decode = frames, rows, cache, decode
+        self._cached = cache.scope()
+
+    def __bool__(self) -> bool:
+        return True
 
     @cached_property
     def first_rows(self) -> memoryview:
@@ -96,37 +103,38 @@ class StoredStrings:
             raise damaged("a table of frames does not fit its rows")
         return firsts
 
-    def items(self, frame: int) -> list[bytes]:
-        items: list[bytes] = self.frames[frame].split(BETWEEN_ITEMS)
-        if len(items) != self.first_rows[frame + 1] - self.first_rows[frame]:
-            raise damaged("a frame does not fit its rows")
-        return items
-
-    def _sized_items(self, frame: int) -> tuple[list[bytes], int]:
-        items = self.items(frame)
-        return items, sum(map(len, items)) + _ITEM_BYTES * (len(items) + 4)
-
-    def __getitem__(self, row: int) -> Any:
-        firsts = self.first_rows
-        frame = bisect_right(firsts, row) - 1
-        item = self._cached(frame, partial(self._sized_items, frame))[row - firsts[frame]]
-        try:
-            return self._decode(item)
-        except ValueError:
-            raise damaged("a stored string is not sound") from None
+    def __missing__(self, row: int) -> Any:
+        frame = bisect_right(self.first_rows, row) - 1
+        item = self._cached(frame, partial(self._split, frame))[row - self.first_rows[frame]]
+        [value] = self._decoded([item])
+        if type(value) is str:  # which no one can change
+            self._cache.lend(self, row, value, sys.getsizeof(value) + _ITEM_BYTES)
+        return value
 
     def chosen(self, mask: NDArray[np.bool_] | None) -> Iterator[Any]:
         """Go through the strings of some rows (None: all), past the cache."""
-        firsts = self.first_rows
         for frame in range(len(self.frames)):
-            kept = [True] if mask is None else mask[firsts[frame] : firsts[frame + 1]].tolist()
-            if any(kept):
-                items = self.items(frame)
-                try:
-                    decoded = list(map(self._decode, items if all(kept) else compress(items, kept)))
-                except ValueError:
-                    raise damaged("a stored string is not sound") from None
-                yield from decoded
+            yield from self._decoded(self.encoded(frame, mask))
+
+    def encoded(self, frame: int, mask: NDArray[np.bool_] | None) -> list[bytes]:
+        """Return a frame's strings for some rows (None: all)."""
+        if mask is None:
+            return self._split(frame)[0]
+        kept = mask[self.first_rows[frame] : self.first_rows[frame + 1]]
+        return list(compress(self._split(frame)[0], kept.tolist())) if kept.any() else []
+
+    def _split(self, frame: int) -> tuple[list[bytes], int]:
+        data = self.frames[frame]
+        items = data.split(BETWEEN_ITEMS)
+        if len(items) != self.first_rows[frame + 1] - self.first_rows[frame]:
+            raise damaged("a frame does not fit its rows")
+        return items, len(data) + _ITEM_BYTES * (len(items) + 4)
+
+    def _decoded(self, items: list[bytes]) -> list[Any]:
+        try:
+            return list(map(self._decode, items))
+        except ValueError:
+            raise damaged("a stored string is not sound") from None
 
 
 class FrameWriter:
@@ -135,45 +143,37 @@ class FrameWriter:
     def __init__(self, out: BlobWriter, frame_size: int = 0) -> None:
         self._out, self._frame_size = out, frame_size
         self._table = array("Q", [out.size, 0])
-        self._waiting: list[bytes] = []
+        self._waiting = b""  # strings, each with BETWEEN_ITEMS after it
 
     def add_frame(self, frame: Any, items: int = 1) -> None:
         self._out.write(frame)
         self._table.extend([self._out.size, self._table[-1] + items])
 
-    def add_strings(self, strings: list[bytes]) -> None:
-        self._waiting += strings
-        ends = list(
-            accumulate(map(len, self._waiting), lambda end, size: end + size + 1, initial=0)
-        )
-        first = 0
-        while (end := bisect_right(ends, ends[first] + self._frame_size)) < len(ends):
-            self._add_joined(self._waiting[first:end])
-            first = end
-        del self._waiting[:first]
+    def add_strings(self, joined: Any) -> None:
+        """Take one or more strings, with ``BETWEEN_ITEMS`` between them."""
+        self._waiting = b"".join([self._waiting, joined, BETWEEN_ITEMS])
+        self._cut(self._frame_size)
 
     def copy_strings(self, strings: StoredStrings, live: NDArray[np.bool_] | None) -> None:
         """Add the strings of some rows (None: all). A whole, full frame is not opened."""
-        firsts = strings.first_rows
-        for number in range(len(strings.frames)):
-            first, end = firsts[number], firsts[number + 1]
-            if live is not None and not live[first:end].all():
-                self.add_strings(list(compress(strings.items(number), live[first:end].tolist())))
-            elif 2 * _size_in(frame := strings.frames.raw(number)) < self._frame_size:
-                self.add_strings(strings.items(number))
-            else:
-                self._flush()
+        for number, (first, end) in enumerate(pairwise(strings.first_rows)):
+            frame = strings.frames.raw(number)
+            if (live is None or live[first:end].all()) and 2 * _size_in(frame) > self._frame_size:
+                self._cut(len(self._waiting) - 1)
                 self.add_frame(frame, end - first)
+            elif kept := strings.encoded(number, live):
+                self.add_strings(BETWEEN_ITEMS.join(kept))
 
     def finish(self) -> bytes:
         """Return the table, which is empty if there is no frame."""
-        self._flush()
+        self._cut(len(self._waiting) - 1)
         return self._table.tobytes() if len(self._table) > 2 else b""
 
-    def _flush(self) -> None:
-        if self._waiting:
-            self._add_joined(self._waiting)
-            self._waiting = []
-
-    def _add_joined(self, strings: list[bytes]) -> None:
-        self.add_frame(compressed(BETWEEN_ITEMS.join(strings)), len(strings))
+    def _cut(self, size: int) -> None:
+        """Write what is waiting, as long as it makes frames of at least that size."""
+        waiting, start = self._waiting, 0
+        while (end := waiting.find(BETWEEN_ITEMS, start + size)) >= 0:
+            items = waiting.count(BETWEEN_ITEMS, start, end) + 1
+            self.add_frame(compressed(waiting[start:end]), items)
+            start = end + 1
+        self._waiting = waiting[start:]
