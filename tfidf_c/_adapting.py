@@ -22,9 +22,9 @@ from uuid import UUID
 import numpy as np
 
 from tfidf_c._analysis import Analyzer
-from tfidf_c._base import checks
+from tfidf_c._base import checks, text_input
 from tfidf_c._base.files import FilePath
-from tfidf_c._search import Index
+from tfidf_c._search import Document, Index, snapshot_of
 from tfidf_c._weighting import Weighting
 
 Fields = dict[str, Any]
@@ -66,6 +66,13 @@ def opened(
     given = {"analyzer": analyzer, "weighting": weighting, "store_text": True}
     options: Fields = {name: value for name, value in given.items() if value is not None}
     return Index(**options) if path is None else Index.open(path, **options)
+
+
+def documents(index: Index, where: Where | None = None) -> Iterator[Document]:
+    """Yield the documents that pass, in order of insertion."""
+    snapshot = snapshot_of(index)
+    for segment, chosen in zip(snapshot.segments, snapshot.chosen(None, where), strict=True):
+        yield from map(segment.document, np.flatnonzero(chosen).tolist())
 
 
 def stored(metadata: Mapping[Any, Any], rest: Fields) -> Fields:
@@ -120,8 +127,9 @@ def _field(value: Any) -> Any:
         return {}
     if isinstance(value, UUID | PurePath):
         return str(value)
-    plain = _tagged(value)
-    return value if isinstance(value, date) else plain if type(plain) in _JSON else {}
+    if type(plain := _tagged(value)) in _JSON:
+        return plain
+    return _untagged(plain) if isinstance(value, date | np.datetime64) else {}
 
 
 # For each type that JSON lacks: its tag, how it is written, and how it is read. Reading makes
@@ -163,6 +171,10 @@ def _tagged(value: Any) -> Any:
         return {name: _tagged(item) for name, item in value.items()}
     if isinstance(value, list):
         return value if _JSON.issuperset(map(type, value)) else list(map(_tagged, value))
+    if text_input.is_missing(value) and not isinstance(value, float | np.floating):
+        return None  # pandas' NA and NaT
+    if isinstance(value, np.datetime64 | np.timedelta64):  # or nanoseconds would become an int
+        value = value.astype(f"{value.dtype.char}8[us]")
     if isinstance(value, Enum | np.generic):
         return _tagged(value.value if isinstance(value, Enum) else value.item())
     for base in (str, int, float):

@@ -96,8 +96,8 @@ class DocumentStore:
 
     def filter_documents(self, filters: Filters | None = None) -> list[Document]:
         """Return the documents that pass, in order of insertion."""
-        ids = self.index.ids(self._where(filters) if filters else None)
-        return [_document(self.index.get(id)) for id in ids]
+        where = self._where(filters) if filters else None
+        return list(map(_document, _adapting.documents(self.index, where)))
 
     def write_documents(
         self, documents: list[Document], policy: DuplicatePolicy = DuplicatePolicy.NONE
@@ -109,15 +109,15 @@ class DocumentStore:
         policy = DuplicatePolicy(policy)
         with self.index.transaction():
             kept: dict[str, Document] = {}
+            overwrite, stocked = policy is DuplicatePolicy.OVERWRITE, len(self.index)
             for each in documents:
-                known = each.id in kept or each.id in self.index
-                if not known or policy is DuplicatePolicy.OVERWRITE:
+                if overwrite or not (each.id in kept or (stocked and each.id in self.index)):
                     kept[each.id] = each
                 elif policy is not DuplicatePolicy.SKIP:
                     raise DuplicateDocumentError(f"the id {each.id!r} is already in the store")
             texts = [each.content for each in kept.values()]
             self.index.add(texts, list(kept), list(map(_stored, kept.values())))
-        return len(documents if policy is DuplicatePolicy.OVERWRITE else kept)
+        return len(documents if overwrite else kept)
 
     def delete_documents(self, document_ids: list[str]) -> None:
         self.index.delete(document_ids)
@@ -132,7 +132,7 @@ class DocumentStore:
     def update_by_filter(self, filters: Filters, meta: dict[str, Any]) -> int:
         """Add to the metadata of the documents that pass, and return how many there are."""
         with self.index.transaction():
-            found = map(_document, map(self.index.get, self.index.ids(self._where(filters))))
+            found = map(_document, _adapting.documents(self.index, self._where(filters)))
             changed = [replace(document, meta=document.meta | meta) for document in found]
             return self.write_documents(changed, DuplicatePolicy.OVERWRITE)
 
@@ -175,12 +175,13 @@ class DocumentStore:
         if is_column and all(_is_plain(operator, each) for each in values):
             return _adapting.compared(field, operator, value)
         if is_column and not any(isinstance(each, list | dict | None) for each in values):
-            test = filters | {"field": "meta.value"}
-            return _adapting.passing(
-                self.index,
-                field,
-                lambda found: document_matches_filter(test, replace(_BLANK, meta={"value": found})),
-            )
+            test, holder = filters | {"field": "meta.value"}, replace(_BLANK, meta={})
+
+            def passes(found: Any) -> bool:
+                holder.meta["value"] = found
+                return document_matches_filter(test, holder)
+
+            return _adapting.passing(self.index, field, passes)
         every = self.filter_documents()
         return {_ID: [each.id for each in every if document_matches_filter(filters, each)]}
 

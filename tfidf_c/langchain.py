@@ -110,7 +110,7 @@ class BM25Retriever(BaseRetriever):
     @property
     def docs(self) -> list[Document]:
         """All the documents, in order of insertion."""
-        return [_document(self.index.get(id)) for id in self.index.ids()]
+        return list(map(_document, _adapting.documents(self.index)))
 
     def add_documents(
         self, documents: Iterable[Document], *, ids: Iterable[str] | None = None

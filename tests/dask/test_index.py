@@ -41,20 +41,14 @@ def test_ids_texts_metadata_and_filters_work_as_on_one_machine(scheduler, texts,
         lambda: {"k": 0},
         lambda: {"require_all": True},
         lambda: {"min_score": 2.5},
+        lambda: {"k": 3, "offset": 4},
+        lambda: {"k": 2, "offset": 1, "distinct": "tag"},
         lambda: {"where": {"$or": iter([{"tag": {"exists": False}}, {"$not": {"tag": [0, 1]}}])}},
         lambda: {"ids": iter(ids[::3])},
         lambda: {"where": {"tag": {">=": 1, "!=": iter([2, 7])}}},
     ):
         assert sharded.search_many(iter(queries), **make()) == index.search_many(queries, **make())
         assert sharded.search(texts[6], **make()) == index.search(texts[6], **make())
-    for page in {"k": 3, "offset": 4}, {"k": 2, "offset": 1, "distinct": "tag"}:
-        assert list(sharded.search_many(queries, **page)) == one_by_one(index, queries, **page)
-        assert sharded.search(texts[6], **page) == index.search(texts[6], **page)
-
-
-def one_by_one(index, queries, **options):
-    found = (index.search(query, **options) for query in queries)
-    return [(row, hit.id, hit.score) for row, hits in enumerate(found) for hit in hits]
 
 
 NOTES = [
@@ -98,7 +92,7 @@ def test_typed_queries_fields_and_documents_are_one_indexs(scheduler, tmp_path, 
     assert set(expected.left) == set(range(len(queries)))
     assert sharded.search_many(queries) == expected
     distinct = sharded.search_many(queries, distinct="tags")
-    assert list(distinct) == one_by_one(index, queries, distinct="tags")
+    assert distinct == index.search_many(queries, distinct="tags")
     for name, *arguments in (
         ("count",),
         ("count", queries[4]),

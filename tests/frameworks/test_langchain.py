@@ -1,5 +1,8 @@
 import pickle
+from datetime import date, datetime
 
+import numpy as np
+import pandas as pd
 import pytest
 from langchain_core.documents import Document
 from langchain_core.language_models import FakeListChatModel
@@ -39,6 +42,16 @@ def test_documents_come_back_whole(path, metadata):
     assert repr(BM25Retriever.from_documents(documents, path=path).invoke("plum")) == repr(
         documents
     )
+
+
+def test_the_cells_of_a_dataframe_come_back_as_plain_values():
+    row = {"n": np.int8(1), "at": pd.Timestamp("2024-01-02"), "end": pd.NaT, "by": pd.NA}
+    retriever = BM25Retriever.from_texts(
+        ["plum"], [row | {"day": np.datetime64("2024-01-02", "ns")}]
+    )
+    (found,) = retriever.invoke("plum", filter={"at": {">": date(2024, 1, 1)}, "end": None})
+    moment = datetime(2024, 1, 2)
+    assert found.metadata == {"n": 1, "at": moment, "end": None, "by": None, "day": moment}
 
 
 def test_an_object_that_cannot_be_stored_is_named_and_nothing_is_added():

@@ -14,12 +14,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from filelock import FileLock
-
 from tfidf_c._base import container, files
 from tfidf_c._base.container import Contents
 from tfidf_c._base.errors import FormatError
 from tfidf_c._base.files import FilePath
+from tfidf_c._search.store.locks import locked
 from tfidf_c.dask._stages import Call, Stage
 
 T = TypeVar("T")
@@ -50,7 +49,10 @@ class Layout:
         folder.mkdir(parents=True, exist_ok=True)
         files.sync_folder(folder.parent)
         paths = self._paths(folder, token, len(stages[0]))
-        with FileLock(folder / ".lock", mode=0o666):  # or one save clears away another's files
+        if not (lock := folder / ".lock").exists():  # NFS shares the locks of files only
+            lock.touch()
+            lock.chmod(0o666)  # for anyone who may save here
+        with locked(str(lock)):  # or one save clears away another's files
             earlier = self._found(folder)
             for file in (folder / self.manifest, *earlier):
                 files.check_writable(file)
