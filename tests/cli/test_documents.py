@@ -80,7 +80,10 @@ def test_unreadable_files_in_a_folder_are_named_and_skipped(
         monkeypatch.setattr(extraction, "POOLED_BYTES", 0)
         monkeypatch.setattr(extraction, "BATCH_BYTES", 100)
         monkeypatch.setattr(threads, "get_threads", lambda: 2)
+    key = "A" * 32
+    lock = f"/Encrypt <</Filter /Standard /V 1 /R 2 /P -4 /O ({key}) /U ({key})>> /Root"
     bad = [
+        write("n/locked.pdf", Path(pdf("a.pdf", "oak")).read_text().replace("/Root", lock)),
         write("n/damaged.pdf", "%PDF-1.4 oak"),
         write("n/damaged.docx", "PK"),
         write("n/cut.txt.gz", gzip.compress(b"oak" * 99)[:-9]),
@@ -90,6 +93,7 @@ def test_unreadable_files_in_a_folder_are_named_and_skipped(
     pdf("n/whole.pdf", "elm")
     assert read("n") == {"n/whole.pdf": "elm"}
     notes = capsys.readouterr().err
+    assert "password" in notes
     for name in bad:
         assert name in notes
         with pytest.raises(ValueError, match=f"^{name}: "):
