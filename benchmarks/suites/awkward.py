@@ -75,6 +75,10 @@ JOBS: dict[str, Callable[[list[str]], object]] = {
     "groups": lambda texts: tfidf_c.groups(texts, 0.8),
     "pairs, first batch": lambda texts: next(tfidf_c.iter_pairs(texts, 0.8), None),
     "match": lambda texts: tfidf_c.match(texts, texts, analyzer=Analyzer()),
+    "groups by Jaccard": lambda texts: tfidf_c.groups(
+        texts, 0.8, measure="jaccard", analyzer=Analyzer.shingles(5)
+    ),
+    "passages": lambda texts: tfidf_c.passages("\n\n".join(texts)),
     "keywords": tfidf_c.keywords,
     "summarize": lambda texts: tfidf_c.summarize("\n\n".join(texts)),
 }

@@ -19,7 +19,8 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("name", OF_TEXTS)
+# link makes thousands of allocations, all in kernels that resolve and match call too.
+@pytest.mark.parametrize("name", [name for name in OF_TEXTS if name != "link"])
 def test_a_function_survives_each_failed_allocation(fail_each_allocation, name):
     fail_each_allocation(lambda: TEXTS, OF_TEXTS[name])
 
