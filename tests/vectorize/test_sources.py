@@ -145,6 +145,13 @@ def test_a_column_of_something_else_names_the_row_and_its_type(column):
         Vectorizer().fit(column)
 
 
+def test_a_subclass_of_a_pandas_column_of_objects_is_not_converted():
+    class Column(pd.Series):
+        pass
+
+    assert Vectorizer().fit(Column(["oak \ud800", None], dtype=object)).vocabulary_ == {"oak": 0}
+
+
 def test_given_tokens_and_functions_take_columns_too():
     expected = Vectorizer().fit_transform(["a b", "b"])
     for tokens, column in ("given", pa.array([["a", "b"], ["b"]])), (str.split, ["a b", "b"]):

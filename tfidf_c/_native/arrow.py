@@ -22,7 +22,8 @@ def arrow_chunks(column: Any) -> Iterator[Chunk] | None:
         return None
     text_input.check_collection(column)
     text_input.check_number(len(column))
-    if type(column).__module__.startswith("pandas"):  # which would convert any other column
+    if any(base.__module__.startswith("pandas") for base in type(column).__mro__):
+        # It would convert any other column, and fail on one of mixed types.
         if not str(getattr(getattr(column, "dtype", None), "storage", "")).startswith("pyarrow"):
             return None
         column = getattr(column, "array", column).__arrow_array__()
