@@ -56,13 +56,17 @@ static inline uint32_t character_length(uint8_t first) {
     return 1 + (first >= 0xC0) + (first >= 0xE0) + (first >= 0xF0);
 }
 
+static inline uint32_t three_byte_code(const uint8_t *bytes) {
+    return (bytes[0] & 15u) << 12 | (bytes[1] & 63u) << 6 | (bytes[2] & 63u);
+}
+
 /* Reads the character at *at, and moves on. */
 ALWAYS_INLINE uint32_t read_code_point(const uint8_t **at) {
     const uint8_t *bytes = *at;
     uint32_t first = bytes[0];
     if (first < 0x80) return *at += 1, first;
     if (first < 0xE0) return *at += 2, (first & 31) << 6 | (bytes[1] & 63);
-    if (first < 0xF0) return *at += 3, (first & 15) << 12 | (bytes[1] & 63) << 6 | (bytes[2] & 63);
+    if (first < 0xF0) return *at += 3, three_byte_code(bytes);
     if (first == GAP) return *at += 1, GAP_CODE;
     *at += 4;
     return (first & 7) << 18 | (bytes[1] & 63) << 12 | (bytes[2] & 63) << 6 | (bytes[3] & 63);
@@ -87,19 +91,17 @@ static inline const uint8_t *previous_character(const uint8_t *at) {
     return at;
 }
 
-/* Reads a character of clean text, and moves on. */
-ALWAYS_INLINE bool read_is_mark(const tfidf_alphabet *alphabet, const uint8_t **at) {
-    if (**at >= 0xE4 && **at <= 0xE9) return *at += 3, false; /* Han: too many to look up */
-    uint8_t role = role_of(read_letter(alphabet, at));
-    return (role == TFIDF_MARK) | (role == TFIDF_COMBINING_MARK);
+static inline bool is_mark(tfidf_letter letter) {
+    return (role_of(letter) == TFIDF_MARK) | (role_of(letter) == TFIDF_COMBINING_MARK);
 }
 
 /* Where the character of a run at `at` ends, with its marks. */
 ALWAYS_INLINE uint32_t run_character_end(const tfidf_alphabet *alphabet, const uint8_t *text,
                                          uint32_t at, uint32_t run_end) {
-    const uint8_t *next = text + at + character_length(text[at]);
+    const uint8_t *next = text + at;
+    read_code_point(&next);
     do at = (uint32_t)(next - text);
-    while (at < run_end && read_is_mark(alphabet, &next));
+    while (at < run_end && is_mark(read_letter(alphabet, &next)));
     return at;
 }
 

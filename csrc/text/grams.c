@@ -58,56 +58,64 @@ ALWAYS_INLINE tfidf_status emit_part(batch *out, size_t word, tfidf_span part, b
 }
 
 ALWAYS_INLINE bool is_stop_gram(const batch *out, tfidf_span gram) {
+    if (!out->work->rules.stop_grams) return false;
     const uint8_t *start = out->text->items + gram.start;
     uint32_t length = gram.end - gram.start, bit = stop_gram_bit(start, start + length);
     return (out->work->stop_gram_bits[bit / 8] >> bit % 8 & 1) &&
            tfidf_table_find_one(out->work->rules.stop_words, start, length) != ABSENT;
 }
 
-/* Notes where each of the next 64 code points of a run ends, and returns a bit for those that end a
- * character: no mark follows them. Marks come at random, so they get a mask and no branch. */
-ALWAYS_INLINE uint64_t character_ends(const batch *out, uint32_t *from, uint32_t run_end,
-                                      uint32_t *ends) {
-    const uint8_t *text = out->text->items, *at = text + *from;
+/* A shortcut for a run's characters and pairs, while its code points are three bytes long, as
+ * nearly all are. Marks come at random, so they get a mask and no branch. It leaves at least the
+ * last character to its caller, and gives the span of the last that it has emitted. */
+static tfidf_status emit_run_quickly(batch *out, tfidf_span run, tfidf_span *done) {
+    const uint8_t *text = out->text->items;
     const tfidf_alphabet *alphabet = out->work->rules.alphabet;
-    uint64_t starts = 0;
-    unsigned count = 0;
-    for (; count < 64 && at < text + run_end; count++) {
-        starts |= (uint64_t)!read_is_mark(alphabet, &at) << count;
-        ends[count] = (uint32_t)(at - text);
-    }
-    *from = (uint32_t)(at - text);
-    bool last_ends = *from >= run_end || !read_is_mark(alphabet, &at);
-    return starts >> 1 | (uint64_t)last_ends << (count - 1);
-}
-
-/* Each character takes a position, and a pair has that of its first. */
-ALWAYS_INLINE tfidf_status emit_run_as(batch *out, size_t word, bool pairs, bool may_stop,
-                                       bool stopped, bool detailed) {
-    tfidf_span run = out->laid[word], character = {run.start, run.start};
-    for (uint32_t at = run.start, ends[64]; at < run.end;) {
-        for (uint64_t left = character_ends(out, &at, run.end, ends); left; left &= left - 1) {
-            tfidf_span pair = {character.start, ends[__builtin_ctzll(left)]};
-            character = (tfidf_span){character.end, pair.end};
-            if (LIKELY(pair.start != character.start)) {
-                if (pairs && !(may_stop && is_stop_gram(out, pair)))
-                    TRY(emit_part(out, word, pair, detailed));
-                out->position += detailed;
-            }
-            if (!(may_stop && (stopped || is_stop_gram(out, character))))
-                TRY(emit_part(out, word, character, detailed));
-            else if (detailed && out->sink->wants_positions)
-                TRY(emit_weightless(out, character, out->work->words.items[word]));
+    uint32_t previous = run.start, start = run.start, at = start + character_length(text[start]);
+    for (uint32_t count; (count = MINIMUM((run.end - at) / 3, 64)); at += 3 * count) {
+        uint64_t starts = 0, other_widths = 0;
+        for (const uint8_t *next = text + at + 3 * count; next > text + at;) {
+            next -= 3;
+            other_widths |= *next ^ 0xE0;
+            starts = 2 * starts + !is_mark(letter_of(alphabet, three_byte_code(next)));
         }
+        if (other_widths >> 4) break;
+        if (out->count + 2 * count >= TERM_BATCH) TRY(flush(out));
+        tfidf_span *term = out->terms + out->count;
+        for (; starts; starts &= starts - 1) {
+            uint32_t end = at + 3 * (uint32_t)__builtin_ctzll(starts);
+            *term = (tfidf_span){previous, end};
+            term += previous != start; /* the first character ends no pair */
+            *term++ = (tfidf_span){start, end};
+            previous = start, start = end;
+        }
+        out->count = (size_t)(term - out->terms);
     }
+    *done = (tfidf_span){previous, start};
     return TFIDF_OK;
 }
 
+/* Each character takes a position, and a pair has that of its first. */
 ALWAYS_INLINE tfidf_status emit_run(batch *out, size_t word, bool stopped, bool detailed) {
     const tfidf_rules *rules = &out->work->rules;
-    if (rules->run_pairs && !rules->stop_grams && !stopped)
-        return emit_run_as(out, word, true, false, false, detailed);
-    return emit_run_as(out, word, rules->run_pairs && !stopped, true, stopped, detailed);
+    tfidf_span run = out->laid[word], character = {run.start, run.start};
+    if (!detailed && rules->run_pairs && !rules->stop_grams)
+        TRY(emit_run_quickly(out, run, &character));
+    while (character.end < run.end) {
+        uint32_t end = run_character_end(rules->alphabet, out->text->items, character.end, run.end);
+        tfidf_span pair = {character.start, end};
+        character = (tfidf_span){character.end, end};
+        if (pair.start != character.start) {
+            if (rules->run_pairs && !stopped && !is_stop_gram(out, pair))
+                TRY(emit_part(out, word, pair, detailed));
+            out->position += detailed;
+        }
+        if (!stopped && !is_stop_gram(out, character))
+            TRY(emit_part(out, word, character, detailed));
+        else if (detailed && out->sink->wants_positions)
+            TRY(emit_weightless(out, character, out->work->words.items[word]));
+    }
+    return TFIDF_OK;
 }
 
 /* The n-grams that start at a word. They pass over what is set aside, and end at a run. */
