@@ -6,7 +6,7 @@ from tfidf_c import BM25, Analyzer, Index, Query
 from tfidf_c.reference.queries import search_queries
 
 LONGEST_INPUT = 200
-ANALYZER = Analyzer(stop_words="english", stemmer="english")
+ANALYZER = Analyzer(stop_words=["a", "of", "out", "the"], stemmer="english")
 FIELDS = {"t": 2, "b": 1}
 PAGES = [
     {"t": "red wine", "b": "a glass of the red wines"},

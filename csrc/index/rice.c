@@ -2,7 +2,6 @@
 
 #include "base/cpu.h"
 
-#define WIDTH_BITS 5
 #define AT_ONCE 128  /* numbers decoded together */
 #define SINGLY_UP_TO 6 /* a run this short is quicker read a number at a time */
 

@@ -5,6 +5,7 @@
 
 #include "index/segment.h"
 
+#define WIDTH_BITS 5
 #define PEEKED 56 /* bits that one load is sure to give */
 
 /* Bits to be read, the lowest of each byte first. TFIDF_PADDING readable bytes follow them. */

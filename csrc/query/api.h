@@ -25,8 +25,8 @@ tfidf_status tfidf_expand(const tfidf_lexicon *lexicons, uint64_t count, const c
                           uint64_t size, int edits, tfidf_expansion *found);
 
 /* Makes some sorted terms count as one, with the sum of their counts and the largest of their
- * document frequencies. `keys` lists a key that stands for them, and then the terms. That key starts
- * with TFIDF_MERGED, and is then good for as long as the snapshot has the same cache.
+ * document frequencies. `keys` lists a key that stands for them, and then the terms. That key
+ * starts with TFIDF_MERGED, and is then good for as long as the snapshot has the same cache.
  *
  * With `champions`, it keeps only the rows that can be among the best TFIDF_CHAMPIONS of a search
  * for it alone, in this snapshot and with no filter. Those take little of the cache. */
@@ -68,7 +68,8 @@ typedef struct {
     int64_t *counts;
 } tfidf_facet;
 
-/* Counts the allowed rows that meet the clauses, and with `facets` (by segment), their codes too. */
+/* Counts the allowed rows that meet the clauses, and with `facets` (by segment), their codes too.
+ */
 tfidf_status tfidf_plan_count(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
                               const tfidf_plan *plan, uint32_t *const *allowed,
                               const tfidf_facet *facets, uint64_t *count);

@@ -9,7 +9,9 @@ static inline uint32_t *new_bitmap(size_t rows) {
     return tfidf_alloc_zeroed(blocks_for(rows) / 2 + 1, sizeof(uint64_t));
 }
 
-static inline void add_row(uint32_t *bitmap, uint32_t row) { bitmap[row / BLOCK] |= 1u << row % BLOCK; }
+static inline void add_row(uint32_t *bitmap, uint32_t row) {
+    bitmap[row / BLOCK] |= 1u << row % BLOCK;
+}
 
 static inline void drop_row(uint32_t *bitmap, uint32_t row) {
     bitmap[row / BLOCK] &= ~(1u << row % BLOCK);

@@ -26,7 +26,8 @@ void tfidf_add_holders(const tfidf_postings *term, size_t rows, const uint32_t *
 /* Appends to `required` a term, or the terms of a phrase. */
 static tfidf_status require(tfidf_matcher *self, const tfidf_clause *clause) {
     TRY(RESERVE(self->required, self->required.count + (size_t)clause->size));
-    for (const tfidf_clause *term = clause + is_phrase(clause); term < clause + clause->size; term++)
+    for (const tfidf_clause *term = clause + is_phrase(clause); term < clause + clause->size;
+         term++)
         self->required.items[self->required.count++] = self->postings.items[term->key];
     return TFIDF_OK;
 }
@@ -34,7 +35,8 @@ static tfidf_status require(tfidf_matcher *self, const tfidf_clause *clause) {
 /* Finds the rows that have every required term: in the searcher's candidates, or else `within`. */
 static tfidf_status intersect(tfidf_matcher *self, const uint32_t **within, bool *listed) {
     tfidf_visit visit = {.snapshot = self->snapshot, .segment = self->segment, .allowed = *within};
-    TRY(tfidf_intersect(self->searcher, &visit, self->required.items, self->required.count, listed));
+    TRY(tfidf_intersect(self->searcher, &visit, self->required.items, self->required.count,
+                        listed));
     *within = visit.allowed;
     return TFIDF_OK;
 }
@@ -60,7 +62,8 @@ static tfidf_status add_phrase(tfidf_matcher *self, const tfidf_clause *phrase, 
     return TFIDF_OK;
 }
 
-/* Replaces `*within` with a new bitmap of its rows that meet a clause, which `*owned` then holds. */
+/* Replaces `*within` with a new bitmap of its rows that meet a clause, which `*owned` then holds.
+ */
 static tfidf_status narrow(tfidf_matcher *self, const tfidf_clause *clause, precision wanted,
                            const uint32_t **within, uint32_t **owned) {
     uint32_t *met = new_bitmap(self->segment->rows);
@@ -77,7 +80,8 @@ static tfidf_status add_all(tfidf_matcher *self, const tfidf_clause *all, precis
     tfidf_status status = TFIDF_OK;
     FOR_EACH_INNER(inner, all) {
         bool last = inner + inner->size == all + all->size;
-        status = last ? add(self, inner, wanted, within, into) : narrow(self, inner, wanted, &within, &met);
+        status = last ? add(self, inner, wanted, within, into)
+                      : narrow(self, inner, wanted, &within, &met);
         if (status != TFIDF_OK) break;
     }
     tfidf_free(met);
@@ -90,7 +94,8 @@ static tfidf_status add_others(tfidf_matcher *self, const tfidf_clause *clause, 
     uint32_t *met = new_bitmap(rows);
     if (!met) return TFIDF_NO_MEMORY;
     tfidf_status status = add(self, clause, -wanted, within, met);
-    for (size_t i = 0; i < blocks_for(rows); i++) into[i] |= (within ? within[i] : UINT32_MAX) & ~met[i];
+    for (size_t i = 0; i < blocks_for(rows); i++)
+        into[i] |= (within ? within[i] : UINT32_MAX) & ~met[i];
     if (rows % BLOCK) into[rows / BLOCK] &= (1u << rows % BLOCK) - 1;
     tfidf_free(met);
     return status;
@@ -116,7 +121,8 @@ static inline bool is_leaf(const tfidf_clause *clause) {
     return clause->kind == TFIDF_TERM || is_phrase(clause);
 }
 
-tfidf_status tfidf_select(tfidf_matcher *self, const tfidf_segment *segment, const uint32_t *allowed) {
+tfidf_status tfidf_select(tfidf_matcher *self, const tfidf_segment *segment,
+                          const uint32_t *allowed) {
     tfidf_searcher *searcher = self->searcher;
     self->segment = segment;
     TRY(RESERVE(self->postings, self->keys.count));
@@ -137,7 +143,8 @@ tfidf_status tfidf_select(tfidf_matcher *self, const tfidf_segment *segment, con
     TRY(intersect(self, &self->bitmap, &self->is_listed));
     tfidf_free(self->own_bitmap);
     self->own_bitmap = NULL;
-    if (!self->is_listed) return tfidf_own_selection(self); /* the searcher will use its own again */
+    if (!self->is_listed)
+        return tfidf_own_selection(self); /* the searcher will use its own again */
     size_t count = self->listed.count = searcher->candidates.count;
     TRY(RESERVE(self->listed, count + 1));
     if (count) memcpy(self->listed.items, searcher->candidates.items, count * sizeof(uint32_t));
@@ -154,7 +161,8 @@ tfidf_status tfidf_own_selection(tfidf_matcher *self) {
     return TFIDF_OK;
 }
 
-static tfidf_status check_tree(tfidf_matcher *self, const tfidf_clause *clause, tfidf_row_list *rows) {
+static tfidf_status check_tree(tfidf_matcher *self, const tfidf_clause *clause,
+                               tfidf_row_list *rows) {
     uint32_t *met = new_bitmap(self->segment->rows);
     if (!met) return TFIDF_NO_MEMORY;
     add_rows(met, rows->items, rows->count);
@@ -176,10 +184,12 @@ tfidf_status tfidf_check_rows(tfidf_matcher *self, tfidf_row_list *rows) {
     return TFIDF_OK;
 }
 
-tfidf_status tfidf_next_batch(tfidf_matcher *self, const uint32_t *bitmap, size_t *next, size_t least) {
+tfidf_status tfidf_next_batch(tfidf_matcher *self, const uint32_t *bitmap, size_t *next,
+                              size_t least) {
     least = MINIMUM(least, self->segment->rows);
     TRY(RESERVE(self->batch, least + LISTING_SLACK));
-    self->batch.count = tfidf_bitmap_list(bitmap, self->segment->rows, next, self->batch.items, least);
+    self->batch.count =
+        tfidf_bitmap_list(bitmap, self->segment->rows, next, self->batch.items, least);
     return TFIDF_OK;
 }
 
@@ -195,7 +205,6 @@ void tfidf_matcher_release(tfidf_matcher *self) {
         self->keys.items,      self->postings.items, self->listed.items,
         self->own_bitmap,      self->required.items, self->phrase.items,
         self->positions.items, self->batch.items,    self->other_top.best.items,
-        self->starts.items,
     };
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
 }

@@ -30,7 +30,8 @@ static tfidf_status count_in(tfidf_matcher *self, const tfidf_segment *segment,
     const tfidf_clause *first = self->root + 1;
     if (!facet && allowed == segment->live && self->root->size == 2 && first->kind == TFIDF_TERM) {
         const tfidf_postings *term;
-        TRY(find_postings(&self->searcher->decoder, self->snapshot, segment, self->keys.items[first->key], &term));
+        TRY(find_postings(&self->searcher->decoder, self->snapshot, segment,
+                          self->keys.items[first->key], &term));
         *count += term ? live_df(term, segment) : 0;
         return TFIDF_OK;
     }
@@ -57,7 +58,8 @@ tfidf_status tfidf_plan_count(tfidf_searcher *searcher, const tfidf_snapshot *sn
     *count = 0;
     for (size_t i = 0; i < snapshot->segment_count && status == TFIDF_OK; i++) {
         const tfidf_segment *segment = snapshot->segments + i;
-        status = count_in(&self, segment, allowed ? allowed[i] : segment->live, facets ? facets + i : NULL, count);
+        status = count_in(&self, segment, allowed ? allowed[i] : segment->live,
+                          facets ? facets + i : NULL, count);
     }
     tfidf_matcher_release(&self);
     return status;

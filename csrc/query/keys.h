@@ -20,7 +20,8 @@ static inline tfidf_spelling next_key(const char **next, const char *end) {
 }
 
 static inline tfidf_status split_keys(const char *keys, size_t size, tfidf_spellings *list) {
-    for (const char *end = keys + size; keys < end;) TRY(append_spelling(list, next_key(&keys, end)));
+    for (const char *end = keys + size; keys < end;)
+        TRY(append_spelling(list, next_key(&keys, end)));
     return TFIDF_OK;
 }
 

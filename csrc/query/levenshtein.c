@@ -9,7 +9,7 @@
 #define NO_LETTER UINT32_MAX
 
 typedef struct {
-    uint8_t reached[BAND + 1]; /* with at most so many edits */
+    uint8_t reached[BAND + 1];  /* with at most so many edits */
     uint8_t swapping[BAND + 1]; /* the same, if the next letter is the one that was skipped */
     uint32_t depth;
 } state;
@@ -115,7 +115,8 @@ tfidf_status tfidf_list_near(const tfidf_lexicon *lexicon, tfidf_spelling word, 
     for (size_t offset = 0; offset < word.length; length++)
         offset += letter_size(letters[BAND + length] = letter_at(&given, 0, offset));
     uint32_t *rests = letters + padded;
-    for (size_t i = BAND + length; i--;) rests[i] = rests[i + 1] | (i < BAND ? 0 : letter_bit(letters[i]));
+    for (size_t i = BAND + length; i--;)
+        rests[i] = rests[i + 1] | (i < BAND ? 0 : letter_bit(letters[i]));
 
     walk self = {lexicon->trie, letters, rests, length, most, lexicon, found, TFIDF_OK};
     state start = {.reached = {1 << BAND, 3 << BAND, 7 << BAND}};

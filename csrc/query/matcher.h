@@ -19,7 +19,7 @@ typedef struct {
     };
 } tfidf_clause;
 
-#define FOR_EACH_INNER(inner, clause)                                                  \
+#define FOR_EACH_INNER(inner, clause)                                                 \
     for (const tfidf_clause *inner = (clause) + 1; inner < (clause) + (clause)->size; \
          inner += inner->size)
 
@@ -39,8 +39,8 @@ typedef ARRAY(uint32_t) tfidf_row_list;
 typedef struct {
     const tfidf_postings *postings;
     const struct tfidf_positions *positions;
-    uint32_t offset;      /* in the phrase */
-    uint32_t *next, *end; /* of its positions in one row */
+    uint32_t offset;  /* in the phrase */
+    size_t next, end; /* of what is left of its positions, among the matcher's */
 } tfidf_phrase_term;
 
 /* The working memory of one call. */
@@ -60,8 +60,7 @@ typedef struct {
 
     ARRAY(const tfidf_postings *) required;
     ARRAY(tfidf_phrase_term) phrase;
-    ARRAY(uint32_t) positions;
-    ARRAY(size_t) starts;
+    ARRAY(uint64_t) positions;
     tfidf_row_list batch;
     tfidf_topk other_top;
 } tfidf_matcher;
@@ -72,11 +71,13 @@ tfidf_status tfidf_matcher_start(tfidf_matcher *self, tfidf_searcher *searcher,
 void tfidf_matcher_release(tfidf_matcher *self);
 
 /* Adds the rows of `within` (NULL: all) that have a term (NULL: none do). */
-void tfidf_add_holders(const tfidf_postings *term, size_t rows, const uint32_t *within, uint32_t *into);
+void tfidf_add_holders(const tfidf_postings *term, size_t rows, const uint32_t *within,
+                       uint32_t *into);
 
 /* Turns to a segment, and selects the allowed rows (NULL: all) that may meet the clauses. If no
  * clause needs positions, they all do. */
-tfidf_status tfidf_select(tfidf_matcher *self, const tfidf_segment *segment, const uint32_t *allowed);
+tfidf_status tfidf_select(tfidf_matcher *self, const tfidf_segment *segment,
+                          const uint32_t *allowed);
 /* Turns the selection into own_bitmap. */
 tfidf_status tfidf_own_selection(tfidf_matcher *self);
 /* Keeps those of some selected rows that meet the clauses, in the order that they had. */
@@ -85,6 +86,7 @@ tfidf_status tfidf_check_rows(tfidf_matcher *self, tfidf_row_list *rows);
 tfidf_status tfidf_check_phrase(tfidf_matcher *self, const tfidf_clause *phrase, uint32_t *rows,
                                 size_t *count);
 /* Puts about `least` more rows of a bitmap in `batch`: none at its end. */
-tfidf_status tfidf_next_batch(tfidf_matcher *self, const uint32_t *bitmap, size_t *next, size_t least);
+tfidf_status tfidf_next_batch(tfidf_matcher *self, const uint32_t *bitmap, size_t *next,
+                              size_t least);
 
 #endif

@@ -74,7 +74,8 @@ static tfidf_status keep_champions(merger *self, const tfidf_segment *segment) {
         double least = top->floor * (1 - TIED);
         for (size_t i = 0; i < size; i++) {
             uint32_t row = rows[at + i];
-            if (LIKELY(batch.tf[i] < least) || (segment->live && !has_row(segment->live, row))) continue;
+            if (LIKELY(batch.tf[i] < least) || (segment->live && !has_row(segment->live, row)))
+                continue;
             tfidf_topk_offer(top, batch.tf[i], row);
             sums[rows[kept++] = row] = (uint16_t)batch.counts[i];
         }
@@ -130,13 +131,15 @@ static tfidf_status merge(merger *self, const char *keys, size_t size, uint64_t 
     TRY(split_keys(keys, size, &self->terms));
     if (!(self->df = tfidf_alloc_zeroed(self->terms.count + 1, sizeof *self->df)))
         return TFIDF_NO_MEMORY;
-    for (size_t i = 0; i < snapshot->segment_count; i++) TRY(merge_in(self, snapshot->segments + i));
+    for (size_t i = 0; i < snapshot->segment_count; i++)
+        TRY(merge_in(self, snapshot->segments + i));
 
     for (size_t i = 0; i < self->terms.count; i++) {
         if (snapshot->corpus_terms) self->df[i] = corpus_df(snapshot, self->terms.items[i]);
         *largest = MAXIMUM(*largest, self->df[i]);
     }
-    uint64_t *known = tfidf_cache_reserve(snapshot->cache, snapshot->stamp, self->key, sizeof *known);
+    uint64_t *known =
+        tfidf_cache_reserve(snapshot->cache, snapshot->stamp, self->key, sizeof *known);
     if (!known) return TFIDF_NO_MEMORY;
     *known = *largest;
     tfidf_cache_publish(snapshot->cache, known); /* last: it says that the postings are there */

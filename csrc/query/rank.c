@@ -5,7 +5,8 @@
 
 #define FIRST_ROUND 4   /* rows for each hit that is wanted */
 #define ROUND_GROWTH 8  /* more takes fewer rounds, and checks more rows in vain */
-#define CHECK_ALL_AT 6  /* selected rows for each in a round: with fewer, ranking them is no gain */
+#define CHECK_ALL_AT 6  /* selected rows for each in a round: with fewer, ranking them is no gain \
+                         */
 #define PRUNE_FROM 2048 /* listed rows: scoring so many costs more than estimating every holder */
 
 static tfidf_status weigh(tfidf_matcher *self, const tfidf_plan *plan) {
@@ -14,8 +15,8 @@ static tfidf_status weigh(tfidf_matcher *self, const tfidf_plan *plan) {
     TRY(RESERVE(query->terms, plan->scoring + 1));
     query->terms.count = plan->scoring;
     for (size_t i = 0; i < plan->scoring; i++)
-        query->terms.items[i] =
-            (tfidf_query_term){.spelling = self->keys.items[i], .count = (uint32_t)plan->bag[2 * i]};
+        query->terms.items[i] = (tfidf_query_term){.spelling = self->keys.items[i],
+                                                   .count = (uint32_t)plan->bag[2 * i]};
     TRY(tfidf_query_look_up(query, &self->searcher->decoder, snapshot));
     tfidf_query_weigh(query, snapshot);
 
@@ -23,8 +24,10 @@ static tfidf_status weigh(tfidf_matcher *self, const tfidf_plan *plan) {
     for (size_t i = 0; i < plan->scoring; i++) {
         tfidf_query_term *term = &query->terms.items[i];
         if (term->spelling.prefix >> 56 == TFIDF_MERGED) {
-            term->df = *(const uint64_t *)cache_find(snapshot->cache, snapshot->stamp, term->spelling);
-            term->idf = idf_part(&snapshot->weighting, (double)snapshot->documents, (double)term->df);
+            term->df =
+                *(const uint64_t *)cache_find(snapshot->cache, snapshot->stamp, term->spelling);
+            term->idf =
+                idf_part(&snapshot->weighting, (double)snapshot->documents, (double)term->df);
         }
         double boosts = plan->bag[2 * i + 1];
         bool cosine = snapshot->weighting.norm == TFIDF_NORM_L2;
@@ -161,8 +164,8 @@ static tfidf_status search_segment(tfidf_matcher *self, const tfidf_plan *plan, 
     return offer_selection(self, visit);
 }
 
-static tfidf_status search(tfidf_matcher *self, const tfidf_plan *plan, uint64_t k, double min_score,
-                           uint32_t *const *allowed) {
+static tfidf_status search(tfidf_matcher *self, const tfidf_plan *plan, uint64_t k,
+                           double min_score, uint32_t *const *allowed) {
     tfidf_searcher *searcher = self->searcher;
     const tfidf_snapshot *snapshot = self->snapshot;
     searcher->hits.count = searcher->per_query.count = searcher->required.terms.count = 0;
@@ -194,7 +197,8 @@ tfidf_status tfidf_plan_explain(tfidf_searcher *searcher, const tfidf_snapshot *
     tfidf_matcher self;
     tfidf_status status = tfidf_matcher_start(&self, searcher, snapshot, plan);
     if (status == TFIDF_OK) status = weigh(&self, plan);
-    if (status == TFIDF_OK) *score = tfidf_explain_row(&searcher->query, snapshot, segment, row, shares);
+    if (status == TFIDF_OK)
+        *score = tfidf_explain_row(&searcher->query, snapshot, segment, row, shares);
     tfidf_matcher_release(&self);
     return status;
 }

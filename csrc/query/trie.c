@@ -1,6 +1,6 @@
 #include "query/trie.h"
 
-#define LEAF_WORDS 4   /* more makes the trie smaller, and a search read more words */
+#define LEAF_WORDS 4    /* more makes the trie smaller, and a search read more words */
 #define DEEPEST_LEAF 32 /* bytes: this bounds a search's recursion */
 
 typedef ARRAY(uint8_t) depths;

@@ -2,7 +2,8 @@
 
 #include "base/cpu.h"
 
-#define NEARBY 4 /* postings: reading on through so few beats starting from their block */
+#define WHOLE_FROM 12  /* postings of a block: for so many, decoding it all beats skipping to each */
+#define MOST_GAPS 1024 /* in a block that is decoded whole */
 
 /* Finds each block's run of gaps. In a weighted layout it also reads `counts`. */
 static tfidf_status find_runs(tfidf_positions *positions, tfidf_bits bits, size_t df,
@@ -61,32 +62,53 @@ ALWAYS_INLINE void fetch(const tfidf_positions *positions, uint32_t posting) {
     __builtin_prefetch((const char *)positions->counts.items + (posting ^ CACHE_LINE) * width);
 }
 
+/* Reads postings of one block, whose counts are bytes. NULL: it has too many gaps. */
+ALWAYS_INLINE uint64_t *read_block(const tfidf_positions *positions, const uint32_t *postings,
+                                   const uint32_t *labels, size_t count, uint64_t *restrict into) {
+    size_t block = *postings / POSTINGS_IN_BLOCK;
+    const uint8_t *counts = (const uint8_t *)positions->counts.items + block * POSTINGS_IN_BLOCK;
+    uint32_t starts[POSTINGS_IN_BLOCK], sums[1 + MOST_GAPS + POSITIONS_SLACK], gaps = 0;
+    for (size_t i = 0; i < POSTINGS_IN_BLOCK; gaps += counts[i++]) starts[i] = gaps;
+    tfidf_bits bits = {positions->bytes, positions->blocks[block].lows - WIDTH_BITS, UINT64_MAX};
+    if (gaps > MOST_GAPS || tfidf_rice_read(&bits, sums + 1, gaps) != TFIDF_OK) return NULL;
+    memset(sums + 1 + gaps, 0, POSITIONS_SLACK * sizeof *sums);
+    for (uint32_t i = 1, sum = sums[0] = 0; i <= gaps; i++) sums[i] = sum += sums[i];
+    for (size_t i = 0; i < count; i++) {
+        size_t within = postings[i] % POSTINGS_IN_BLOCK, size = counts[within];
+        const uint32_t *before = sums + starts[within];
+        for (size_t at = 0; at < size; at += POSITIONS_SLACK) /* seldom twice, so well predicted */
+            for (size_t j = at; j < at + POSITIONS_SLACK; j++)
+                into[j] = (uint64_t)labels[i] << 32 | (uint32_t)(before[1 + j] - *before);
+        into += size;
+    }
+    return into;
+}
+
 ALWAYS_INLINE void read_positions(const tfidf_positions *positions, const uint32_t *postings,
-                                  size_t count, uint32_t *restrict into) {
-    tfidf_run run = {0};
+                                  const uint32_t *labels, size_t count, uint64_t *restrict into) {
     for (size_t i = 0; i < count; i++) fetch(positions, postings[i]);
-    for (size_t i = 0, next = 0; i < count; next = postings[i++] + 1) {
-        size_t posting = postings[i], skipped = 0;
-        if (posting - next < MINIMUM(NEARBY, posting % POSTINGS_IN_BLOCK) && i) {
-            for (; next < posting; next++) skipped += number_at(positions->counts, next);
-            for (; skipped; skipped--) run_next(positions->bytes, &run);
-        } else {
-            run = positions->blocks[posting / POSTINGS_IN_BLOCK];
-            run_skip(positions->bytes, &run, gaps_before(positions->counts, posting), UINT64_MAX);
+    for (size_t i = 0, end = 0; i < count;) {
+        size_t block = postings[i] / POSTINGS_IN_BLOCK;
+        while (++end < count && postings[end] / POSTINGS_IN_BLOCK == block) {}
+        bool whole = end - i >= WHOLE_FROM && positions->counts.width == 1;
+        uint64_t *after = whole ? read_block(positions, postings + i, labels + i, end - i, into) : NULL;
+        if (after) into = after, i = end;
+        for (; i < end; i++) {
+            tfidf_run run = positions->blocks[block];
+            run_skip(positions->bytes, &run, gaps_before(positions->counts, postings[i]), UINT64_MAX);
+            for (uint32_t left = number_at(positions->counts, postings[i]), at = 0; left; left--)
+                *into++ = (uint64_t)labels[i] << 32 | (at += run_next(positions->bytes, &run));
         }
-        for (uint32_t left = number_at(positions->counts, posting), position = 0; left; left--)
-            *into++ = position += run_next(positions->bytes, &run);
     }
 }
 
-VECTOR_TARGET static void read_positions_vector(const tfidf_positions *positions,
-                                                const uint32_t *postings, size_t count,
-                                                uint32_t *into) {
-    read_positions(positions, postings, count, into);
+VECTOR_TARGET static void read_vector(const tfidf_positions *positions, const uint32_t *postings,
+                                      const uint32_t *labels, size_t count, uint64_t *into) {
+    read_positions(positions, postings, labels, count, into);
 }
 
-void tfidf_positions_read(const tfidf_positions *positions, const uint32_t *postings, size_t count,
-                          uint32_t *into) {
-    if (tfidf_vectors) read_positions_vector(positions, postings, count, into);
-    else read_positions(positions, postings, count, into);
+void tfidf_positions_read(const tfidf_positions *positions, const uint32_t *postings,
+                          const uint32_t *labels, size_t count, uint64_t *into) {
+    if (tfidf_vectors) read_vector(positions, postings, labels, count, into);
+    else read_positions(positions, postings, labels, count, into);
 }

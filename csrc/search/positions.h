@@ -16,9 +16,11 @@ tfidf_status tfidf_positions_find(tfidf_decoder *decoder, const tfidf_snapshot *
                                   const tfidf_segment *segment, const tfidf_postings *term,
                                   const tfidf_positions **found);
 
-/* Writes the positions of some postings, end to end: as many for each as `counts` says. A posting's
- * never fall, unless the file is damaged. See tfidf_layout for their fields. */
-void tfidf_positions_read(const tfidf_positions *positions, const uint32_t *postings, size_t count,
-                          uint32_t *into);
+/* Writes the positions of some postings, end to end: as many for each as `counts` says, with its
+ * label in the top 32 bits. A posting's never fall, unless the file is damaged. See tfidf_layout for
+ * their fields. `into` has room for POSITIONS_SLACK more. */
+#define POSITIONS_SLACK 4
+void tfidf_positions_read(const tfidf_positions *positions, const uint32_t *postings,
+                          const uint32_t *labels, size_t count, uint64_t *into);
 
 #endif

@@ -13,13 +13,14 @@ from tfidf_c.reference.queries import search_queries
 WORDS = (
     "the of pump pumps pumping valve valves water waters wafer 蜜蜂 养殖 蜂 pressures x1".split()
 )
+STOPS = "the", "of"
 SETTINGS = {
     "plain": (Analyzer(), BM25(), None),
-    "english": (Analyzer(stop_words="english", stemmer="english"), BM25(), None),
-    "fields": (Analyzer(stop_words="english"), BM25(variant="bm25l"), {"title": 3, "body": 1}),
+    "english": (Analyzer(stop_words=STOPS, stemmer="english"), BM25(), None),
+    "fields": (Analyzer(stop_words=STOPS), BM25(variant="bm25l"), {"title": 3, "body": 1}),
     "even fields": (Analyzer(stemmer="english"), BM25(), {"body": 1, "x": 1, "title": 1}),
     "negative idf": (Analyzer(), TfIdf(tf="augmented", idf="df_plus_one", norm=None), None),
-    "cosine of pairs": (Analyzer(ngrams=(1, 2), stop_words="english"), TfIdf(tf="log"), None),
+    "cosine of pairs": (Analyzer(ngrams=(1, 2), stop_words=STOPS), TfIdf(tf="log"), None),
 }
 
 
