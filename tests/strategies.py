@@ -16,7 +16,7 @@ PIECES = [
     *"किताब न \u093c \u094d क़ ा ে া ো ெ ா".split(),
     *"小猫 牛奶 的 我们 林俊杰 臺灣 𠮷 々 。 か \u3099 カー ｶ ﾞ ㈱ 한국 ᄒ ᅡ ᆫ ㄱ".split(),
     *"น้ำ ก ุ ่ ๑ ລາວ ខ្មែរ မြန် مَرحبا 😀 \ud800".split(),
-    *"HTTP Ok URLs s ' ’ 、 ٣ ㍿ ㅠ \U0010ffff".split(),
+    *"HTTP Ok URLs s ' ’ 、 ٣ ३ ㍿ ㅠ \U0010ffff".split(),
     *"ا أ \u0654 و ی ـ \u064e \ufe71 ל \u05b6 שׁ".split(),
 ]
 KEPT = "C++", "c#", "New York", "林俊杰", "俊", "é", "the cats", "2", "株式会社"

@@ -92,7 +92,8 @@ static inline const uint8_t *previous_character(const uint8_t *at) {
 }
 
 static inline bool is_mark(tfidf_letter letter) {
-    return (role_of(letter) == TFIDF_MARK) | (role_of(letter) == TFIDF_COMBINING_MARK);
+    uint8_t role = role_of(letter);
+    return (role == TFIDF_MARK) | (role == TFIDF_COMBINING_MARK);
 }
 
 /* Where the character of a run at `at` ends, with its marks. */

@@ -7,7 +7,7 @@ typedef enum {
     TFIDF_GAP,     /* separates words */
     TFIDF_WORD,
     TFIDF_MARK,     /* continues a word or run, and never starts one */
-    TFIDF_VANISHES,
+    TFIDF_VANISHES, /* if it has bytes, it still counts to the place of a word that it ends */
     TFIDF_SYMBOL,   /* a token by itself */
     TFIDF_BLANK,    /* part of a word; two or more in a row become one space */
     TFIDF_EXPANDS,  /* starts a cluster: its folding is asked for with what combines with it,

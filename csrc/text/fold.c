@@ -100,6 +100,13 @@ typedef const void *block_state;
 #define take_page(to, at, code_point, blocks) false
 #endif
 
+ALWAYS_INLINE void track_letter(writer *to, tfidf_letter letter, const uint8_t *written,
+                                tfidf_span origin) {
+    track(to->clean, written, to->out, origin);
+    if (role_of(letter) == TFIDF_VANISHES && folded_length(letter) && inside_word(to->state))
+        to->clean->origins.items[to->out - 1 - to->clean->text.items].end = origin.end;
+}
+
 /* Folds from `at` until `stop` or a character that takes a question, and returns where that is.
  * Shortcuts record no origins, so `tracked` text takes none. */
 ALWAYS_INLINE const uint8_t *fold_letters(writer *shared, const uint8_t *source, const uint8_t *at,
@@ -115,12 +122,13 @@ ALWAYS_INLINE const uint8_t *fold_letters(writer *shared, const uint8_t *source,
         const uint8_t *next = at, *written = to.out;
         first_bytes |= *at;
         uint32_t code_point = read_code_point(&next);
-        if (UNLIKELY(!put(&to, letter_of(to.alphabet, code_point)))) break;
+        tfidf_letter letter = letter_of(to.alphabet, code_point);
+        if (UNLIKELY(!put(&to, letter))) break;
         tfidf_span origin = {(uint32_t)(at - source), (uint32_t)(next - source)};
         size_t width = (size_t)(next - at);
         at = next;
 
-        if (tracked) track(to.clean, written, to.out, origin);
+        if (tracked) track_letter(&to, letter, written, origin);
         else if (take_page(&to, &at, code_point, &blocks) || !inside_word(to.state)) continue;
         else if (width == 2) at = take_word_rest(&to, at, stop, 2);
         else if (width == 3) at = take_word_rest(&to, at, stop, 3);

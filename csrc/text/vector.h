@@ -1,5 +1,5 @@
 /* The vector steps of the scanner. Each instruction set gives three operations on a block of bytes,
- * one that finds the separators in 64 bytes of clean text, and one that adds eight bytes to a base. */
+ * one that finds the separators in 64 bytes of clean text, and one that widens eight offsets. */
 #ifndef TFIDF_TEXT_VECTOR_H
 #define TFIDF_TEXT_VECTOR_H
 

@@ -105,6 +105,7 @@ def test_a_span_holds_its_term(text):
             "x  getName",
             ["x", "getName", "get", "Name"],
         ),
+        (Analyzer(), "كِتَابٌ \u064e بُّ.", ["كِتَابٌ", "بُّ"]),
         (Analyzer.chars(5), "é A-1/b", ["é", "A-1/b"]),
     ],
 )

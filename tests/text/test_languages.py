@@ -26,6 +26,8 @@ FIRST_RULES = {"letters": "_", "fold_variants": False, "split_chars": False}
         (Analyzer(), "كتـــاب", "كتاب"),
         (Analyzer(), "كِتَاب", "کتاب"),
         (Analyzer(), "ایران", "إيران"),
+        (Analyzer(), "۱۴۰۲", "١٤٠٢"),
+        (Analyzer(), "١٤٠٢", "1402"),
         (Analyzer(), "IRMAK", "ırmak"),
         (Analyzer(stemmer="turkish"), "KIZLAR", "kız"),
         (Analyzer.language("turkish"), "KİTAPLARI", "kitap"),

@@ -35,7 +35,8 @@ class Analyzer(Options):
         keep: spellings that stay one term, unstemmed, such as "C++".
         letters: more characters that count as letters, such as "_".
         fold_variants: whether spellings that readers take for one word are one term: Arabic and
-            Hebrew with and without vowel marks, the forms of alef, kaf and yeh, and ı and i.
+            Hebrew with and without vowel marks, the forms of alef, kaf, yeh and the Arabic
+            digits, and ı and i.
         simplify: whether traditional Chinese meets simplified.
         identifiers: whether ``parseHTTPResponse`` also gives parse, http and response.
         split_chars: for "char", whether punctuation separates words that have no digit, and Han,

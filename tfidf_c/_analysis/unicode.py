@@ -21,8 +21,12 @@ POINTS = re.compile(
     "\u0656-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed\ufb1e"
     "\ufcf2-\ufcf4\ufe71\ufe77\ufe79\ufe7b\ufe7d\ufe7f]"  # these are a tatweel with marks
 )
-# The forms of alef, Persian kaf and yeh, and a madda or hamza that is left over.
-VARIANTS = str.maketrans("آأإٱٲٳکی", "ااااااكي", "\u0653\u0654\u0655")
+# The forms of alef, Persian kaf and yeh, Arabic and Persian digits, and a madda or hamza left over.
+VARIANTS = str.maketrans(
+    "آأإٱٲٳکی" + "".join(map(chr, [*range(0x660, 0x66A), *range(0x6F0, 0x6FA)])),
+    "ااااااكي" + "0123456789" * 2,
+    "\u0653\u0654\u0655",
+)
 
 # The blocks of each script whose runs give characters and pairs.
 _RUN_SCRIPT = re.compile(

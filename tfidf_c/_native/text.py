@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 
@@ -107,7 +108,7 @@ class Alphabet:
         roles = {role for role, _ in letters}
         folded = "".join(text for _, text in letters)
         if not roles:
-            return _pack(lib.TFIDF_VANISHES, "")
+            return _pack(lib.TFIDF_VANISHES, character if unicodedata.combining(character) else "")
         # Of several marks, the last may still change places with one that follows.
         if len(letters) > 1 and (
             len(roles) > 1 or roles & {BLANK, MARK} or len(encode(folded)) > 6

@@ -36,6 +36,7 @@ SCRIPTS = {
 _HEBREW_AND_ARABIC = _ranges("590-6FF FB1E")
 _TATWEEL, _HAMZAS = "\u0640", "\u0653\u0654\u0655"
 _VARIANTS = dict.fromkeys("آأإٱٲٳ", "ا") | {"ک": "ك", "ی": "ي"} | dict.fromkeys(_HAMZAS, "")
+_VARIANTS |= {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)}
 
 
 def finds_words(analyzer: Analyzer) -> bool:
