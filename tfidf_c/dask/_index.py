@@ -19,6 +19,7 @@ from tfidf_c._matches import Matches
 from tfidf_c._search import Document, Hit, Index, Query
 from tfidf_c._search.index import Text, Where
 from tfidf_c._search.metadata import checked_where, distinct_hits, merged_facets
+from tfidf_c._search.query.paging import Page
 from tfidf_c._search.results import Explanation, Id, Snippet
 from tfidf_c._weighting import BM25, Weighting
 from tfidf_c.dask import _shards, _storage
@@ -122,10 +123,10 @@ class ShardedIndex:
         distinct: str | None = None,
     ) -> list[Hit]:
         """Do as ``Index.search``. Each call is a round of tasks, so prefer ``search_many``."""
-        end, options = _end(k, offset), _options(require_all, min_score, ids, where)
+        options = _for_shards(Page.checked(k, min_score, ids, where, offset, distinct), require_all)
         if distinct is None:
-            return self._best(query, end, options)[offset:]
-        return self._best_distinct([query], end, distinct, options)[0][offset:]
+            return self._best(query, options)[offset:]
+        return self._best_distinct([query], options)[0][offset:]
 
     def search_many(
         self,
@@ -140,12 +141,12 @@ class ShardedIndex:
         distinct: str | None = None,
     ) -> Matches:
         """Do as ``Index.search_many``. The queries and their hits are held on the client."""
-        end, options = _end(k, offset), _options(require_all, min_score, ids, where)
+        options = _for_shards(Page.checked(k, min_score, ids, where, offset, distinct), require_all)
         queries = list(text_input.rows_of(queries))
         if distinct is not None:
-            found = self._best_distinct(queries, end, distinct, options)
+            found = self._best_distinct(queries, options)
             return _as_matches([hits[offset:] for hits in found])
-        search = partial(Index.search_many, queries=queries, k=end, **options)
+        search, end = partial(Index.search_many, queries=queries, **options), options["k"]
         matches = self._ask(search, partial(best_matches, end))
         return best_matches(end, matches, offset=offset) if offset else matches
 
@@ -225,39 +226,32 @@ class ShardedIndex:
             raise KeyError(id)
         return answers[0]
 
-    def _best(self, query: Any, k: int, options: Options) -> list[Hit]:
-        return self._ask(partial(Index.search, query=query, k=k, **options), partial(best_hits, k))
+    def _best(self, query: Any, options: Options) -> list[Hit]:
+        search = partial(Index.search, query=query, **options)
+        return self._ask(search, partial(best_hits, options["k"]))
 
-    def _best_distinct(
-        self, queries: list[Any], k: int, field: str, options: Options
-    ) -> list[list[Hit]]:
-        search = partial(_search_each, queries, options | {"k": k, "distinct": field})
-        found = self._ask(search, partial(_merged_each, partial(best_distinct, k, field)))
+    def _best_distinct(self, queries: list[Any], options: Options) -> list[list[Hit]]:
+        merge = partial(best_distinct, options["k"], options["distinct"])
+        found = self._ask(partial(_search_each, queries, options), partial(_merged_each, merge))
         return [
-            self._sifted(query, k, field, options) if hits is None else hits
+            self._sifted(query, options) if hits is None else hits
             for query, hits in zip(queries, found, strict=True)
         ]
 
-    def _sifted(self, query: Any, k: int, field: str, options: Options) -> list[Hit]:
+    def _sifted(self, query: Any, options: Options) -> list[Hit]:
         """Take ever more plain hits, until ``k`` of them are distinct or there are no more."""
-        wanted = k
+        k = asked = options["k"]
         while True:
-            wanted *= GROWTH
-            hits = self._best(query, wanted, options)
-            if len(kept := distinct_hits(hits, field, most=k)) == k or len(hits) < wanted:
+            asked *= GROWTH
+            hits = self._best(query, options | {"k": asked, "distinct": None})
+            kept = distinct_hits(hits, options["distinct"], most=k)
+            if len(kept) == k or len(hits) < asked:
                 return kept
 
 
-def _end(k: Any, offset: Any) -> int:
-    return checks.whole_number("k", k) + checks.whole_number("offset", offset)
-
-
-def _options(require_all: Any, min_score: Any, ids: Any, where: Any) -> Options:
-    """Return a search's options, with lists for what could be read only once."""
-    if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) and not hasattr(ids, "shape"):
-        ids = list(ids)
-    where = checked_where(where)
-    return {"require_all": require_all, "min_score": min_score, "ids": ids, "where": where}
+def _for_shards(page: Page, require_all: bool) -> Options:
+    """Any shard may have all of a page's hits, and all those before it."""
+    return page._asdict() | {"k": page.offset + page.k, "offset": 0, "require_all": require_all}
 
 
 def _as_matches(found: list[list[Hit]]) -> Matches:
