@@ -25,7 +25,7 @@ from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.locks import locked
 
 _SPARE_BYTES = (
-    2**17
+    2**16
 )  # that a file may have beyond twice what it needs, or a small one is ever rewritten
 
 

@@ -50,7 +50,8 @@ class Segment:
         self._sections: dict[str, tuple[int, int]] = described["sections"]
         self.live: RowSet | None = None
         self.deletions: Blob | None = None
-        self.documents, self.total_length = self.rows, total_length
+        self.documents: int = self.rows
+        self.total_length = total_length
         self._impacts = [(0, -1.0)]  # their stamp and mean length, shared with copies
 
         self._cached = cache.scope()
