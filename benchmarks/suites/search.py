@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import csv
-import math
 import random
 import re
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import count
@@ -24,10 +21,10 @@ from benchmarks.harness import (
     duration,
     megabytes,
     quality,
-    read_jsonl,
     threads,
     versus,
 )
+from benchmarks.judged import JudgedSet
 from benchmarks.search_peers import Bm25s, Pisa, Tantivy
 from tfidf_c import Analyzer, Index, TfIdf
 
@@ -149,7 +146,7 @@ def all_cores(corpus: Corpus, job: str) -> Iterator[Row]:
 
 
 def build(corpus: Corpus, job: str) -> Iterator[Row]:
-    ours = best_time(lambda: built(corpus.texts).search("first query"))
+    ours = best_time(lambda: built(corpus.texts).search("first query"))  # with positions, unlike it
     yield versus(job, corpus.name, ours, {"tantivy": best_time(lambda: Tantivy(corpus.texts))}, 3)
 
 
@@ -224,7 +221,8 @@ def chinese(corpus: Corpus, job: str) -> Iterator[Row]:
     peer, queries = Bm25s(bm25s, words(corpus.texts)), corpus.queries(4, 12, "[一-鿿]", "")
     theirs = per_query(lambda some: peer.search_many(words(some), 10), queries)
     ours = per_query(corpus.ours.search_many, queries)
-    yield versus(f"{job}, 4-12 characters, k=10", corpus.name, ours, {"bm25s with rjieba": theirs})
+    peers = {"bm25s with rjieba": theirs}
+    yield versus(f"{job}, 4-12 characters, k=10", corpus.name, ours, peers, 3)
 
 
 def sizes(corpus: Corpus, job: str, source: Path) -> Iterator[Row]:
@@ -265,34 +263,10 @@ def million(corpus: Corpus, job: str) -> Iterator[Row]:
     yield from batches(corpus, job, (10,), 1)
 
 
-def a_million_passages(inputs: Inputs) -> list[str]:
-    """Cut the two English corpora into a million runs of words, 20 long on average."""
-    words = " ".join(inputs.texts(MAIN) + inputs.texts("en_long_linux")).split()
-    generator = random.Random(0)
-    starts = (n * (len(words) - 30) // 10**6 for n in range(10**6))
-    return [" ".join(words[start : start + generator.randint(10, 30)]) for start in starts]
-
-
 def ndcg(folder: Path, analyzer: Analyzer) -> float:
-    """Return the mean nDCG@10 over a judged set's queries."""
-    documents, queries = read_jsonl(folder / "corpus.jsonl"), read_jsonl(folder / "queries.jsonl")
-    grades: dict[str, dict[str, int]] = defaultdict(dict)
-    with (folder / "qrels.tsv").open(encoding="utf-8") as lines:
-        for row in csv.DictReader(lines, delimiter="\t"):
-            grades[row["query_id"]][row["doc_id"]] = int(row["grade"])
-    texts = [f"{each['title']} {each['text']}" for each in documents]
-    index = built(texts, analyzer, ids=[each["id"] for each in documents])
-
-    def gain(ranked: list[int]) -> float:
-        return sum(grade / math.log2(rank) for rank, grade in enumerate(ranked[:10], 2))
-
-    scores = [
-        gain([judged.get(str(hit.id), 0) for hit in index.search(query["text"])])
-        / gain(sorted(judged.values(), reverse=True))
-        for query in queries
-        if (judged := grades.get(query["id"]))
-    ]
-    return sum(scores) / len(scores)
+    judged = JudgedSet(folder)
+    index = built(judged.texts, analyzer, ids=judged.ids)
+    return judged.ndcg(lambda query: [hit.id for hit in index.search(query)])
 
 
 def rankings(judged: Path | None, job: str) -> Iterator[Row]:
@@ -305,8 +279,8 @@ def rankings(judged: Path | None, job: str) -> Iterator[Row]:
 def rows(inputs: Inputs) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
 
-        def corpus(name: str, read: Callable[[], list[str]] | None = None) -> Corpus:
-            return Corpus(name, read or partial(inputs.texts, name), Path(scratch))
+        def corpus(name: str) -> Corpus:
+            return Corpus(name, partial(inputs.texts, name), Path(scratch))
 
         main = corpus(MAIN)
         jobs: dict[str, Callable[[str], Iterator[Row]]] = {
@@ -322,9 +296,7 @@ def rows(inputs: Inputs) -> Iterator[Row]:
             "size": lambda job: sizes(main, job, inputs.path(MAIN)),
             "long documents": lambda job: batches(corpus("en_long_linux"), job, (10,), 3),
             "Chinese queries": lambda job: chinese(corpus("zh_docs"), job),
-            "a million documents": lambda job: million(
-                corpus("English passages", partial(a_million_passages, inputs)), job
-            ),
+            "a million documents": lambda job: million(corpus("en_passages"), job),
             "nDCG@10": partial(rankings, inputs.judged),
         }
         for job, measure in jobs.items():

@@ -23,7 +23,8 @@ static tfidf_status scatter(inverter *self) {
     uint64_t *restrict sorted = self->sorted;
     for (size_t text = 0; text < listing->rows; text++) {
         size_t first = listing->row_starts[text], end = listing->row_starts[text + 1];
-        uint64_t place = (uint64_t)((uint32_t)text / self->fields) << 32 | (uint32_t)text % self->fields;
+        uint32_t row = (uint32_t)text / self->fields, field = (uint32_t)text % self->fields;
+        uint64_t place = (uint64_t)row << 32 | field;
         for (size_t at = first, size; (size = MINIMUM(end - at, AT_ONCE)); at += size) {
             uint32_t targets[AT_ONCE];
             for (size_t i = 0; i < size; i++) targets[i] = next[listing->occurrences[at + i]]++;

@@ -41,11 +41,15 @@ ALWAYS_INLINE void search(pruner *self, const tfidf_bounded *rarest) {
         uint32_t *rows = searcher->candidates.items + searcher->candidates.count;
         uint16_t *estimates = searcher->estimates.items + searcher->candidates.count;
         size_t count = MINIMUM(postings->df - at, BATCH);
-        memcpy(rows, postings->rows + at, count * sizeof *rows);
-        for (size_t i = 0; i < count; i++)
+        uint16_t highest = 0;
+        for (size_t i = 0; i < count; i++) {
             estimates[i] = (uint16_t)sparse_estimate(postings->impacts[at + i], rarest->most);
-        for (size_t i = 0; allowed && i < count; i++) estimates[i] *= has_row(allowed, rows[i]);
+            highest = MAXIMUM(highest, estimates[i]);
+        }
         uint32_t rest = self->terms->rest - rarest->most, cut = self->cut.value;
+        if (highest + rest < cut) continue;
+        memcpy(rows, postings->rows + at, count * sizeof *rows);
+        for (size_t i = 0; allowed && i < count; i++) estimates[i] *= has_row(allowed, rows[i]);
         if (allowed || cut > rest)
             count = keep_reaching(rows, estimates, count, MAXIMUM(cut, rest + 1) - rest);
         /* What is quickest to ask comes first. */
@@ -71,8 +75,9 @@ VECTOR_TARGET static void search_vector(pruner *self, const tfidf_bounded *rares
 
 bool tfidf_can_conjoin(const tfidf_searcher *searcher, const tfidf_visit *visit) {
     bool has_sparse = false;
-    if (searcher->required.terms.count != searcher->query.terms.count) return false;
-    for (size_t i = 0; i < searcher->query.terms.count; i++) {
+    size_t count = searcher->query.terms.count;
+    if (count != MAXIMUM(searcher->required.terms.count, 1)) return false;
+    for (size_t i = 0; i < count; i++) {
         if (!visit->postings[i]) return false;
         has_sparse |= !visit->postings[i]->column;
     }
@@ -81,7 +86,7 @@ bool tfidf_can_conjoin(const tfidf_searcher *searcher, const tfidf_visit *visit)
 
 tfidf_status tfidf_conjoin(tfidf_searcher *searcher, const tfidf_visit *visit) {
     pruner self;
-    TRY(tfidf_pruner_start(&self, searcher, visit, true));
+    TRY(tfidf_pruner_start(&self, searcher, visit, searcher->query.terms.count > 1));
     const tfidf_bounded *rarest = self.terms;
     for (size_t i = 1; i < self.sparse; i++)
         if (self.terms[i].postings->df < rarest->postings->df) rarest = self.terms + i;

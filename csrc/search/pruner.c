@@ -84,11 +84,11 @@ static void start_cut(pruner *self, double unit, bool needs_all) {
     uint32_t best = 0;
     bool any_may_hit = !needs_all && self->visit->allowed == segment->live;
     for (size_t i = 0; i < self->count && any_may_hit; i++) {
-        const tfidf_postings *holding = self->terms[i].postings;
-        size_t needed = top->k + holding->df - live_df(holding, segment); /* of so many, k are live */
+        const tfidf_postings *listed = self->terms[i].postings;
+        size_t needed = top->k + listed->df - live_df(listed, segment); /* of so many, k are live */
         size_t rank = needed > 1 ? 64 - __builtin_clzll(needed - 1) : 0;
-        uint32_t most = self->terms[i].most - !holding->column;
-        if (rank < RANKS) best = MAXIMUM(best, dense_estimate(holding->ranked[rank], most));
+        uint32_t most = self->terms[i].most - !listed->column;
+        if (rank < RANKS) best = MAXIMUM(best, dense_estimate(listed->ranked[rank], most));
     }
     cut_reached(cut, best);
     cut_start(cut, top->k);

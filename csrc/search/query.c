@@ -61,12 +61,12 @@ void tfidf_query_weigh(tfidf_query *query, const tfidf_snapshot *snapshot) {
         size.largest_count = MAXIMUM(size.largest_count, term->count);
         if (snapshot->corpus_terms) term->df = corpus_df(snapshot, term->spelling);
         for (size_t p = 0; p < snapshot->segment_count; p++) {
-            const tfidf_postings *holding = postings_in(query, p)[i];
-            if (!holding) continue;
-            __builtin_prefetch(holding->rows);
-            __builtin_prefetch(holding->impacts);
-            __builtin_prefetch(holding->counts.items);
-            if (!snapshot->corpus_terms) term->df += live_df(holding, &snapshot->segments[p]);
+            const tfidf_postings *listed = postings_in(query, p)[i];
+            if (!listed) continue;
+            __builtin_prefetch(listed->rows);
+            __builtin_prefetch(listed->impacts);
+            __builtin_prefetch(listed->counts.items);
+            if (!snapshot->corpus_terms) term->df += live_df(listed, &snapshot->segments[p]);
         }
     }
     query->square = 0;

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     ARRAY(tfidf_query_term) terms;
     double square; /* the sum of the squared weights */
-    ARRAY(const tfidf_postings *) postings; /* by segment, then by term; NULL where a segment lacks it */
+    ARRAY(const tfidf_postings *) postings; /* by segment, then by term; NULL where one lacks it */
 } tfidf_query;
 
 /* Starts a query from one of some rows, whose terms it borrows. */

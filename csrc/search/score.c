@@ -35,24 +35,24 @@ ALWAYS_INLINE size_t scan_for_holders(const uint32_t *rows, uint32_t first, uint
 }
 
 /* Fills searcher->places and searcher->postings for one term, in the cheapest way. */
-ALWAYS_INLINE size_t list_holders(tfidf_searcher *searcher, const tfidf_postings *holding,
+ALWAYS_INLINE size_t list_holders(tfidf_searcher *searcher, const tfidf_postings *listed,
                                   size_t number, const uint32_t *rows, size_t count) {
     uint32_t *places = searcher->places.items, *postings = searcher->postings.items;
-    if (holding->presence || holding->df >= searcher->candidates.count * SEARCH_FROM)
-        return find_holders(holding, rows, count, places, postings);
-    uint32_t first = 0, end = holding->df;
+    if (listed->presence || listed->df >= searcher->candidates.count * SEARCH_FROM)
+        return find_holders(listed, rows, count, places, postings);
+    uint32_t first = 0, end = listed->df;
     if (count < searcher->candidates.count) { /* one of several lots, whose rows rise */
         end = first = searcher->scanned.items[number];
-        while (end < holding->df && holding->rows[end] <= rows[count - 1]) end++;
+        while (end < listed->df && listed->rows[end] <= rows[count - 1]) end++;
         searcher->scanned.items[number] = end;
     }
-    return scan_for_holders(holding->rows, first, end, searcher->by_row.items, places, postings);
+    return scan_for_holders(listed->rows, first, end, searcher->by_row.items, places, postings);
 }
 
 ALWAYS_INLINE void add_term(tfidf_searcher *searcher, const tfidf_visit *visit, size_t number,
                             const uint32_t *rows, size_t count) {
-    const tfidf_postings *holding = visit->postings[number];
-    size_t found = list_holders(searcher, holding, number, rows, count);
+    const tfidf_postings *listed = visit->postings[number];
+    size_t found = list_holders(searcher, listed, number, rows, count);
     const uint32_t *places = searcher->places.items, *postings = searcher->postings.items;
 
     const tfidf_query_term term = searcher->query.terms.items[number];
@@ -62,7 +62,7 @@ ALWAYS_INLINE void add_term(tfidf_searcher *searcher, const tfidf_visit *visit, 
     for (size_t size; found; found -= size, places += size, postings += size) {
         size = MINIMUM(found, BATCH);
         for (size_t i = 0; i < size; i++) {
-            batch.counts[i] = (uint32_t)number_at(holding->counts, postings[i]);
+            batch.counts[i] = (uint32_t)number_at(listed->counts, postings[i]);
             batch.sizes[i] = sizes[places[i]];
         }
         tfidf_batch_weigh(&batch, size, &visit->snapshot->weighting, visit->snapshot->mean_length);
@@ -131,12 +131,12 @@ double tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapsho
     if (weighting->norm == TFIDF_NORM_L2) divisor = sqrt(divisor * query->square);
     for (size_t i = 0; i < query->terms.count; i++) {
         const tfidf_query_term *term = &query->terms.items[i];
-        const tfidf_postings *holding = postings_in(query, number)[i];
+        const tfidf_postings *listed = postings_in(query, number)[i];
         tfidf_share *share = &shares[i];
         *share = (tfidf_share){.df = term->df, .idf = term->idf};
         uint32_t place, posting;
-        if (!holding || !find_holders(holding, &row, 1, &place, &posting)) continue;
-        share->count = number_at(holding->counts, posting);
+        if (!listed || !find_holders(listed, &row, 1, &place, &posting)) continue;
+        share->count = number_at(listed->counts, posting);
         share->tf = tf_part(weighting->tf, weighting, (double)share->count,
                             at_least(size_of_row(segment, row), (uint32_t)share->count),
                             snapshot->mean_length);

@@ -58,7 +58,7 @@ tfidf_status tfidf_report(tfidf_searcher *searcher, const tfidf_snapshot *snapsh
 bool tfidf_can_prune(const tfidf_query *query);
 /* Candidates: the allowed rows that share a term with the query and might be among the best. */
 tfidf_status tfidf_prune(tfidf_searcher *searcher, const tfidf_visit *visit);
-/* Whether the segment has every term of the query, all are required, and one is sparse. */
+/* Whether the segment has every term of the query, a hit needs them all, and one is sparse. */
 bool tfidf_can_conjoin(const tfidf_searcher *searcher, const tfidf_visit *visit);
 /* Candidates, if so: the allowed rows that have every term and might be among the best. */
 tfidf_status tfidf_conjoin(tfidf_searcher *searcher, const tfidf_visit *visit);

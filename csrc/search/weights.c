@@ -55,10 +55,10 @@ ALWAYS_INLINE void gather_lengths(tfidf_batch *batch, tfidf_numbers lengths, con
 
 void tfidf_batch_weigh_rows(tfidf_batch *batch, const tfidf_segment *segment, const uint32_t *rows,
                             size_t size, const tfidf_weighting *weighting, double mean_length) {
-    const void *lengths = segment->lengths.items;
-    if (segment->largest_counts.width || segment->lengths.width > 2)
+    tfidf_numbers lengths = segment->lengths;
+    if (segment->largest_counts.width || lengths.width > 2)
         for (size_t i = 0; i < size; i++) batch->sizes[i] = size_of_row(segment, rows[i]);
-    else if (segment->lengths.width == 1) gather_lengths(batch, (tfidf_numbers){lengths, 1}, rows, size);
-    else gather_lengths(batch, (tfidf_numbers){lengths, 2}, rows, size);
+    else if (lengths.width == 1) gather_lengths(batch, (tfidf_numbers){lengths.items, 1}, rows, size);
+    else gather_lengths(batch, (tfidf_numbers){lengths.items, 2}, rows, size);
     tfidf_batch_weigh(batch, size, weighting, mean_length);
 }

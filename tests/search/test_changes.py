@@ -17,7 +17,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tfidf_c import Index, TfIdf, reference
+from tfidf_c import Index, Query, TfIdf, reference
 from tfidf_c._native.strings import Strings
 from tfidf_c._search import changes, shard_of, snapshot_of, storage
 from tfidf_c._search.segments import merging
@@ -219,5 +219,5 @@ def test_a_large_build_is_the_same_on_any_number_of_threads(set_threads, zipf_te
         set_threads(threads)
         index = Index()
         index.add(texts)
-        built.append(pickle.dumps(index))
-    assert len(set(built)) == 1
+        built.append([index.search(query, 3000) for query in (texts[0], Query('"w1 w2"'))])
+    assert built[0] == built[1] == built[2]

@@ -176,7 +176,7 @@ def test_a_writer_does_not_commit_to_a_file_that_has_been_removed(path):
 
 @pytest.fixture
 def many_segments(monkeypatch):
-    monkeypatch.setattr(building, "SMALLEST_TASK", 1)
+    monkeypatch.setattr(building, "LARGEST_TASK", 1)
     monkeypatch.setattr(building, "_RUN_OCCURRENCES", 1000)
     monkeypatch.setattr(building, "LARGEST_SEGMENT", 100_000)
     monkeypatch.setattr(merging, "LARGEST_SEGMENT", 100_000)
@@ -306,7 +306,10 @@ RECORDS = [dict(zip(PAGES, values, strict=True)) for values in zip(*PAGES.values
 
 
 @pytest.mark.parametrize("positions", [True, False])
-@pytest.mark.parametrize("table", [lambda _: iter(RECORDS), pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize(
+    "table", [lambda _: iter(RECORDS), dict, pd.DataFrame, pl.DataFrame, pa.table]
+)
+@pytest.mark.parametrize("weighting", [BM25(), TfIdf(tf="augmented")])
 def test_fields_score_as_if_each_were_written_so_many_times(weighting, table, positions):
     fielded = Index(ENGLISH, weighting, positions=positions, fields={"title": 3, "body": 1})
     fielded.add(table(PAGES))
@@ -327,7 +330,7 @@ def test_a_text_with_fields_comes_back_as_a_new_dict():
     ("texts", "error", "message"),
     [
         (["pump"], TypeError, "row 0 is of type str, not a dict"),
-        ({"title": "pump"}, TypeError, "a table, or a list of dicts"),
+        ({"title": "pump", "body": ""}, TypeError, "a table, or a list of dicts"),
         ([{"title": "a"}, {"Title": "pump"}], ValueError, "row 1 has none of the fields"),
         ([{"title": "a"}, {"title": 5}], TypeError, "row 1 is of type int"),
         (pd.DataFrame({"title": ["a"]}), ValueError, "no column 'body'"),

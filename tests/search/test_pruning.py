@@ -1,5 +1,6 @@
 """Corpora large enough to have sparse and dense terms, against the exhaustive reference."""
 
+import copy
 import random
 
 import pytest
@@ -155,16 +156,42 @@ def test_search_many_equals_one_search_at_a_time(threads, kind, set_threads, zip
         assert list(index.search_many(iter(queries), 3, **options)) == expected
 
 
-def test_scores_equal_those_of_bm25s(zipf_texts):
-    bm25s = pytest.importorskip("bm25s")
-    texts = zipf_texts(300)
-    theirs = bm25s.BM25(method="lucene", dtype="float64")
-    theirs.index([text.split() for text in texts], show_progress=False)
+@pytest.fixture(scope="module")
+def large_index(zipf_texts):
+    """Large enough that every way of pruning is chosen for some query."""
     index = Index()
+    index.add(zipf_texts(30_000, longest=12, vocabulary=3000))
+    return index
+
+
+@pytest.mark.parametrize("deleted", [(), range(0, 30_000, 7)], ids=["whole", "with deletions"])
+def test_the_best_k_of_a_large_index_start_its_whole_ranking(
+    large_index, deleted, cpu_path, zipf_texts
+):
+    index = copy.copy(large_index)
+    index.delete(deleted)
+    for query in ["w1", "w1 w2", "w3 w2000", *zipf_texts(25, seed=1, longest=4, vocabulary=200)]:
+        whole = [(id, score) for _, id, score in index.search_many([query], len(index))]
+        each = [set(index.search_many([word], len(index)).right.tolist()) for word in query.split()]
+        with_all = [hit for hit in whole if all(hit[0] in holders for holders in each)]
+        for k in (1, 10, 40):
+            assert ranking(index.search(query, k)) == whole[:k]
+            assert ranking(index.search(query, k, require_all=True)) == with_all[:k]
+
+
+@pytest.mark.parametrize("variant", ["lucene", "robertson", "atire"])
+def test_scores_equal_those_of_bm25s(zipf_texts, variant):
+    import bm25s
+
+    texts = zipf_texts(300)
+    theirs = bm25s.BM25(method=variant, dtype="float64")
+    theirs.index([text.split() for text in texts], show_progress=False)
+    index = Index(weighting=BM25(variant=variant))
     index.add(texts)
     for query in ("w1 w30", "w2 w2 w9 w100"):
-        expected = {row: s for row, s in enumerate(theirs.get_scores(query.split())) if s}
-        assert dict(ranking(index.search(query, 300))) == pytest.approx(expected, rel=1e-6)
+        ours = dict(ranking(index.search(query, 300)))
+        scores = [ours.get(row, 0) for row in range(len(texts))]
+        assert scores == pytest.approx(theirs.get_scores(query.split()), rel=1e-6)
 
 
 @pytest.mark.parametrize("k", [47, 48, 300, 2500, 20_000])

@@ -31,7 +31,7 @@ from tfidf_c._search.store.frames import BETWEEN_ITEMS
 # In characters. Larger tasks leave less to merge, and hold more in memory.
 SMALLEST_TASK = 500_000
 LARGEST_TASK = 6_000_000
-_TASKS_WANTED = 8  # of a small input, so that threads end together
+_TASKS_FOR_THREAD = 3  # of a small input, so that threads end together
 _RUN_OCCURRENCES = 2**21  # past this, a task starts another run
 
 
@@ -65,13 +65,13 @@ class Builder:
 
     def _tasks(self) -> Iterator[list[Documents]]:
         task: list[Documents] = []
-        size = 0
+        size, wanted = 0, _TASKS_FOR_THREAD * threads.get_threads()
         for documents in self._additions.documents:
             task.append(documents)
             more = documents.chunk.size
             size, self._read = size + more, self._read + more
             expected = more * (self._additions.total or 0) // documents.count or 2 * self._read
-            if size >= min(max(expected // _TASKS_WANTED, SMALLEST_TASK), LARGEST_TASK):
+            if size >= min(max(expected // wanted, SMALLEST_TASK), LARGEST_TASK):
                 yield task
                 task, size = [], 0
                 if self._held >= LARGEST_SEGMENT:

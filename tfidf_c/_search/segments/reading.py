@@ -56,11 +56,10 @@ class Additions:
         self._settings, self._pipeline = settings, pipeline
         if settings.fields is None:
             text_input.check_collection(texts)
-        elif isinstance(texts, Mapping | str | bytes):
-            raise TypeError(
-                f"texts must be a table, or a list of dicts with {list(settings.fields)}"
-            )
-        self.total = text_input.known_length(texts)
+        elif isinstance(texts, Mapping) or hasattr(texts, "columns"):
+            texts = _columns_of(texts, list(settings.fields))
+        is_table = isinstance(texts, Mapping)
+        self.total = text_input.known_length(next(iter(texts.values())) if is_table else texts)
         self._ids = None if ids is None else _Beside("ids", ordered_ids(ids), self.total)
         self._metadata = None
         if metadata is not None:
@@ -110,12 +109,21 @@ def _by_field(texts: Any, settings: IndexSettings) -> Iterator[Chunk]:
         yield Chunk(first, rows, size)
 
 
+def _columns_of(table: Any, names: list[str]) -> dict[str, Any]:
+    has = list(getattr(table, "column_names", None) or getattr(table, "columns", table))
+    if missing := [name for name in names if name not in has]:
+        raise ValueError(f"the table has no column {missing[0]!r}, only {has!r:.200}")
+    columns = {name: table[name] for name in names}
+    if any(isinstance(column, str) for column in columns.values()):
+        raise TypeError("texts must be a table, or a list of dicts: for one document, pass [text]")
+    if len(set(map(text_input.known_length, columns.values())) - {None}) > 1:
+        raise ValueError("the table's columns differ in length")
+    return columns
+
+
 def _field_values(texts: Any, names: list[str]) -> Iterator[Iterable[Any]]:
-    if hasattr(texts, "columns"):
-        columns = list(texts.column_names if hasattr(texts, "column_names") else texts.columns)
-        if missing := [name for name in names if name not in columns]:
-            raise ValueError(f"the table has no column {missing[0]!r}, only {columns!r:.200}")
-        yield from zip(*(text_input.rows_of(texts[name]) for name in names), strict=True)
+    if isinstance(texts, Mapping):
+        yield from zip(*map(text_input.rows_of, texts.values()), strict=True)
         return
     for row, record in enumerate(text_input.rows_of(texts)):
         if not isinstance(record, Mapping):
