@@ -34,6 +34,11 @@ enum { TFIDF_MERGED = 0xF8, TFIDF_CHAMPIONS = 100 };
 tfidf_status tfidf_merge_terms(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
                                const char *keys, uint64_t size, bool champions, uint64_t *df);
 
+/* Likewise makes a key stand for the rows that have any of the terms in a field. It cannot score.
+ */
+tfidf_status tfidf_merge_in_field(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
+                                  const char *keys, uint64_t size, int32_t field);
+
 /* A clause is four numbers, and is followed by those inside it:
  *
  *   TERM     1     its key   how often NEAR wants it

@@ -121,16 +121,22 @@ static inline bool is_leaf(const tfidf_clause *clause) {
     return clause->kind == TFIDF_TERM || is_phrase(clause);
 }
 
+/* Finds the postings of the keys from `first` on, and forgets the last segment's selection. */
+static tfidf_status turn_to(tfidf_matcher *self, const tfidf_segment *segment, size_t first) {
+    self->segment = segment;
+    tfidf_free(self->own_bitmap);
+    self->own_bitmap = NULL;
+    TRY(RESERVE(self->postings, self->keys.count));
+    for (size_t i = first; i < self->keys.count; i++)
+        TRY(find_postings(&self->searcher->decoder, self->snapshot, segment, self->keys.items[i],
+                          self->postings.items + i));
+    return TFIDF_OK;
+}
+
 tfidf_status tfidf_select(tfidf_matcher *self, const tfidf_segment *segment,
                           const uint32_t *allowed) {
     tfidf_searcher *searcher = self->searcher;
-    self->segment = segment;
-    TRY(RESERVE(self->postings, self->keys.count));
-    for (size_t i = 0; i < self->keys.count; i++)
-        TRY(find_postings(&searcher->decoder, self->snapshot, segment, self->keys.items[i],
-                          self->postings.items + i));
-    tfidf_free(self->own_bitmap);
-    self->own_bitmap = NULL;
+    TRY(turn_to(self, segment, 0));
     self->bitmap = allowed;
     self->is_listed = false;
     FOR_EACH_INNER(inner, self->root)
@@ -191,6 +197,40 @@ tfidf_status tfidf_next_batch(tfidf_matcher *self, const uint32_t *bitmap, size_
     self->batch.count =
         tfidf_bitmap_list(bitmap, self->segment->rows, next, self->batch.items, least);
     return TFIDF_OK;
+}
+
+/* The first key is the one to make, and the others are the terms. */
+static tfidf_status merge_in_field(tfidf_matcher *self, const tfidf_segment *segment,
+                                   int32_t field) {
+    tfidf_decoder *decoder = &self->searcher->decoder;
+    const tfidf_postings *made =
+        cache_find(self->snapshot->cache, segment->stamp, *self->keys.items);
+    if (made) return TFIDF_OK;
+    TRY(turn_to(self, segment, 1));
+    if (!(self->own_bitmap = new_bitmap(segment->rows))) return TFIDF_NO_MEMORY;
+    for (size_t key = 1; key < self->keys.count; key++) {
+        tfidf_clause phrase[] = {{TFIDF_PHRASE, 2, {0}, {field}},
+                                 {TFIDF_TERM, 1, {(int32_t)key}, {0}}};
+        TRY(add_phrase(self, phrase, EXACT, NULL, self->own_bitmap));
+    }
+    size_t count = tfidf_bitmap_count(self->own_bitmap, segment->rows);
+    TRY(RESERVE(decoder->rows, count + LISTING_SLACK));
+    TRY(RESERVE(decoder->counts, count + 1));
+    decoder->rows.count = tfidf_bitmap_list(self->own_bitmap, segment->rows, &(size_t){0},
+                                            decoder->rows.items, count);
+    for (size_t i = 0; i < count; i++) decoder->counts.items[i] = 1;
+    return tfidf_postings_make(decoder, self->snapshot, segment, *self->keys.items, &made);
+}
+
+tfidf_status tfidf_merge_in_field(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
+                                  const char *keys, uint64_t size, int32_t field) {
+    tfidf_matcher self;
+    tfidf_status status =
+        tfidf_matcher_start(&self, searcher, snapshot, &(tfidf_plan){.keys = keys, .size = size});
+    for (size_t i = 0; i < snapshot->segment_count && status == TFIDF_OK; i++)
+        status = merge_in_field(&self, snapshot->segments + i, field);
+    tfidf_matcher_release(&self);
+    return status;
 }
 
 tfidf_status tfidf_matcher_start(tfidf_matcher *self, tfidf_searcher *searcher,

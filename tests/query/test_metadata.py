@@ -71,6 +71,13 @@ def test_counts_facets_and_fields_are_of_the_live_documents():
     assert index.metadata_fields() == ["a"]
 
 
+def test_a_value_may_become_the_commonest_through_a_later_small_batch():
+    index = index_of(*({"n": n % 400} for n in range(500)))
+    index.add(["tea"] * 4, metadata=[{"n": 300}, {"n": 300}, {"n": 999}, {"n": 7.5}])
+    assert index.facets("n", k=2) == [(300, 3), (0, 2)]
+    assert sum(count for _, count in index.facets("n", k=None)) == 504
+
+
 def test_distinct_looks_past_any_number_of_hits_with_one_value():
     index = index_of(*[{"source": "a"}] * 500, {"source": "b"}, {}, {})
     assert [hit.id for hit in index.search("tea", distinct="source")] == [0, 500, 501, 502]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tfidf_c import Query
-from tfidf_c._search.query.syntax import DEEPEST, LONGEST_QUERY, MOST_CLAUSES, parse
+from tfidf_c._search.query.syntax import DEEPEST, LONGEST_QUERY, MOST_CLAUSES, MOST_PATTERNS, parse
 
 
 def shown(clause):
@@ -61,6 +61,7 @@ def test_no_short_text_raises(pieces):
         (lambda n: "(" * n + "a" + ")" * n, DEEPEST, "deep"),
         (lambda n: "NOT " * n + "a", DEEPEST, "deep"),
         (lambda n: "+a " * n, MOST_CLAUSES, "clauses"),
+        (lambda n: "a*^2 " * n, MOST_PATTERNS, "prefixes"),
         (lambda n: "(" * n, LONGEST_QUERY, "characters"),
     ],
 )

@@ -70,6 +70,15 @@ def merge_terms(scorer: Scorer, name: str, terms: bytes, champions: bool) -> tup
     return key, df[0]
 
 
+def merge_in_field(scorer: Scorer, key: bytes, terms: bytes, field: int) -> bytes:
+    """Return a key for the rows that have, in a field, some terms that were merged under a key."""
+    key += b" in %d" % field
+    keys, searcher = key + KEY_END + terms, Searcher.take()
+    check(lib.tfidf_merge_in_field(searcher.c, scorer.c, keys + PADDING, len(keys), field))
+    searcher.release()
+    return key
+
+
 class Node(NamedTuple):
     """A clause of the filter. ``value`` is a TERM's key, or NEAR's window."""
 

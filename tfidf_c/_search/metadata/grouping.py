@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from tfidf_c._native.search import Hit
 from tfidf_c._search.metadata.columns import Facet
 from tfidf_c._search.metadata.values import OTHER, Key, key_of
+
+SEARCH_FROM = 8  # values of the largest segment for each of the others': then it is searched
 
 
 def merged_facets(
@@ -30,11 +33,19 @@ def commonest(
 ) -> list[tuple[Any, int]]:
     """Return the first ``k`` of ``merged_facets``, given each segment's count for each code."""
     held = [(facet, each[:-1]) for facet, each in zip(facets, counts, strict=True) if facet.values]
-    if len(held) != 1:
-        return merged_facets((_counted(facet, each, each.nonzero()[0]) for facet, each in held), k)
-    ((facet, each),) = held
+    if not held:
+        return []
+    *smaller, (facet, each) = sorted(held, key=lambda pair: len(pair[1]))
+    others = [pair for its, tally in smaller for pair in _counted(its, tally, tally.nonzero()[0])]
     codes = each.nonzero()[0]
-    return _counted(facet, each, codes[(-each[codes]).argsort(kind="stable")[:k]])
+    if len(codes) > SEARCH_FROM * len(others):
+        # Of the largest's values, only its own commonest and those that others have can win.
+        codes = codes[(-each[codes]).argsort(kind="stable")[:k]]
+        if not others:
+            return _counted(facet, each, codes)
+        shared = [bisect_left(facet.values, key_of(value), key=key_of) for value, _ in others]
+        codes = np.union1d(codes, np.minimum(shared, len(each) - 1))
+    return merged_facets([_counted(facet, each, codes[each[codes] > 0]), others], k)
 
 
 def _counted(facet: Facet, counts: NDArray[np.int64], codes: NDArray[Any]) -> list[tuple[Any, int]]:

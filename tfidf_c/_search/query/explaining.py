@@ -34,7 +34,7 @@ def explain(snapshot: Snapshot, query: Any, id: Any) -> Explanation:
     missing += [
         _shown(planner, leaf)
         for leaf in planner.leaves
-        if (leaf.context.excluded or leaf.node.kind != TERM)
+        if (leaf.context.excluded or leaf.node != Node(TERM, leaf.keys[0]))
         and meets(leaf.node) == leaf.context.excluded
     ]
     return Explanation(

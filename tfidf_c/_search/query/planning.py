@@ -14,7 +14,6 @@ from tfidf_c._native.query import (
     ANY,
     ANY_FIELD,
     CHAMPIONS,
-    KEY_END,
     NEAR,
     NOT,
     PHRASE,
@@ -23,6 +22,7 @@ from tfidf_c._native.query import (
     Bag,
     Node,
     Plan,
+    merge_in_field,
 )
 from tfidf_c._native.search import Request
 from tfidf_c._native.strings import decode, encode
@@ -192,10 +192,10 @@ class Planner:
         node = Node(TERM, key)
         if context.field != ANY_FIELD:
             self._need_positions(f"{self.fields[context.field]}:")
-            found = self.expansions.get(key)
-            keys = found.terms.split(KEY_END)[:-1] if found else [key]
-            placed = _any([Node(PHRASE, 0, context.field, [Node(TERM, each)]) for each in keys])
-            node = _all([node, placed]) if found else placed
+            if found := self.expansions.get(key):
+                node = Node(TERM, merge_in_field(self.scorer, key, found.terms, context.field))
+            else:
+                node = Node(PHRASE, 0, context.field, [node])
         self.leaves.append(Leaf([key], None, context, node))
         return node
 

@@ -16,6 +16,7 @@ from tfidf_c._base.naming import public
 
 LONGEST_QUERY = 100_000  # characters
 MOST_CLAUSES = 4096  # plain words side by side count as one
+MOST_PATTERNS = 256  # prefixes and typos, each of which may reach most of an index
 DEEPEST = 32  # brackets and signs inside one another
 
 
@@ -115,7 +116,7 @@ class _Parser:
         self._text, self._fields = text, fields
         self._tokens = list(_token_pattern(fields).finditer(text))
         self._kinds = _kinds(self._tokens)
-        self._at = self._clauses = 0
+        self._at = self._clauses = self._patterns = 0
 
     def group(self, depth: int) -> Clause:
         clauses: list[Clause] = []
@@ -136,8 +137,12 @@ class _Parser:
 
     def _counted(self, clause: Clause) -> Clause:
         self._clauses += 1
-        if self._clauses > MOST_CLAUSES:
-            raise ValueError(f"a Query has at most {MOST_CLAUSES:,} clauses")
+        self._patterns += clause.kind in ("prefix", "typo")
+        if self._clauses > MOST_CLAUSES or self._patterns > MOST_PATTERNS:
+            raise ValueError(
+                f"a Query has at most {MOST_CLAUSES:,} clauses,"
+                f" of which {MOST_PATTERNS} may be prefixes or typos"
+            )
         return clause
 
     def _joined(self, operator: str, depth: int) -> Clause:
@@ -170,7 +175,8 @@ class _Parser:
                 return Clause("must", inner=clause.inner)
             return Clause("not", inner=(clause,))
         if kind == "word":
-            return self._counted(_word(token[0]))
+            word, boost = _word(token[0])
+            return _boosted(self._counted(word), boost)
         slop = None if token["slop"] is None else int(token["slop"] or 1)
         phrase = self._counted(Clause("phrase", token["quoted"], slop))
         return _boosted(phrase, token["phrase_boost"])
@@ -209,17 +215,14 @@ def _ending(word: str) -> re.Match[str] | None:
     return found if found and found[0] else None
 
 
-def _word(text: str) -> Clause:
+def _word(text: str) -> tuple[Clause, str | None]:
+    """Return a word's clause, and its boost."""
     if (ending := _ending(text)) is None:
-        return Clause("words", text)
+        return Clause("words", text), None
     text, mark = text[: ending.start()], ending["mark"]
-    if mark is None:
-        clause = Clause("words", text)
-    elif mark == "*":
-        clause = Clause("prefix", text)
-    else:
-        clause = Clause("typo", text, int(mark[1:] or 1))
-    return _boosted(clause, ending["boost"])
+    if mark in (None, "*"):
+        return Clause("prefix" if mark else "words", text), ending["boost"]
+    return Clause("typo", text, int(mark[1:] or 1)), ending["boost"]
 
 
 def _boosted(clause: Clause, factor: str | None) -> Clause:
