@@ -43,6 +43,11 @@ static void read_uncapitalised(text_word *word, text_word *end) {
     word->kind = word->kind == TFIDF_KIND_CONTENT ? TFIDF_KIND_WEAK : TFIDF_KIND_VERB;
 }
 
+/* Not the "The" that starts a title, but German's "Sie". */
+static bool follows_verb(const text_word *word) {
+    return HAS(word, AFTER_VERB) && (!is_capitalised(word) || HAS(word, CAPITAL_IF_NOUN));
+}
+
 static void read_kind(text_word *word, text_word *end, bool uses_capitals) {
     const text_word *previous = before(word), *next = after(word, end);
     if (HAS(word, KEPT)) return;
@@ -54,7 +59,7 @@ static void read_kind(text_word *word, text_word *end, bool uses_capitals) {
         return;
     } else if (is_capitalised(word) || (word->kind == TFIDF_KIND_WEAK && HAS(next, AFTER_NOUN))) {
         word->kind = TFIDF_KIND_CONTENT;
-    } else if (HAS(previous, BEFORE_VERB) || (HAS(next, AFTER_VERB) && !is_capitalised(next))) {
+    } else if (HAS(previous, BEFORE_VERB) || follows_verb(next)) {
         word->kind = TFIDF_KIND_VERB;
     } else if (HAS(word, CAPITAL_IF_NOUN)) {
         if (word->capitals || !uses_capitals) word->kind = TFIDF_KIND_CONTENT;
@@ -62,22 +67,36 @@ static void read_kind(text_word *word, text_word *end, bool uses_capitals) {
     }
 }
 
+/* "the Boeing", but neither "told Reuters" nor "In Paris", which a count may well follow. */
+static bool starts_phrase(const text_word *name) {
+    const text_word *previous = before(name);
+    if (!is_capitalised(name) || previous->kind != TFIDF_KIND_STOP) return name->link == LINK_NAME;
+    return !previous->opens || HAS(previous, AFTER_VERB);
+}
+
 /* "Windows 11", but not "told Reuters 20 people", where the number counts what follows. */
 static bool ends_name(const text_word *number, const text_word *end) {
     if (number[-1].kind != TFIDF_KIND_CONTENT || number->link != LINK_SPACE) return false;
     const text_word *next = after(number, end);
-    bool counts = next->kind == TFIDF_KIND_CONTENT || HAS(next, UNIT);
+    bool counts = HAS(next, UNIT) || (next->kind == TFIDF_KIND_CONTENT && next->capitals < 2 &&
+                                      !starts_phrase(number - 1));
     return number->recurs || !(counts || HAS(number - 1, CAPITAL_IF_NOUN));
 }
 
 /* Returns the last word that goes on the name which `word` is in, or `word` if none does. A term
- * such as "cost of living" is a name if it recurs. */
+ * such as "cost of living" or "type 2 diabetes" is a name if it recurs. */
 static const text_word *name_goes_on(const text_word *word, const text_word *end) {
     const text_word *next = after(word, end);
-    const text_word *second = HAS(next, CONNECTOR) ? after(next, end) : &NOTHING;
+    bool numbered = next->kind == TFIDF_KIND_NUMBER && word->has_lower && !word->capitals &&
+                    word->kind == TFIDF_KIND_CONTENT;
+    const text_word *second = HAS(next, CONNECTOR) || numbered ? after(next, end) : &NOTHING;
     if (second->kind == TFIDF_KIND_CONTENT && next->recurs && second->recurs) return second;
     if (!word->capitals) return word;
-    if (next->kind == TFIDF_KIND_NUMBER) return ends_name(next, end) ? next : word;
+    if (next->kind == TFIDF_KIND_NUMBER) {
+        if (!ends_name(next, end)) return word;
+        bool goes_on = may_be_name(after(next, end)) && !HAS(word, CAPITAL_IF_NOUN);
+        return next + goes_on; /* "iPhone 15 Pro" */
+    }
     bool sure = HAS(next, CONNECTOR), recurs = true;
     for (int connectors = 0; connectors <= 2; connectors++, next = after(next, end)) {
         recurs &= next->recurs;

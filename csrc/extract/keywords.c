@@ -204,8 +204,8 @@ static bool take(extractor *self, const phrase *it) {
     for (uint32_t word = it->word; word < end; word++) {
         if (phrase_at(self, word, 1)->uses >= USES_PER_WORD) return false;
         if (word + 1 == end || phrase_at(self, word, 2)->covered < it->count) continue;
-        /* Two whole names may share "Bank of". */
-        bool connects = MAXIMUM(words[word].kind, words[word + 1].kind) == TFIDF_KIND_STOP;
+        /* Two whole names may share "Bank of" or "iPhone 15". */
+        bool connects = MAXIMUM(words[word].kind, words[word + 1].kind) >= TFIDF_KIND_NUMBER;
         if (cuts_name || !connects) return false;
     }
     for (uint32_t word = it->word; word < end; word++) {

@@ -27,6 +27,12 @@ static bool glues(const classed_text *text, uint64_t at) {
     return IS(at, JOINER) || IS(at, APOSTROPHE);
 }
 
+/* "Procter & Gamble" */
+static bool are_partners(const classed_text *text, const text_word *word, uint32_t start) {
+    return start == word->end + 3 && IS(start - 2, JOINER) && IS(start - 3, SPACE) &&
+           IS(start - 1, SPACE) && IS(word->start, UPPER) && IS(start, UPPER);
+}
+
 /* "A股": a lone capital and a lone character are one word. */
 static bool completes(const classed_text *text, const text_word *word, const uint32_t *place) {
     return word->end == place[0] && place[1] - word->start == 2 && IS(word->start, UPPER) &&
@@ -71,10 +77,12 @@ static bool read_shape(const classed_text *text, text_word *word, bool after_cap
     bool is_capital = length == 1 && capitals;
     if (is_capital && (IS(word->start - 1, UNSPACED) || IS(word->end, UNSPACED)))
         word->kind = TFIDF_KIND_CONTENT; /* "维生素A" */
+    if (length == 1 && word->has_lower) word->traits |= TFIDF_TRAIT_BOUND; /* a variable */
     bool dotted = tokens > 1 && length == 2 * tokens - 1 && IS(word->start + 1, POINT);
     if (dotted && word->has_lower) word->kind = TFIDF_KIND_STOP; /* "e.g." */
-    bool initials = dotted ? capitals == tokens /* "U.S." */
-                           : is_capital && after_capital && IS(word->end + 2, UPPER); /* "F." */
+    bool is_short = after_capital ? is_capital /* "Ann F." */
+                                  : capitals && word->traits & TFIDF_TRAIT_BOUND; /* "St." */
+    bool initials = dotted ? capitals == tokens /* "U.S." */ : is_short && IS(word->end + 2, UPPER);
     if (!initials || !IS(word->end, POINT) || !(dotted || IS(word->end + 1, SPACE))) return false;
     word->kind = TFIDF_KIND_CONTENT;
     word->traits = dotted ? 0 : TFIDF_TRAIT_BOUND;
@@ -128,6 +136,7 @@ tfidf_status tfidf_read_words(const tfidf_tagged_texts *texts, uint64_t row, wor
         }
         if (!parted && kind < TFIDF_KIND_NUMBER && completes(text, word, place))
             glued = true, kind = TFIDF_KIND_CONTENT;
+        glued |= !parted && is_keyword_kind(kind) && are_partners(text, word, start);
         if ((glued && !elided) || (!parted && start < reached)) {
             if (is_keyword_kind(kind) || kind < word->kind) word->kind = kind;
             word->traits = (word->traits | grammar) & TFIDF_TRAIT_KEPT;

@@ -25,7 +25,7 @@ static double edge_worth(const text_word *word, const text_word *outside) {
 
 /* The worth of having a word and the one before in a phrase that ends with `last`. */
 static double joint_worth(const text_word *word, const text_word *last) {
-    if (word[-1].kind == TFIDF_KIND_NUMBER) return 0;
+    if (word[-1].kind == TFIDF_KIND_NUMBER && word->link != LINK_NAME) return 0;
     if (word->recurs) return 1;
     if (word->kind == TFIDF_KIND_WEAK || word[-1].kind == TFIDF_KIND_WEAK) return 0;
     if (word == last && word->kind == TFIDF_KIND_MODIFIER) return 0;
@@ -33,6 +33,7 @@ static double joint_worth(const text_word *word, const text_word *last) {
     /* "doctors described Lee"; "beat Ann Lee"; "Ann Lee meets" */
     bool is_verb = word < last && word->kind == TFIDF_KIND_MODIFIER &&
                    word[-1].kind == TFIDF_KIND_CONTENT;
+    if (is_verb && word[-1].capitals) return 0;
     bool starts_name = word < last && word[1].link == LINK_NAME;
     return is_verb || starts_name || word[-1].link == LINK_NAME ? CLAUSE : 1;
 }

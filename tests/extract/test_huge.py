@@ -5,10 +5,10 @@ import threading
 
 import pytest
 
-from tfidf_c import keywords, summarize
-from tfidf_c._extract import tokens
+from tfidf_c import keywords, summarize, top_terms
+from tfidf_c._extract import batch, tokens
 from tfidf_c._extract.idf import FORMULA
-from tfidf_c._extract.tagger import taggers
+from tfidf_c._extract.tagger import Tagger, taggers
 from tfidf_c._native import extract as native
 
 TEXT = "".join(
@@ -24,6 +24,21 @@ def test_pieces_and_a_second_thread_change_no_result(call, text, monkeypatch):
     monkeypatch.setattr(tokens, "PIECE", 100)
     monkeypatch.setattr(native, "_LONG_CALL", 1)
     assert call(text, 30) == expected
+
+
+@pytest.mark.parametrize("call", [keywords, top_terms])
+def test_a_huge_text_among_others_is_read_alone_where_ctrl_c_is_noticed(call, monkeypatch):
+    texts = [TEXT, "plum jam", TEXT + "Tea.", "Die Stadt und der Rhein"]
+    expected, read, seen = call(texts), Tagger.tokens, {}
+
+    def noting(self, some, *arguments):
+        seen[tuple(some)] = threading.current_thread()
+        return read(self, some, *arguments)
+
+    monkeypatch.setattr(batch, "HUGE", 100)
+    monkeypatch.setattr(Tagger, "tokens", noting)
+    assert call(texts) == expected
+    assert seen[texts[0],] is seen[texts[2],] is threading.current_thread()
 
 
 def test_ctrl_c_does_not_wait_for_the_kernel_and_tells_it_to_stop(monkeypatch):

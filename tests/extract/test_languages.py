@@ -35,6 +35,12 @@ def terms(text, *args, **options):
         ("Es ist Otto von Bismarck, und mit Otto von Bismarck auch.", "Otto von Bismarck"),
         ("他是亨利·易卜生。", "亨利·易卜生"),
         ("It has Vitamin A in it.", "Vitamin A"),
+        ("It is by Johnson & Johnson.", "Johnson & Johnson"),
+        ("It is in St. Louis.", "St. Louis"),
+        ("She flew in a Boeing 737 MAX.", "Boeing 737 MAX"),
+        ("It is the iPhone 15 Pro.", "iPhone 15 Pro"),
+        ("It is on the Radio 4 show.", "Radio 4"),
+        ("He has type 2 diabetes, and type 2 diabetes is common.", "type 2 diabetes"),
         ("It runs over TCP/IP.", "TCP/IP"),
         ("It is in max_retry_count.", "max_retry_count"),
     ],
@@ -62,6 +68,36 @@ def test_below_three_words_no_name_is_longer_than_asked(max_words):
 
 def test_a_number_that_counts_something_is_not_in_a_name():
     assert not re.search(r"\d", " ".join(terms("She told Reuters 20 people own Tesco 5%.", 99)))
+    assert not re.search(r"\d", " ".join(terms("In Paris 20 people took Advil 200 mg.", 99)))
+
+
+def test_a_model_and_its_larger_version_are_both_names():
+    assert set(terms("The Pixel 8 is out, and so is the Pixel 8 Pro.")) == {"Pixel 8", "Pixel 8 Pro"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The [kiln](docs/firing.md) and ![glaze](img/pot.png)",
+        'The <b>kiln</b>&nbsp;and <a href="pots.html">glaze</a><br/>',
+        "The kiln:\n\n```python\nimport clay\n\nclay.fire()\n```\n\nand the glaze",
+        "The kiln¹ and the glaze²³ (Fig. 2)",
+        r"The \emph{kiln} at $T_{max} = 2\alpha$ and the glaze \cite{potter} of x",
+    ],
+)
+def test_markup_code_formulas_and_footnote_marks_are_no_keywords(text):
+    assert set(terms(text, 99)) == {"kiln", "glaze"}
+
+
+def test_what_only_looks_like_markup_is_read():
+    assert set(terms("$5 for clay, or US$6 for km², as in List<Pot>")) >= {"clay", "km²", "Pot"}
+    assert terms("```\nkiln\n```") == ["kiln"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n  "])
+def test_a_word_that_is_hyphenated_at_the_end_of_a_line_is_whole(newline):
+    text = "The chloro-\nphyll is a well-\nknown one, as is chlorophyll.".replace("\n", newline)
+    assert set(terms(text, 99)) == {"chlorophyll", "well-known"}
 
 
 def test_capitals_make_an_acronym_of_a_stop_word_unless_they_shout():
@@ -78,6 +114,9 @@ def test_capitals_make_an_acronym_of_a_stop_word_unless_they_shout():
         ("В городе строится школа.", {"городе", "школа"}),
         ("Il faut qu'il boive l'eau.", {"eau"}),
         ("公司销售了1500台拖拉机，并且购买3000吨钢材。", {"公司", "拖拉机", "钢材"}),
+        ("Wählen Sie die Farbe.", {"Farbe"}),
+        ("他有50匹马和8份合同。", {"马", "合同"}),
+        ("在2020台湾", {"台湾"}),
         ("他们买了200万部手机和3只猫。", {"手机", "猫"}),
         ("新しい図書館が開館しました。駐車場は無料です。", {"図書館", "駐車場", "無料"}),
     ],
@@ -145,6 +184,19 @@ def test_a_text_is_read_in_its_own_language(language):
     assert summarize(text * 2) == summarize(text * 2, language=language)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("هُوَ فِي الْمَكْتَبَةِ الْوَطَنِيَّةِ مَعَ الطَّالِبِ", {"الْمَكْتَبَةِ الْوَطَنِيَّةِ", "الطَّالِبِ"}),
+        ("זֶה הַסֵּפֶר שֶׁל הַמּוֹרָה", {"הַסֵּפֶר", "הַמּוֹרָה"}),
+        ("این کتابخانه در تهران است", {"کتابخانه", "تهران"}),
+    ],
+)
+def test_function_words_are_known_in_persian_and_through_vowel_marks(text, expected):
+    assert set(terms(text, 2)) == expected
+    assert all(any(term in whole for whole in expected) for term in terms(text, 99))
+
+
 def test_each_of_many_texts_has_its_own_language():
     texts, firsts = zip(*[*NEWS.values()] * 2, strict=True)
     assert [own[0].term for own in keywords(texts, 1)] == list(firsts)
@@ -180,6 +232,7 @@ def test_no_thai_keyword_is_a_whole_sentence():
     found = terms(" ".join(sentences), 99)
     assert {"ข้าว", "อาหารหลัก", "คนไทย"} <= set(found)
     assert not set(found) & set(sentences)
+    assert terms("เรียงลำดับรายการบรรณานุกรมของเอกสาร") == ["เอกสาร"]  # ำ folds to two characters
 
 
 def test_keep_adds_to_the_language():

@@ -19,6 +19,17 @@ def test_a_passage_is_as_many_whole_sentences_as_fit():
     assert texts(text) == [text]
 
 
+@pytest.mark.parametrize("heading", ["## Wasps", "Wasps", "Wasps\n-----", "# Wasps\n## Nests"])
+def test_a_heading_goes_with_what_it_heads(heading):
+    bees, wasps = "Bees fly far and wide.", f"{heading}\n\nThey sting in late summer."
+    assert texts(f"{bees}\n\n{wasps}", 9) == [bees, wasps]
+
+
+def test_lines_without_stops_fill_their_passages():
+    assert texts("Eggs\nMilk\nTea\nJam", 2) == ["Eggs\nMilk", "Tea\nJam"]
+    assert texts("# a\n# b\n# c", 4) == ["# a\n# b", "# c"]
+
+
 def test_overlap_repeats_whole_sentences():
     text = "One two. Three. Four five. Six seven eight nine. Ten."
     assert texts(text, 5, overlap=3) == [

@@ -61,6 +61,14 @@ def test_a_stem_is_shown_as_its_commonest_word_in_the_label():
     assert words(top_terms(texts, [1, 2, 3], 1)) == {1: {"studies"}, 2: {"straße"}, 3: {"tea"}}
 
 
+def test_turkish_capitals_are_lowered_as_turkish():
+    assert words(top_terms(["IŞIK ve bir şey", "İNCİ ve bu"], [1, 2])) == {1: {"ışık"}, 2: {"inci"}}
+
+
+def test_the_stem_of_a_japanese_verb_is_no_term():
+    assert {keyword.term for keyword in top_terms(["猫を呼びます。犬が見ています。"])} == {"猫", "犬"}
+
+
 def test_a_header_is_one_word_in_texts_of_two_languages():
     texts = ["Organization: the cat and the dog", "Organization: der Hund und die Maus"]
     assert words(top_terms(texts, "en de".split())) == {

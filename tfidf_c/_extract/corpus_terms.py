@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import pairwise, starmap
+from itertools import pairwise
 from typing import Any, overload
 
 import numpy as np
@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._analysis.pipeline import check_lengths
-from tfidf_c._base import checks, text_input, threads
+from tfidf_c._base import checks, text_input
+from tfidf_c._extract.batch import Batch
 from tfidf_c._extract.lines import unwrapped
 from tfidf_c._extract.phrases import Keyword
-from tfidf_c._extract.tagger import Tagger, by_tagger, taggers
+from tfidf_c._extract.tagger import Tagger, taggers
 from tfidf_c._extract.tokens import as_written, numbered
 from tfidf_c._native.extract import Kind, Trait
 from tfidf_c._native.strings import Strings, Table
@@ -73,12 +74,9 @@ def top_terms(
     label_of = np.zeros(len(rows), np.int64)
     if labels is not None:
         label_of = numbered(_checked(labels, len(rows)), numbers).astype(np.int64)
-    order, chunks = by_tagger(rows, tagger_of)
-    if analyzer and callable(analyzer.tokens):  # users' tokenizers run on the caller's thread alone
-        read = list(starmap(_Chunk, chunks))
-    else:
-        read = threads.run(lambda chunk: _Chunk(*chunk), chunks)
-    found = list(_best(_Corpus(read, label_of[order]), np.bincount(label_of, minlength=1), k))
+    batch = Batch(rows, tagger_of, analyzer)
+    corpus = _Corpus(batch.run(lambda chunk: _Chunk(*chunk), batch.chunks), label_of[batch.rows])
+    found = list(_best(corpus, np.bincount(label_of, minlength=1), k))
     if labels is None:
         return found[0]
     return {label: found[number] for label, number in numbers.items() if label is not None}
@@ -114,18 +112,17 @@ class _Corpus:
         self._chunks, self._labels, table = chunks, labels, Table()
         self._numbers = [table.add(chunk.spellings) for chunk in chunks]
         spellings = table.strings()
-        self._is_word: dict[Tagger, NDArray[np.bool_]] = {}
+        self._grammar: dict[Tagger, NDArray[np.uint16]] = {}  # by spelling
         self.terms, stems = np.zeros(len(table), np.int64), Table()
         # A spelling has one stem, the commonest language's, so that it is one word in them all.
         for tagger, _ in reversed(Counter(chunk.tagger for chunk in chunks).most_common()):
-            is_word = self._is_word[tagger] = np.zeros(len(table), bool)
+            used = np.zeros(len(table), bool)
             for chunk, numbers in zip(chunks, self._numbers, strict=True):
-                is_word[numbers] |= chunk.tagger is tagger
-            own = np.flatnonzero(is_word)
-            own_stems, tags = tagger.tags(spellings.take(own).tolist())
+                used[numbers] |= chunk.tagger is tagger
+            own = np.flatnonzero(used)
+            self._grammar[tagger] = np.zeros(len(table), np.uint16)
+            own_stems, self._grammar[tagger][own] = tagger.tags(spellings.take(own).tolist())
             self.terms[own] = stems.add(Strings.of(own_stems))
-            grammar = np.array(tags, np.int64)
-            is_word[own] = ((grammar & Kind.BITS) < Kind.NUMBER) & ((grammar & Trait.BOUND) == 0)
         self.width = max(len(table), len(stems), 1)
 
     def _words(self) -> Iterator[tuple[Integers, Integers]]:
@@ -134,7 +131,11 @@ class _Corpus:
         for chunk, numbers in zip(self._chunks, self._numbers, strict=True):
             rows = np.arange(first, first := first + len(chunk.texts)).repeat(np.diff(chunk.starts))
             ids = numbers[chunk.ids]
-            counted = self._is_word[chunk.tagger][ids]
+            grammar = self._grammar[chunk.tagger][ids]
+            counted = (grammar & (Kind.BITS | Trait.BOUND)) < Kind.VERB
+            # A lone kanji before a verb's ending is its stem.
+            is_kanji = grammar[:-1] == (Kind.WEAK | Trait.UNIT)
+            counted[:-1] &= ~is_kanji | (grammar[1:] != (Kind.STOP | Trait.AFTER_VERB))
             yield rows[counted], ids[counted]
 
     def counts(self) -> tuple[Integers, NDArray[np.float64]]:
@@ -162,7 +163,8 @@ class _Corpus:
             wanted[found] = False
             words = as_written(chunk.texts, chunk.places, chunk.starts, tokens[firsts])
             if chunk.tagger.analyzer.lowercase:
-                words = [word.replace("İ", "i").lower() for word in words]
+                small_i = "ı" if chunk.tagger.analyzer.stemmer == "turkish" else "i"
+                words = [word.replace("I", small_i).replace("İ", "i").lower() for word in words]
             written.update(zip(found.tolist(), words, strict=True))
         return written
 

@@ -25,7 +25,7 @@ _LONGEST_UNCUT = 14  # characters of Thai or its neighbours: more are a clause
 _CHINESE_DETERMINERS = "每该該这這此各"
 # A word that jieba only guessed at, and that has one of these in it, is seldom a word.
 _CHINESE_GRAMMAR = re.compile(
-    "[的了着之是在于於为為与與及和或以其该該这這此每各本很太不也都就将將被把一二两兩三四五六七八九十]"
+    "[的了着之是在于於为為与與及和或以其该該这這此每各本很太不也又都就将將被把一二两兩三四五六七八九十]"
 )
 
 
@@ -65,6 +65,8 @@ class Grammar:
             Trait.AFTER_NOUN: languages.CHINESE.after_noun,
             Trait.ELIDED: own.elided,
             Trait.PROPER: own.proper,
+            Trait.BOUND: own.titles,
+            Trait.UNIT: languages.UNITS,
             Trait.ACRONYM: " ".join(short.difference(own.stressed.split())),
         }.items():
             for word in analyzer.fold(words).split():

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from tfidf_c._analysis.stop_words import STOP_LISTS
+
 
 class Language(NamedTuple):
     """Lists of words with spaces between. csrc/extract/api.h says what each trait does."""
@@ -18,6 +20,7 @@ class Language(NamedTuple):
     after_noun: str = ""
     elided: str = ""
     proper: str = ""
+    titles: str = ""  # abbreviations that start a name: "St. Louis"
     stressed: str = ""  # short stop words that are put in capitals for stress, so no acronyms
     # Endings, as regular expressions. The stemmer must take off what one matches, but not what
     # it looks behind at.
@@ -29,11 +32,11 @@ class Language(NamedTuple):
 
 
 ENGLISH = Language(
-    fillers="""say says said saying tell tells told ask asked get gets got getting go goes went
-    gone going make makes made take takes took taken give gives gave given come comes came become
+    fillers="""say says said saying ask asked get gets got getting go goes went
+    gone going make makes made take takes took taken given come comes came become
     becomes became see saw seen seem seems know knew known think want wants uses used using shows
     showed shown found include includes included including like one ones two three four five six
-    seven eight nine ten hundreds thousands mr mrs ms dr et al etc now still even ever never often
+    seven eight nine ten hundreds thousands mr mrs ms dr prof et al etc now still even ever never often
     always already almost rather quite well less least enough ago away instead despite something
     anything nothing everything someone anyone everyone according whatever whoever else elsewhere
     everybody nobody sometimes together maybe please yes thereby nevertheless once except behind
@@ -41,12 +44,14 @@ ENGLISH = Language(
     unfit="""today yesterday tomorrow tonight last year years months weeks days monday tuesday
     wednesday thursday friday saturday sunday january february april june july august september
     october november december met held led paid sent began brought kept felt ran rose fell grew
-    spoke wrote bought sold built need needs""",
+    spoke wrote bought sold built need needs tell tells told give gives gave million billion
+    trillion percent""",
     connectors="of de da di du del van von der bin al",
     loose_connectors="the for",
     before_verb="can cannot could might must shall should will would not i we you he she they who",
     after_verb="a an the its their his our your them him",
     proper="a may will one two three four five six seven eight nine ten last april june august",
+    titles="st mt ft",
     stressed="a all am an and any are be but can do for get has if in is may my new no nor not now "
     "of off on one or our out the to too two up was we why you",
     modifier_endings="(?<=e)d|ly",
@@ -68,7 +73,7 @@ LANGUAGES = {
         donnerstag freitag samstag sonntag januar februar märz april mai juni juli august september
         oktober november dezember beispiel""",
         loose_connectors="von van der für am",
-        after_verb="ich du er wir sich man",
+        after_verb="ich du er sie wir sich man",
         stressed="nie nur und",
         modifier_endings="e|e[mnrs]",
         capitalises_nouns=True,
@@ -80,7 +85,7 @@ LANGUAGES = {
         nombreux nombreuses outre sauf surtout rien quant concernant derrière devant abord voici
         voilà quiconque quelconque auxquels auxquelles ailleurs enfin fois presque parfois""",
         unfit="""an ans année années lundi mardi mercredi jeudi vendredi samedi dimanche janvier
-        février mars avril mai juin juillet août septembre octobre novembre décembre""",
+        février mars avril mai juin juillet août septembre octobre novembre décembre millions milliards""",
         connectors="de du des d",
         loose_connectors="la l",
         before_verb="je j tu il elle on ils elles se s ne n qui ont peut peuvent doit doivent",
@@ -96,7 +101,7 @@ LANGUAGES = {
         junto alrededor pesar demás cerca nadie poca pocas éstos éstas propio propia propios
         propias debido respecto dicho fuera primer primera ejemplo hacen decir""",
         unfit="""año años lunes martes miércoles jueves viernes sábado domingo enero febrero marzo
-        abril mayo junio julio agosto septiembre octubre noviembre diciembre""",
+        abril mayo junio julio agosto septiembre octubre noviembre diciembre millones""",
         connectors="de del",
         loose_connectors="la las los y",
         before_verb="se le les nos ha han había puede pueden debe deben",
@@ -111,7 +116,7 @@ LANGUAGES = {
         próprias partir talvez perto atrás diante logo sim pouca daqueles daquelas nesses nessas
         exemplo primeiro primeira""",
         unfit="""ano anos feira sábado domingo janeiro fevereiro março abril maio junho julho agosto
-        setembro outubro novembro dezembro""",
+        setembro outubro novembro dezembro milhões bilhões""",
         connectors="de do da dos das",
         before_verb="ele ela eles elas pode podem deve devem vai vão",
         after_verb="o os um uma seu sua seus suas",
@@ -126,7 +131,8 @@ LANGUAGES = {
         altrimenti coloro qualcuno ognuno nulla niente perchè infatti nemmeno ossia po no
         secondo""",
         unfit="""anno anni lunedì martedì mercoledì giovedì venerdì sabato domenica gennaio febbraio
-        marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre""",
+        marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre milioni
+        miliardi""",
         connectors="di d da del della dell dei degli delle",
         before_verb="si ha hanno può possono deve devono viene vengono",
         after_verb="il lo la i gli le l un uno una",
@@ -141,7 +147,8 @@ LANGUAGES = {
         minder steeds weinig vooral opnieuw zelfde misschien iemand anderen doen doet net
         bijvoorbeeld aangezien verder eerder later gewoon totdat anders gedurende alhoewel""",
         unfit="""jaar jaren maandag dinsdag woensdag donderdag vrijdag zaterdag zondag januari
-        februari maart april mei juni juli augustus september oktober november december""",
+        februari maart april mei juni juli augustus september oktober november december miljoen
+        miljard procent""",
         connectors="van",
         loose_connectors="de den der",
         before_verb="te",
@@ -166,7 +173,7 @@ LANGUAGES = {
     "turkish": Language(
         fillers="""dedi söyledi belirtti yaptı yapılan iki üç dört beş bugün dün şimdi nedenle
         olsun olmayan olsa zaten olmadığı yoksa kimse şey belki yerine olmaz olursa aslında kez""",
-        unfit="yıl yılı yılında",
+        unfit="yıl yılı yılında milyon milyar yüzde",
         weak_endings="(?<=[lnr]d[ıiuü])|(?<=[çkşt]t[ıiuü])|(?<=c[ae]k)|(?<=ğ[ıiuü]n[ıiuü])",
         verb_endings="(?<=[ıiuü]yor)|(?<=m[ıiuü]şt[ıiuü]r)|(?<=m[ae]kt[ae]d[ıi]r)",
         longest_clitic=12,
@@ -176,24 +183,40 @@ LANGUAGES = {
         بسبب أعلن أعلنت""",
     ),
     "hindi": Language(fillers="कहा बताया दो तीन आज अब दिया लिया"),
+    "hebrew": Language(fillers="אמר אמרה אחד אחת היום"),
+    "persian": Language(fillers="گفت افزود امروز دو سه"),
 }
+
+# By which a text's language is found. Hebrew and Persian have no stemmer, and so no preset.
+FUNCTION_WORDS = {name: own for name, own in STOP_LISTS.items() if name != "chinese"} | {
+    "hebrew": """של את על עם אל מן בין עד אחרי לפני לפי כדי בלי אני אתה הוא היא אנחנו אתם הם הן זה
+    זו זאת אלה אשר כי אם או אבל אך גם רק לא אין יש כל כמה מה מי איך כאשר כמו כך אז עוד כבר יותר מאוד
+    היה הייתה היו יהיה להיות יכול ניתן לו לה להם לי בו בה שלו שלה שלהם אותו אותה ולא שלא וגם""".split(),
+    "persian": """و در به از که را با برای بر تا این آن یک هر همه هم نیز یا اما ولی اگر چون چه من تو
+    او ما شما آنها آن‌ها وی خود است هست نیست هستند بود بودند باشد شد شده شدند شود می‌شود کرد کرده
+    کردند کند می‌کند می‌کنند دارد دارند داد می‌دهد خواهد باید می ها های بین پس روی دیگر بسیار""".split(),
+}
+UNITS = "mg g kg km m cm mm ml lb oz mph kw mw kb mb gb tb am pm км кг м см руб"
 
 # These three hold in a text of any language, since each has a script of its own.
 CHINESE = Language(
     fillers="""说 认为 表示 表明 显示 发现 提出 指出 给出 介绍 探讨 进行 具有 采用 使用 利用
     得到 成为 包括 存在 出现 需要 开始 主要 不同 一定 目前 相关 有关 方面 本文 结果 结论 說
     認為 顯示 發現 給出 介紹 探討 進行 採用 成為 出現 開始 相關 有關 結果 結論 亦 颇 頗
-    牠 牠们 牠們 整个 整個 著名 后来 後來 当时 當時""",
+    牠 牠们 牠們 整个 整個 著名 后来 後來 当时 當時 又称 又稱 亦称 亦稱 称为 稱為 简称 簡稱 俗称 俗稱
+    位于 位於 属于 屬於 获得 獲得 之内 之內 无法 無法""",
     before_verb="也 都 就 才 又 再 还 還 已 已经 已經 曾 会 會 要 可以 能够 能夠 必须 必須 很 太",
     after_verb="了 着",
     after_noun="是 等 中 技术 技術 方法 算法 系统 系統 模型 理论 理論 领域 領域",
 )
 CHINESE_MEASURES = """年代 年度 年级 月份 世纪 世紀 小时 小時 公分 号线 部分 部门 个月 個月
-个百分点 年 月 日 个 個 只 台 部 辆 輛 吨 噸 名 件 条 條 张 座 架 艘 家 届 屆 例 首""".split()
+个百分点 年 月 日 个 個 只 台 部 辆 輛 吨 噸 名 件 条 條 张 座 架 艘 家 届 屆 例 首 匹 份 棵 枚 颗 顆
+册 冊 篇 栋 棟 幢 亩 畝 瓶 杯 袋 盒 幅 盏 盞 头 頭 块 塊 笔 筆 款 双 雙 岁 歲""".split()
 JAPANESE_FILLERS = "場合 必要 可能 以下 以上 今回 現在 今後 一方 使用 利用 自分 非常 多数 同様"
 # What may follow a Japanese noun. Any other hiragana is the ending of a verb or an adjective.
 JAPANESE_PARTICLES = re.compile("[はがをにのとでもへやだ]|から|まで|より|など|さん|たち|ほど|か$")
 THAI_FUNCTION_WORDS = """และ หรือ แต่ ที่ ซึ่ง ของ ใน เป็น คือ มี ได้ ให้ จะ ว่า กับ จาก
 โดย เพื่อ เพราะ ไม่ นี้ นั้น แล้ว ก็ ยัง อยู่ ไป ถึง เมื่อ ต้อง สามารถ อย่าง ทุก หลาย มาก
 กว่า ด้วย เช่น ทำ ใช้ ช่วย จึง ถ้า หาก ฉัน เขา เรา ทั้ง ต่อ สำหรับ เกี่ยว ระหว่าง กำลัง ครับ
-ค่ะ ที่สุด""".split()
+ค่ะ ที่สุด ตาม ไว้ ภายใน ภายใต้ เนื่องจาก ช่วยเหลือ กระทำ ตลอด สิ่ง ทั้งหมด เท่านั้น กรุณา โปรด ควร เคย
+ต้องการ ชอบ กิน อาจ ขึ้น ส่วนใหญ่ ต่อไป ดังนั้น อีก""".split()

@@ -18,7 +18,10 @@ STOP = re.compile(
 _FINISHED = re.compile(rf"(?:{STOP.pattern})[\d,–-]*\Z | [{THAI}]\Z", re.VERBOSE)
 _LONGEST_ENDING = 24  # characters, from a stop to the end of the notes after it
 
-LIST_MARK = re.compile(r"(?:[-*+•‣◦]|#+|\d{1,2}[.)]|[a-h]\))\s|\||```|~~~|\d{1,2}、|[-=~*_]{3,}$")
+LIST_MARK = re.compile(
+    r"(?:[-*+•‣◦]|#+|(?:\d{1,2}\.)*\d{1,2}[.)]|[a-h]\))\s|\||```|~~~|\d{1,2}、|[-=~*_]{3,}$"
+)
+_UNDERLINE = re.compile("[-=]{3,}")
 FENCES = "```", "~~~"
 MARKUP = re.compile(r"#{1,6} |\||```|~~~")
 _WORD = re.compile(rf"[^\W\d]{{3}}|[{UNSPACED}]")
@@ -27,6 +30,9 @@ _LONGEST_FORMULA = 80
 
 WIDE = re.compile("[\u3001-\u9fff]+")  # characters that take two columns, and no space between
 _WIDE_WRAP = re.compile(rf"(?<=[{IDEOGRAPHIC}])[ \t\r]*\n[ \t]*(?=[{IDEOGRAPHIC}])")
+_HYPHEN_WRAP = re.compile(r"-(?<=[^\W\d]-)[ \r]*\n[ \t]*(?!(?:and|or|und|oder) )(?=([^\W\d]+))")
+_LETTERS = re.compile(r"[^\W\d]+")
+_LONGEST_HALF = 30  # characters of a word before its hyphen
 _FUNCTION_WORDS = frozenset(STOP_LISTS["english"])
 
 # Text is taken to be wrapped at a width between these, with ragged lines that fill this share.
@@ -60,8 +66,11 @@ def line_breaks(text: str) -> Sequence[int]:
 
 
 def unwrapped(text: str) -> str:
-    """Rejoin wrapped lines of Chinese or Japanese, which break even inside a word."""
-    if text.isascii() or "\n" not in text or not _WIDE_WRAP.search(text):
+    """Rejoin words that a line's end splits: at a hyphen, or anywhere in Chinese or Japanese."""
+    if "\n" not in text:
+        return text
+    text = _dehyphenated(text)
+    if text.isascii() or not _WIDE_WRAP.search(text):
         return text
     blocks = pairwise([0, *line_breaks(text), len(text)])
     return "".join([rejoined(text[start:end]) for start, end in blocks])
@@ -74,6 +83,26 @@ def rejoined(prose: str) -> str:
 
 def is_finished(line: str) -> bool:
     return line[-1] in ".。" or _FINISHED.search(line[-_LONGEST_ENDING:]) is not None
+
+
+def is_heading(sentence: str, following: str) -> bool:
+    if sentence[0] == "#" or _UNDERLINE.fullmatch(sentence) or _UNDERLINE.fullmatch(following):
+        return True
+    is_bare = sentence[-1].isalnum() and "\n" not in sentence and not LIST_MARK.match(sentence)
+    return is_bare and not is_finished(sentence) and is_finished(following)
+
+
+def _dehyphenated(text: str) -> str:
+    """The hyphen stays, unless the text has the word without it elsewhere."""
+    if not _HYPHEN_WRAP.search(text):
+        return text
+    words = {chunk.strip(".,;:!?()\"'“”") for chunk in set(text.lower().split())}
+
+    def joint(wrap: re.Match[str]) -> str:
+        half = _LETTERS.findall(text, max(wrap.start() - _LONGEST_HALF, 0), wrap.start())[-1]
+        return "" if (half + wrap[1]).lower() in words else "-"
+
+    return _HYPHEN_WRAP.sub(joint, text)
 
 
 def _is_wrapped(before: str, above: str, line: str, narrowest: int, in_prose: bool) -> bool:
@@ -105,6 +134,8 @@ def _formula_joins(last: str, line: str) -> bool:
 def _is_formula(line: str) -> bool:
     if len(line) > _LONGEST_FORMULA:
         return False
+    if line.startswith(("$$", "\\")):  # TeX
+        return True
     if _WORD.search(line):
         return " = " in line and not WIDE.search(line)
     return _FORMULA.search(line) is not None

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sized
-from dataclasses import dataclass
+from collections.abc import Iterable, Sized
 from functools import partial
 from itertools import accumulate, chain, pairwise
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +14,13 @@ from tfidf_c._analysis import Analyzer
 from tfidf_c._analysis.pipeline import check_lengths
 from tfidf_c._base import checks, text_input, threads
 from tfidf_c._base.naming import public
+from tfidf_c._extract.batch import Batch
 from tfidf_c._extract.idf import FORMULA, Model, ModelIdf, idf_of_texts
 from tfidf_c._extract.lines import line_breaks, unwrapped
 from tfidf_c._extract.sentences import sentence_spans
-from tfidf_c._extract.tagger import Tagger, by_tagger, taggers
+from tfidf_c._extract.tagger import Tagger, taggers
 from tfidf_c._native._objects import untracked_list
 from tfidf_c._native.extract import TaggedTexts
-
-Result = TypeVar("Result", bound=Sized)
 
 MOST_WORDS = 16  # of a phrase; time and memory grow with it
 
@@ -124,38 +122,20 @@ def keywords(
     check_lengths(texts)  # before the slower work on sentences
     if lone:
         return unaided(tagger_of(texts[0]), texts)[0]
-    analyzers = analyzer, model_idf and model_idf.analyzer
-    threaded = not any(it and callable(it.tokens) for it in analyzers)
-    once = bool(model_idf) or len(texts) == 1
-    passes = _Passes(1 if once else 2, len(texts), progress, threaded)
-    rows, tasks = by_tagger(texts, tagger_of)
-    if once:
-        found = passes.run(lambda task: unaided(*task), tasks)
+    batch = Batch(texts, tagger_of, analyzer, model_idf and model_idf.analyzer)
+    passes, done = 1 if model_idf or len(texts) == 1 else 2, 0
+
+    def finished(chunk: Sized) -> None:
+        nonlocal done
+        done += len(chunk)
+        if progress:
+            progress(done // passes, len(texts))
+
+    if passes == 1:
+        found = batch.run(lambda chunk: unaided(*chunk), batch.chunks, finished)
     else:
-        chunks = passes.run(lambda task: read(*task), tasks)
+        chunks = batch.run(lambda chunk: read(*chunk), batch.chunks, finished)
         idf = idf_of_texts(chunks)
-        found = passes.run(lambda chunk: extract(chunk, idf(chunk)), chunks)
-    by_row = dict(zip(rows, chain.from_iterable(found), strict=True))
+        found = batch.run(lambda chunk: extract(chunk, idf(chunk)), chunks, finished)
+    by_row = dict(zip(batch.rows, chain.from_iterable(found), strict=True))
     return list(map(by_row.__getitem__, range(len(texts))))
-
-
-@dataclass
-class _Passes:
-    """Goes over the texts a number of times, and tells of progress as if once."""
-
-    count: int
-    total: int
-    progress: threads.Progress | None
-    threaded: bool  # users' tokenizers run on the caller's thread alone
-    done: int = 0
-
-    def run(self, work: Callable[[Any], Result], tasks: Iterable[Any]) -> list[Result]:
-        if self.threaded:
-            return threads.run(work, tasks, self._finished)
-        return [self._finished(work(task)) for task in tasks]
-
-    def _finished(self, result: Result) -> Result:
-        self.done += len(result)
-        if self.progress:
-            self.progress(self.done // self.count, self.total)
-        return result

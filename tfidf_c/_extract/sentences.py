@@ -25,7 +25,8 @@ _STARTERS = frozenset(STOP_LISTS["english"]).union(
 # number follows, or anything follows but a word such as "The".
 _LEADING = frozenset(
     """Mr Mrs Ms Mx Dr Prof Rev Fr Hon Gov Sen Rep Pres Gen Col Maj Capt Lt Sgt Cpl Adm Det Insp
-    Supt Mt Ft Messrs Mme Mlle Sra Srta Dra Dña Sig Dott Avv Ing Hr Doç vs cf Cf viz e.g E.g i.e I.e
+    Supt Mt Ft Messrs Mme Mlle Sra Srta Dra Dña Sig Dott Avv Ing Hr Doç MM EE Lic Profa Arq Yrd Uzm Cad
+    Sok Mah Dipl डॉ प्रो vs cf Cf viz e.g E.g i.e I.e
     prof dott dhr mevr bijv bzw sog vgl ggf inkl evtl z.B d.h ул просп пер пл наб пос проф акад доц
     тов св ген инж зав зам реж полк бул оз дер напр т.е т.к Проф Акад Ул См""".split()
 )
@@ -41,7 +42,8 @@ _OTHERS = frozenset(
 _INITIALS = re.compile(r"[^\W\d](?:\.-?[^\W\d])*")
 # German writes an ordinal number with a full stop: "am 3. Oktober", "im 19. Jahrhundert".
 _BEFORE_ORDINAL = frozenset(
-    "am im vom zum zur beim der die das den dem des ab bis seit ihren ihrem seinen seinem".split()
+    """am im vom zum zur beim ins der die das den dem des ab bis seit ein eine einen einem einer
+    ihr ihre ihren ihrem ihrer sein seine seinen seinem seiner jede jeden jeder jedes""".split()
 )
 _GERMAN_MONTHS = frozenset(
     "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()
@@ -52,11 +54,15 @@ _WIDE_CLOSERS = "”’」』）】》〉)]"
 _OPENERS = "\"'“‘„«»([*_"
 _NEXT_WORD = re.compile(r"\s+[^\w\s]{0,3}(\w{0,20})(\.?)")
 _FOOTNOTE = re.compile(r"\d{1,3}(?:[,–-]\d{1,3}){0,5}(?=\s+(\w))")
+_SECTION_NUMBER = re.compile(r"(?:#+ )?\d{1,2}(?:\.\d{1,2}){0,5}")
 _LOOK_BACK = 14  # characters: an abbreviation, or a short word and a number
 _TITLE = re.compile("《[^《》\n]{0,60}》")
 # Who spoke, after the closing quotation mark: “…。”村长说。 or 「…。」と言った。
 _SPEECH = "说 說 道 问 問 答 喊 表示 称 稱 指出 介绍 介紹 解释 解釋 强调 強調 补充 補充 记者 記者"
 _SPEAKER = re.compile(f"と|って|[^。！？，：“「]{{0,15}}(?:{_SPEECH.replace(' ', '|')})[。，]")
+_SAID = re.compile(
+    r"(?<=[!?][\"”’'])(?:\s+[A-Z][\w.]*){1,3}\s+(?:said|asked|replied|cried|shouted)\."
+)
 _LONGEST_QUOTATION = 200
 # Thai has no stop but a space, which also sets off names and items. Those are shorter.
 _THAI_STOP = re.compile(f" (?<=[{THAI}]{{20}} )(?=[{THAI}]{{12}})")
@@ -133,6 +139,8 @@ def _stops(block: str) -> Iterator[int]:
             continue
         if block[end].isdigit():
             end = _after_footnote(block, at, end)
+        if closers and _SAID.match(block, end):
+            continue
         following = _NEXT_WORD.match(block, end)
         if following and _ends_spaced(block, start, at, marks + closers, *following.groups()):
             yield end
@@ -149,7 +157,7 @@ def _speaker_follows(block: str, start: int, end: int) -> bool:
 def _after_footnote(block: str, at: int, end: int) -> int:
     """Pass a footnote's number, as in "fever.12 Nurses", but not a figure's, as in "Fig.2 A"."""
     word = block[max(at - _LOOK_BACK, 0) : at].rpartition(" ")[2].strip(_OPENERS + ")")
-    if len(word) < 3 or not word[-1].isalpha() or word.lower() in _NUMBERING:
+    if len(word) < 3 or word[-1].isdigit() or word.lower() in _NUMBERING:
         return end
     note = _FOOTNOTE.match(block, end)
     return note.end() if note and note[1].isupper() else end
@@ -165,13 +173,19 @@ def _ends_unspaced(block: str, at: int, marks: str, end: int) -> bool:
 
 def _ends_spaced(block: str, start: int, at: int, marks: str, next_word: str, dot: str) -> bool:
     goes_on = next_word.islower() and next_word.isalpha()
+    if marks in ("…", "..."):
+        return bool(next_word) and not goes_on
     if marks != ".":
         return not goes_on or marks[-1] in "!?"
     behind = block[max(start, at - _LOOK_BACK) : at]
     if not behind or behind[-1].isspace():  # a stop set apart, or part of ". . ."
         return bool(next_word or not dot) and not block.startswith(" .", at + 1)
     word = behind.rsplit(None, 1)[-1].lstrip(_OPENERS)
-    if word in _LEADING or (word.isdigit() and (at - start <= 2 or _is_ordinal(behind, next_word))):
+    if word.rpartition(".-")[2] in _LEADING:  # "Dipl.-Ing."
+        return False
+    if word[-1:].isdigit() and (
+        _SECTION_NUMBER.fullmatch(block, start, at) or _is_ordinal(behind, next_word)
+    ):
         return False
     if word.lower() in _OTHERS or _INITIALS.fullmatch(word):
         is_initial = len(next_word) == 1 and dot
@@ -184,6 +198,6 @@ def _ends_spaced(block: str, start: int, at: int, marks: str, next_word: str, do
 
 def _is_ordinal(behind: str, next_word: str) -> bool:
     *_, before, number = "", *behind.lower().split()
-    if len(number) > 3 or next_word.lower() in _STARTERS:
+    if len(number) > 3 or not number.isdigit() or next_word.lower() in _STARTERS:
         return False
     return before in _BEFORE_ORDINAL or (next_word in _GERMAN_MONTHS and before not in _STARTERS)

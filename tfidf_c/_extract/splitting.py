@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tfidf_c._base import checks
 from tfidf_c._base.naming import public
+from tfidf_c._extract.lines import is_heading
 from tfidf_c._extract.sentences import WORD, one_text, sentence_spans, word_count
 
 
@@ -47,7 +48,8 @@ def passages(text: str, words: int = 200, *, overlap: int = 0) -> list[Passage]:
 
 def _spans(text: str, words: int, overlap: int) -> Iterator[tuple[int, int]]:
     spans = sentence_spans(text)
-    before = [0, *accumulate(word_count(text[start:end]) for start, end in spans)]
+    sentences = [text[start:end] for start, end in spans]
+    before = [0, *accumulate(map(word_count, sentences))]
     done = 0
     while done < len(spans):
         if before[done + 1] - before[done] > words:
@@ -56,7 +58,10 @@ def _spans(text: str, words: int, overlap: int) -> Iterator[tuple[int, int]]:
             continue
         # Repeat what overlap allows, as far as the next new sentence still fits.
         first = bisect_left(before, max(before[done] - overlap, before[done + 1] - words), 0, done)
-        done = bisect_right(before, before[first] + words) - 1
+        end = full = bisect_right(before, before[first] + words) - 1
+        while done < end < len(spans) and is_heading(*sentences[end - 1 : end + 1]):
+            end -= 1  # a heading goes with what it heads
+        done = end if end > done else full
         yield spans[first][0], spans[done - 1][1]
 
 

@@ -21,7 +21,7 @@ from tfidf_c._extract.sentences import are_prose, one_text, sentence_spans, word
 from tfidf_c._extract.tagger import Tagger, taggers
 from tfidf_c._native.extract import NO_LIMIT, TaggedTexts
 
-_TWO_LETTERS = re.compile(rf"\w.*?\w|[{HAN}]", re.DOTALL)
+_TWO_LETTERS = re.compile(rf"[^\W\d].*?\w|[{HAN}]", re.DOTALL)
 _HAN = re.compile(f"[{HAN}]")
 
 

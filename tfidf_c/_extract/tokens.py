@@ -63,7 +63,7 @@ def with_runs_joined(tokens: Tokens, scripts: NDArray[np.uint8]) -> Tokens:
     spellings, ids, places, starts = tokens
     script = scripts[ids]
     goes_on = np.zeros(len(ids) + 1, bool)
-    goes_on[1:-1] = (script[1:] == script[:-1]) & (places[1:, 0] == places[:-1, 1])
+    goes_on[1:-1] = (script[1:] == script[:-1]) & (places[1:, 0] <= places[:-1, 1])
     goes_on[:-1] &= script > 0
     goes_on[starts] = False
     edges = np.flatnonzero(~goes_on)

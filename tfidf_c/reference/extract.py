@@ -47,13 +47,15 @@ def _edge_worth(inside: Word, outside: Word, later: Word) -> float:
 
 def _joint_worth(before: Word, word: Word, after: Word | None) -> float:
     """The worth of two neighbours in a phrase, and of the word after them in it."""
-    if before.kind == "number":
+    if before.kind == "number" and word.link != "name":
         return 0
     if word.recurs:
         return 1
     if "weak" in (before.kind, word.kind) or (word.kind == "modifier" and not after):
         return 0
     is_verb = (before.kind, word.kind) == ("content", "modifier")
+    if is_verb and word.link == "space" and before.capitals:
+        return 0
     beside_name = before.link == "name" or (after and after.link == "name")
     return 1 / 4 if word.link == "space" and (is_verb or beside_name) else 1
 
@@ -150,7 +152,7 @@ def keywords(
         shared = [
             key(i, i + 2)
             for i in shown[:-1]
-            if cuts_name or "stop" not in (words[i].kind, words[i + 1].kind)
+            if cuts_name or {"number", "stop"}.isdisjoint((words[i].kind, words[i + 1].kind))
         ]
         is_covered = any(covered[it] >= count for it in (shared if len(shown) > 1 else singles))
         if is_covered or any(uses[it] >= 3 for it in singles):

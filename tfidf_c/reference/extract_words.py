@@ -110,6 +110,8 @@ def _compounds(shape: str, tokens: Sequence[Token], breaks: Sequence[int]) -> li
         completes = word and word.end == token.start and shape[word.start : token.end] == "A字"
         if completes and kind not in ("number", "stop"):
             glued, kind = True, "content"
+        if word and kind in KEYWORD_KINDS and shape[word.start] == "A":
+            glued = glued or shape[word.end : token.start + 1] == " & A"
         if word and ((glued and not elided) or token.start < reached):
             word.kind = kind if kind in KEYWORD_KINDS else min(kind, word.kind, key=KINDS.index)
             word.traits = (word.traits & {"kept"}) | (token.traits & {"kept", "capital_if_noun"})
@@ -135,11 +137,15 @@ def _read_shapes(shape: str, words: list[Word]) -> None:
             word.link = "broken"
         if own == "A" and "字" in (shape[word.start - 1], following[0]):
             word.kind = "content"
+        if own == "a":
+            word.traits |= {"bound"}
         count = len(word.tokens)
         dotted = count > 1 and len(own) == 2 * count - 1 and own[1] == "."
         if dotted and "a" in own:
             word.kind = "stop"
-        is_initial = own + following == "A. A" and word.link == "space" and before.capitals
+        in_name = word.link == "space" and before.capitals
+        is_short = own == "A" if in_name else word.capitals and "bound" in word.traits
+        is_initial = is_short and following == ". A" and not dotted
         if is_initial or (dotted and word.capitals == count and following[0] == "."):
             word.kind, word.traits = "content", frozenset(["bound"] if is_initial else [])
             word.end += 1
@@ -172,7 +178,8 @@ def _read_kinds(run: list[Word], uses_capitals: bool) -> None:
         elif word.capitalised or (word.kind == "weak" and "after_noun" in after.traits):
             word.kind = "content"
         elif "before_verb" in before.traits or (
-            "after_verb" in after.traits and not after.capitalised
+            "after_verb" in after.traits
+            and (not after.capitalised or "capital_if_noun" in after.traits)
         ):
             word.kind = "verb"
         elif "capital_if_noun" in word.traits:
@@ -183,17 +190,25 @@ def _read_kinds(run: list[Word], uses_capitals: bool) -> None:
                 word.kind = "weak" if word.kind == "content" else "verb"
 
 
-def _name_goes_on(word: Word, ahead: list[Word]) -> int:
+def _name_goes_on(before: Word, word: Word, ahead: list[Word]) -> int:
     """Return how many of the three words ahead go on the name that a word is in."""
     first, second, _ = ahead
-    if "connector" in first.traits and second.kind == "content" and first.recurs and second.recurs:
+    is_plain = word.kind == "content" and "a" in word.shape and not word.capitals
+    joins = "connector" in first.traits or (first.kind == "number" and is_plain)
+    if joins and second.kind == "content" and first.recurs and second.recurs:
         return 2
     if not word.capitals:
         return 0
     if first.kind == "number":
-        counts = second.kind == "content" or "unit" in second.traits
-        likely = first.recurs or not (counts or "capital_if_noun" in word.traits)
-        return int(word.kind == "content" and first.link == "space" and likely)
+        starts_phrase = word.link == "name"
+        if word.capitalised and before.kind == "stop":
+            starts_phrase = not before.opens or "after_verb" in before.traits
+        counts = second.kind == "content" and second.capitals < 2 and not starts_phrase
+        is_noun = "capital_if_noun" in word.traits
+        likely = first.recurs or not (counts or "unit" in second.traits or is_noun)
+        if word.kind != "content" or first.link != "space" or not likely:
+            return 0
+        return 2 if second.may_be_name and not is_noun else 1
     for count, last in enumerate(ahead, 1):
         if last.may_be_name:
             sure = count == 1 or "connector" in first.traits
@@ -207,5 +222,7 @@ def _link_names(run: list[Word]) -> None:
     padded = [*run, Word(), Word(), Word()]
     for i, word in enumerate(run):
         ahead = padded[i + 1 : i + 4]
-        for inside in ahead[: _name_goes_on(word, ahead)] if word.kind in KEYWORD_KINDS else ():
+        before = run[i - 1] if i else Word(opens=False)
+        length = _name_goes_on(before, word, ahead) if word.kind in KEYWORD_KINDS else 0
+        for inside in ahead[:length]:
             word.kind, inside.link = "content", "name"
