@@ -37,7 +37,7 @@ typedef enum {
     TFIDF_TRAIT_LOOSE_CONNECTOR = 0x40,   /* does so after a connector, or if the name recurs */
     TFIDF_TRAIT_BEFORE_VERB = 0x80,       /* "must" */
     TFIDF_TRAIT_AFTER_VERB = 0x100,       /* "the" */
-    TFIDF_TRAIT_AFTER_NOUN = 0x200,       /* shows that a weak word before it is a noun */
+    TFIDF_TRAIT_AFTER_NOUN = 0x200,       /* shows that the word before it is a noun */
     TFIDF_TRAIT_UNIT = 0x400,             /* after a number, a part of it */
     TFIDF_TRAIT_BOUND = 0x800,            /* never a keyword alone */
     TFIDF_TRAIT_ACRONYM = 0x1000,         /* content when in capitals: "WHO" */

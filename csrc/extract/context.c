@@ -48,6 +48,12 @@ static bool follows_verb(const text_word *word) {
     return HAS(word, AFTER_VERB) && (!is_capitalised(word) || HAS(word, CAPITAL_IF_NOUN));
 }
 
+/* All that a clause has after its verb: "签了合同". A dictionary's adjective is then a noun. */
+static bool is_object(const text_word *word, const text_word *previous, const text_word *next) {
+    return word->unspaced && word->kind == TFIDF_KIND_MODIFIER && HAS(previous, AFTER_VERB) &&
+           next == &NOTHING;
+}
+
 static void read_kind(text_word *word, text_word *end, bool uses_capitals) {
     const text_word *previous = before(word), *next = after(word, end);
     if (HAS(word, KEPT)) return;
@@ -57,7 +63,7 @@ static void read_kind(text_word *word, text_word *end, bool uses_capitals) {
         word->kind = TFIDF_KIND_STOP;
     } else if (!is_keyword_kind(word->kind)) {
         return;
-    } else if (is_capitalised(word) || (word->kind == TFIDF_KIND_WEAK && HAS(next, AFTER_NOUN))) {
+    } else if (is_capitalised(word) || HAS(next, AFTER_NOUN) || is_object(word, previous, next)) {
         word->kind = TFIDF_KIND_CONTENT;
     } else if (HAS(previous, BEFORE_VERB) || follows_verb(next)) {
         word->kind = TFIDF_KIND_VERB;

@@ -14,7 +14,7 @@
 static double edge_worth(const text_word *word, const text_word *outside) {
     if (word->link == LINK_NAME) return CUT_NAME;
     if (word->link == LINK_BROKEN || !is_keyword_kind(outside->kind)) return 1;
-    if (word->unspaced != word[-1].unspaced) return 1;
+    if (word->unspaced != word[-1].unspaced || word[-1].kind == TFIDF_KIND_NUMBER) return 1;
     /* Unspaced text does not show where its phrases end, and nor does a modifier. */
     if (word->unspaced || outside->kind != TFIDF_KIND_CONTENT)
         return word->recurs ? CUT_LIGHTLY : 1;

@@ -32,7 +32,7 @@ WORDS = [
         "了",
     ],
     *["US", "WHO", "A", "U.S.", "Ann F. Lee", "May", "must", "Bank of the", "Elm 12", "C++"],
-    *["St. Elm", "Oak & Ash", "the Elm 12 dog", "Elm 12 Oak", "12 mg", "Sie"],
+    *["St. Elm", "Oak & Ash", "the Elm 12 dog", "Elm 12 Oak", "12 mg", "Sie", "了合同"],
     *["Oak Elm Fir Ash", "cat of dog", "l'eau", "de la", "von", "neue", "baut", "学习", "图書き"],
     ", ".join(f"w{i}" for i in range(70)),  # term numbers of more than one byte
 ]

@@ -72,7 +72,10 @@ def test_a_number_that_counts_something_is_not_in_a_name():
 
 
 def test_a_model_and_its_larger_version_are_both_names():
-    assert set(terms("The Pixel 8 is out, and so is the Pixel 8 Pro.")) == {"Pixel 8", "Pixel 8 Pro"}
+    assert set(terms("The Pixel 8 is out, and so is the Pixel 8 Pro.")) == {
+        "Pixel 8",
+        "Pixel 8 Pro",
+    }
 
 
 @pytest.mark.parametrize(
@@ -96,8 +99,8 @@ def test_what_only_looks_like_markup_is_read():
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n  "])
 def test_a_word_that_is_hyphenated_at_the_end_of_a_line_is_whole(newline):
-    text = "The chloro-\nphyll is a well-\nknown one, as is chlorophyll.".replace("\n", newline)
-    assert set(terms(text, 99)) == {"chlorophyll", "well-known"}
+    text = "The chloro-\nphyll is a sea-\ngreen one, as is chlorophyll.".replace("\n", newline)
+    assert set(terms(text, 99)) == {"chlorophyll", "sea-green"}
 
 
 def test_capitals_make_an_acronym_of_a_stop_word_unless_they_shout():
@@ -115,7 +118,9 @@ def test_capitals_make_an_acronym_of_a_stop_word_unless_they_shout():
         ("Il faut qu'il boive l'eau.", {"eau"}),
         ("公司销售了1500台拖拉机，并且购买3000吨钢材。", {"公司", "拖拉机", "钢材"}),
         ("Wählen Sie die Farbe.", {"Farbe"}),
-        ("他有50匹马和8份合同。", {"马", "合同"}),
+        ("他有50匹马和8份报纸。", {"马", "报纸"}),
+        ("他们签订了合同。", {"合同"}),
+        ("今天是春节，在唐朝也有。", {"春节", "唐朝"}),
         ("在2020台湾", {"台湾"}),
         ("他们买了200万部手机和3只猫。", {"手机", "猫"}),
         ("新しい図書館が開館しました。駐車場は無料です。", {"図書館", "駐車場", "無料"}),

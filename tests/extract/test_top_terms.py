@@ -66,7 +66,10 @@ def test_turkish_capitals_are_lowered_as_turkish():
 
 
 def test_the_stem_of_a_japanese_verb_is_no_term():
-    assert {keyword.term for keyword in top_terms(["猫を呼びます。犬が見ています。"])} == {"猫", "犬"}
+    assert {keyword.term for keyword in top_terms(["猫を呼びます。犬が見ています。"])} == {
+        "猫",
+        "犬",
+    }
 
 
 def test_a_header_is_one_word_in_texts_of_two_languages():

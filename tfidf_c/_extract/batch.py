@@ -21,7 +21,8 @@ class Batch:
     def __init__(
         self, texts: list[str], tagger_of: Callable[[str], Tagger], *analyzers: Analyzer | None
     ) -> None:
-        rows, huge = defaultdict(list), []
+        rows: dict[Tagger, list[int]] = defaultdict(list)
+        huge: list[int] = []
         for row, text in enumerate(texts):
             (huge if len(text) > HUGE else rows[tagger_of(text)]).append(row)
         self.rows: list[int] = [*chain(*rows.values()), *huge]  # as the chunks hold them

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from tfidf_c._extract import languages
 from tfidf_c._extract.scripts import SOUTHEAST_ASIAN
@@ -12,7 +13,6 @@ _FENCED_CODE = re.compile(r"^ *```[^`\n]*\n(?:(?! *```).*\n)* *```", re.MULTILIN
 _NOT_WORDS = {
     "://": r"(?a:(?:https?|ftp)://[\w\-.~:/?#@!$&*+,;=%]+)",
     "www.": r"(?a:www\.[\w\-.~:/?#@!$&*+,;=%]+)",
-    "@": r"(?a:(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+)",
     "](": r"\]\([^\s()\]]*",  # where a Markdown link leads
     "<": r"""</?[a-z][a-z\d]*(?:\s+[a-z-]+="[^"<]*")*\s?/?>""",
     "&": r"&[a-z]{2,6};",
@@ -20,8 +20,11 @@ _NOT_WORDS = {
     "{": r"\\(?:cite[pt]?|(?:eq)?ref|label|begin|end)\{[^{}]*\}",
     "\\": r"\\(?<![\w:\\]\\)[a-z]{2,}",  # a command of TeX
     "Fig": r"Fig(?:s?\.|ure(?= \d))",
-} | dict.fromkeys("¹²³⁴⁵⁶⁷⁸⁹", r"[¹²³⁴-⁹](?<=[^\W\d⁰¹²³⁴-⁹]{3}.)[⁰¹²³⁴-⁹]*")  # a footnote, but not km²
+} | dict.fromkeys(
+    "¹²³⁴⁵⁶⁷⁸⁹", r"[¹²³⁴-⁹](?<=[^\W\d⁰¹²³⁴-⁹]{3}.)[⁰¹²³⁴-⁹]*"
+)  # a footnote, but not km²
 _PATTERNS = [(sign, re.compile(pattern)) for sign, pattern in _NOT_WORDS.items()]
+_MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 # No stop list can hold these without losing the verb "won" or the noun "haven".
 _NEGATION = re.compile(r"(?:[Ww]on|[Hh]aven|[Aa]in|shan|mustn|needn)['’]t")
 
@@ -50,6 +53,9 @@ def without_markup(text: str, negations: bool) -> str:
     for sign, pattern in _PATTERNS:
         if sign in text:
             text = pattern.sub(_blank, text)
+    if "@" in text:  # by line, since this pattern has no first character to skip to
+        lines = text.split("\n")
+        text = "\n".join([_MAIL_ADDRESS.sub(_blank, it) if "@" in it else it for it in lines])
     return _NEGATION.sub(_blank, text) if negations and ("n't" in text or "n’t" in text) else text
 
 
@@ -57,7 +63,7 @@ def without_measures(text: str) -> str:
     return text if text.isascii() else MEASURE.sub(lambda it: it[1].ljust(len(it[0])), text)
 
 
-def thai_words(text: str, keep: tuple[str, ...]) -> str:
+def thai_words(text: str, keep: Iterable[str]) -> str:
     """Leave only what function words set apart, for want of a dictionary."""
 
     def words_of(run: re.Match[str]) -> str:

@@ -27,6 +27,11 @@ _CHINESE_DETERMINERS = "每该該这這此各"
 _CHINESE_GRAMMAR = re.compile(
     "[的了着之是在于於为為与與及和或以其该該这這此每各本很太不也又都就将將被把一二两兩三四五六七八九十]"
 )
+# jieba's words of time include names, such as 春节 and 唐朝. The others have one of these in them.
+_CHINESE_TIME = re.compile(
+    "[一二两兩三四五六七八九十半首次年月日天夜晚午晨时時期代今昨明现現当當近前后後初末来來去早"
+    "先平往正上下中刚剛刻间間本在未]"
+)
 
 
 class Tags(NamedTuple):
@@ -88,6 +93,8 @@ class Grammar:
         for word, tag in zip(han, chinese.parts_of_speech(han) if han else (), strict=True):
             if word[0] in _CHINESE_DETERMINERS or (tag == "x" and _CHINESE_GRAMMAR.search(word)):
                 tag = "d"
+            elif tag == "t" and len(word) > 1 and not _CHINESE_TIME.search(word):
+                tag = "n"
             grammar[word] = _of_tag(tag, len(word) == 1) | self._traits.get(word, 0)
         found: Iterable[str] = others
         if self._stem and others:

@@ -36,7 +36,8 @@ ENGLISH = Language(
     gone going make makes made take takes took taken given come comes came become
     becomes became see saw seen seem seems know knew known think want wants uses used using shows
     showed shown found include includes included including like one ones two three four five six
-    seven eight nine ten hundreds thousands mr mrs ms dr prof et al etc now still even ever never often
+    seven eight nine ten hundreds thousands mr mrs ms dr prof et al etc
+    now still even ever never often
     always already almost rather quite well less least enough ago away instead despite something
     anything nothing everything someone anyone everyone according whatever whoever else elsewhere
     everybody nobody sometimes together maybe please yes thereby nevertheless once except behind
@@ -85,7 +86,8 @@ LANGUAGES = {
         nombreux nombreuses outre sauf surtout rien quant concernant derrière devant abord voici
         voilà quiconque quelconque auxquels auxquelles ailleurs enfin fois presque parfois""",
         unfit="""an ans année années lundi mardi mercredi jeudi vendredi samedi dimanche janvier
-        février mars avril mai juin juillet août septembre octobre novembre décembre millions milliards""",
+        février mars avril mai juin juillet août septembre octobre novembre décembre
+        millions milliards""",
         connectors="de du des d",
         loose_connectors="la l",
         before_verb="je j tu il elle on ils elles se s ne n qui ont peut peuvent doit doivent",
@@ -191,10 +193,12 @@ LANGUAGES = {
 FUNCTION_WORDS = {name: own for name, own in STOP_LISTS.items() if name != "chinese"} | {
     "hebrew": """של את על עם אל מן בין עד אחרי לפני לפי כדי בלי אני אתה הוא היא אנחנו אתם הם הן זה
     זו זאת אלה אשר כי אם או אבל אך גם רק לא אין יש כל כמה מה מי איך כאשר כמו כך אז עוד כבר יותר מאוד
-    היה הייתה היו יהיה להיות יכול ניתן לו לה להם לי בו בה שלו שלה שלהם אותו אותה ולא שלא וגם""".split(),
+    היה הייתה היו יהיה להיות יכול ניתן לו לה להם לי בו בה שלו שלה שלהם אותו אותה
+    ולא שלא וגם""".split(),
     "persian": """و در به از که را با برای بر تا این آن یک هر همه هم نیز یا اما ولی اگر چون چه من تو
     او ما شما آنها آن‌ها وی خود است هست نیست هستند بود بودند باشد شد شده شدند شود می‌شود کرد کرده
-    کردند کند می‌کند می‌کنند دارد دارند داد می‌دهد خواهد باید می ها های بین پس روی دیگر بسیار""".split(),
+    کردند کند می‌کند می‌کنند دارد دارند داد می‌دهد خواهد باید می ها های بین پس روی
+    دیگر بسیار""".split(),
 }
 UNITS = "mg g kg km m cm mm ml lb oz mph kw mw kb mb gb tb am pm км кг м см руб"
 
@@ -203,15 +207,15 @@ CHINESE = Language(
     fillers="""说 认为 表示 表明 显示 发现 提出 指出 给出 介绍 探讨 进行 具有 采用 使用 利用
     得到 成为 包括 存在 出现 需要 开始 主要 不同 一定 目前 相关 有关 方面 本文 结果 结论 說
     認為 顯示 發現 給出 介紹 探討 進行 採用 成為 出現 開始 相關 有關 結果 結論 亦 颇 頗
-    牠 牠们 牠們 整个 整個 著名 后来 後來 当时 當時 又称 又稱 亦称 亦稱 称为 稱為 简称 簡稱 俗称 俗稱
-    位于 位於 属于 屬於 获得 獲得 之内 之內 无法 無法""",
+    牠 牠们 牠們 整个 整個 著名 后来 後來 当时 當時 又称 又稱 亦称 亦稱 称为 稱為 简称 簡稱
+    俗称 俗稱 位于 位於 属于 屬於 获得 獲得 之内 之內 无法 無法""",
     before_verb="也 都 就 才 又 再 还 還 已 已经 已經 曾 会 會 要 可以 能够 能夠 必须 必須 很 太",
     after_verb="了 着",
     after_noun="是 等 中 技术 技術 方法 算法 系统 系統 模型 理论 理論 领域 領域",
 )
 CHINESE_MEASURES = """年代 年度 年级 月份 世纪 世紀 小时 小時 公分 号线 部分 部门 个月 個月
-个百分点 年 月 日 个 個 只 台 部 辆 輛 吨 噸 名 件 条 條 张 座 架 艘 家 届 屆 例 首 匹 份 棵 枚 颗 顆
-册 冊 篇 栋 棟 幢 亩 畝 瓶 杯 袋 盒 幅 盏 盞 头 頭 块 塊 笔 筆 款 双 雙 岁 歲""".split()
+个百分点 年 月 日 个 個 只 台 部 辆 輛 吨 噸 名 件 条 條 张 座 架 艘 家 届 屆 例 首 匹 份 棵 枚
+颗 顆 册 冊 篇 栋 棟 幢 亩 畝 瓶 杯 袋 盒 幅 盏 盞 头 頭 块 塊 笔 筆 款 双 雙 岁 歲""".split()
 JAPANESE_FILLERS = "場合 必要 可能 以下 以上 今回 現在 今後 一方 使用 利用 自分 非常 多数 同様"
 # What may follow a Japanese noun. Any other hiragana is the ending of a verb or an adjective.
 JAPANESE_PARTICLES = re.compile("[はがをにのとでもへやだ]|から|まで|より|など|さん|たち|ほど|か$")

@@ -122,7 +122,7 @@ def keywords(
     check_lengths(texts)  # before the slower work on sentences
     if lone:
         return unaided(tagger_of(texts[0]), texts)[0]
-    batch = Batch(texts, tagger_of, analyzer, model_idf and model_idf.analyzer)
+    batch = Batch(texts, tagger_of, analyzer, model_idf.analyzer if model_idf else None)
     passes, done = 1 if model_idf or len(texts) == 1 else 2, 0
 
     def finished(chunk: Sized) -> None:

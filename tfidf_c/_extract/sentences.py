@@ -25,8 +25,8 @@ _STARTERS = frozenset(STOP_LISTS["english"]).union(
 # number follows, or anything follows but a word such as "The".
 _LEADING = frozenset(
     """Mr Mrs Ms Mx Dr Prof Rev Fr Hon Gov Sen Rep Pres Gen Col Maj Capt Lt Sgt Cpl Adm Det Insp
-    Supt Mt Ft Messrs Mme Mlle Sra Srta Dra Dña Sig Dott Avv Ing Hr Doç MM EE Lic Profa Arq Yrd Uzm Cad
-    Sok Mah Dipl डॉ प्रो vs cf Cf viz e.g E.g i.e I.e
+    Supt Mt Ft Messrs Mme Mlle Sra Srta Dra Dña Sig Dott Avv Ing Hr Doç MM EE Lic Profa Arq
+    Yrd Uzm Cad Sok Mah Dipl डॉ प्रो vs cf Cf viz e.g E.g i.e I.e
     prof dott dhr mevr bijv bzw sog vgl ggf inkl evtl z.B d.h ул просп пер пл наб пос проф акад доц
     тов св ген инж зав зам реж полк бул оз дер напр т.е т.к Проф Акад Ул См""".split()
 )
@@ -157,7 +157,8 @@ def _speaker_follows(block: str, start: int, end: int) -> bool:
 def _after_footnote(block: str, at: int, end: int) -> int:
     """Pass a footnote's number, as in "fever.12 Nurses", but not a figure's, as in "Fig.2 A"."""
     word = block[max(at - _LOOK_BACK, 0) : at].rpartition(" ")[2].strip(_OPENERS + ")")
-    if len(word) < 3 or word[-1].isdigit() or word.lower() in _NUMBERING:
+    is_word = len(word) > 2 and word[-1].isalpha() and word.lower() not in _NUMBERING
+    if not is_word and not word.endswith("%"):
         return end
     note = _FOOTNOTE.match(block, end)
     return note.end() if note and note[1].isupper() else end

@@ -38,7 +38,7 @@ def _edge_worth(inside: Word, outside: Word, later: Word) -> float:
     if later.link == "name":
         return 1 / 16
     apart = later.link == "broken" or inside.unspaced != outside.unspaced
-    if apart or outside.kind not in KEYWORD_KINDS:
+    if apart or outside.kind not in KEYWORD_KINDS or (later is outside and inside.kind == "number"):
         return 1
     if inside.unspaced or outside.kind != "content":
         return 1 / 2 if later.recurs else 1

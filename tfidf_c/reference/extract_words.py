@@ -167,6 +167,8 @@ def _read_kinds(run: list[Word], uses_capitals: bool) -> None:
     for before, word, after, calm in neighbours:
         is_acronym = "acronym" in word.traits and word.capitals > 1 and calm
         is_proper = "proper" in word.traits and word.capitals == 1 and not word.opens
+        is_object = word.unspaced and word.kind == "modifier" and "after_verb" in before.traits
+        is_object = is_object and word is run[-1]
         if "kept" in word.traits:
             pass
         elif is_acronym or (is_proper and (before.may_be_name or after.may_be_name)):
@@ -175,7 +177,7 @@ def _read_kinds(run: list[Word], uses_capitals: bool) -> None:
             word.kind = "stop"
         elif word.kind not in KEYWORD_KINDS:
             pass
-        elif word.capitalised or (word.kind == "weak" and "after_noun" in after.traits):
+        elif word.capitalised or "after_noun" in after.traits or is_object:
             word.kind = "content"
         elif "before_verb" in before.traits or (
             "after_verb" in after.traits
