@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tfidf_c import Analyzer, groups
+from tfidf_c import resolve
 
 customers = pd.DataFrame(
     [
@@ -17,6 +17,6 @@ customers = pd.DataFrame(
     columns=["name", "city", "spent"],
 )
 
-found = groups(customers["name"], 0.4, analyzer=Analyzer.chars(3), keys=customers["city"])
+found = resolve(customers, ["name"], keys="city")
 merged = customers.groupby(found.label).agg({"name": "first", "city": "first", "spent": "sum"})
 print(merged.to_string(index=False))

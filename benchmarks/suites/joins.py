@@ -69,7 +69,7 @@ def rows(inputs: Inputs) -> Iterator[Row]:
         yield from million_rows(inputs)
     if inputs.judged and inputs.wants("right first match"):
         for name, target in (("abt_buy", 0.87), ("dblp_acm", 0.975)):
-            yield first_matches(inputs.judged / "matching" / name, target)
+            yield from first_matches(inputs.judged / "matching" / name, target)
 
 
 def name_rows(inputs: Inputs) -> Iterator[Row]:
@@ -144,7 +144,7 @@ def million_rows(inputs: Inputs) -> Iterator[Row]:
             yield Row(f"a million names: `{join.__name__}` at 0.8", f"{NAMES}, recombined", ours)
 
 
-def first_matches(folder: Path, target: float) -> Row:
+def first_matches(folder: Path, target: float) -> Iterator[Row]:
     def table(name: str) -> list[dict[str, str]]:
         with (folder / f"{name}.csv").open(encoding="utf-8", newline="") as lines:
             return list(csv.DictReader(lines))
@@ -157,8 +157,18 @@ def first_matches(folder: Path, target: float) -> Row:
         return len(chosen & truth) / len({left_id for left_id, _ in truth})
 
     queries, names = ([row["name"] for row in side] for side in (left, right))
-    ours = match(queries, names)
-    everything = grouper(queries, names, min_similarity=0.1, max_n_matches=len(names))
-    theirs = everything.loc[everything.groupby("left_index")["similarity"].idxmax()]
-    peers = {"string_grouper": accuracy(theirs["left_index"], theirs["right_index"])}
-    return quality("right first match", folder.name, accuracy(ours.left, ours.right), peers, target)
+    everything = grouper(queries, names, min_similarity=0.01, max_n_matches=len(names))
+    closest = everything.loc[everything.groupby("left_index")["similarity"].idxmax()]
+    # This call keeps only each name's best query. Queries thus compete for names, which helps where
+    # each has one partner, as here. So it stands beside our one_to_one too.
+    competing = string_grouper.match_most_similar(
+        *map(pd.Series, (names, queries)), min_similarity=0.01
+    )
+    chosen = competing["most_similar_index"].dropna().astype(int)
+    peers = {
+        "string_grouper": accuracy(closest["left_index"], closest["right_index"]),
+        "its `match_most_similar`": accuracy(chosen.index, chosen),
+    }
+    for job, one_to_one in (("right first match", False), ("right first match, one to one", True)):
+        ours = match(queries, names, one_to_one=one_to_one)
+        yield quality(job, folder.name, accuracy(ours.left, ours.right), peers, target)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import csv
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +30,9 @@ TARGETS = {
     "imdb_tmdb": 0.93,
     "imdb_dbpedia": 0.85,
 }
+SPLINK = "Splink, at its best threshold,"
 LARGE = 200_000
+WORDS = re.compile(r"[^\W_]+").findall
 once = partial(best_time, repeats=1, warm_up=False)
 
 
@@ -77,11 +81,11 @@ def link_rows(
 ) -> Iterator[Row]:
     found = cache(lambda: link(left, right))
     if inputs.wants(job := "`link`: F1"):
-        score, peer = f1(pairs_of(found()), true), f1(splink_pairs(left, right), true)
+        score, peer = f1(pairs_of(found()), true), best_f1(splink_pairs(left, right), true)
         if target:
-            yield quality(job, name, score, {"Splink": peer}, target)
+            yield quality(job, name, score, {SPLINK: peer}, target)
         else:
-            yield Row(job, name, f"{score:.4f}", f"Splink {peer:.4f}")
+            yield Row(job, name, f"{score:.4f}", f"{SPLINK} {peer:.4f}")
     if inputs.wants(job := "`link`: true, of the pairs at 0.9 or more"):
         sure = pairs_of(found(), 0.9)
         yield Row(job, name, f"{len(sure & true):,} of {len(sure):,}")
@@ -95,9 +99,17 @@ def link_rows(
         yield Row(job, name, f"{share:.1%}", target="under 2%", met=share < 0.02)
 
 
-def splink_pairs(left: list[Record], right: list[Record]) -> Pairs:
-    """Run a quick set-up: Jaro-Winkler levels for each shared column, blocks by the starts of the
-    two most varied, EM on each block, and then the best pairs that use no row twice."""
+def best_f1(ranked: list[tuple[int, int]], true: Pairs) -> float:
+    right = np.cumsum([0, *(pair in true for pair in ranked)])
+    return float((2 * right / (np.arange(len(right)) + len(true))).max())
+
+
+def splink_pairs(left: list[Record], right: list[Record]) -> list[tuple[int, int]]:
+    """Run a quick set-up, and return the best pairs that use no row twice, best first.
+
+    Columns of one name are compared by Jaro-Winkler, and whole rows by their six rarest words. Rows
+    are blocked by their rarest word, and by the starts of the two most varied columns.
+    """
     logging.getLogger("splink").setLevel(logging.ERROR)
     shared = [name for name in left[0] if name in right[0] and name != "id"]
     names = [f"c{number}" for number in range(len(shared))]
@@ -109,12 +121,26 @@ def splink_pairs(left: list[Record], right: list[Record]) -> Pairs:
         .reset_index()
         for side in (left, right)
     ]
+    words = [
+        [
+            set(WORDS(" ".join(row[name][:100] for name in row if name != "id").lower()))
+            for row in side
+        ]
+        for side in (left, right)
+    ]
+    counts = [Counter(chain(*side)) for side in words]
+    for frame, side in zip(frames, words, strict=True):
+        known = [[w for w in row if w in counts[0] and w in counts[1]] for row in side]
+        known = [sorted(row, key=lambda w: (counts[0][w] * counts[1][w], w)) for row in known]
+        frame["words"] = [row[:6] or None for row in known]
+        frame["rarest"] = [row[0] if row else None for row in known]
     varied = frames[0][names].nunique().nlargest(2).index
     blocks = [splink.block_on(f"substr({name}, 1, 6)") for name in varied]
     settings = splink.SettingsCreator(
         link_type="link_only",
-        comparisons=[comparison_library.JaroWinklerAtThresholds(n, [0.92, 0.8]) for n in names],
-        blocking_rules_to_generate_predictions=blocks,
+        comparisons=[comparison_library.JaroWinklerAtThresholds(n, [0.92, 0.8]) for n in names]
+        + [comparison_library.ArrayIntersectAtSizes("words", [5, 4, 3, 2, 1])],
+        blocking_rules_to_generate_predictions=[*blocks, splink.block_on("rarest")],
         probability_two_random_records_match=0.5 / max(len(left), len(right)),
     )
     database = splink.DuckDBAPI()
@@ -124,12 +150,12 @@ def splink_pairs(left: list[Record], right: list[Record]) -> Pairs:
     ]
     linker = splink.Linker(tables, settings, log_level=logging.ERROR)
     linker.training.estimate_u_using_random_sampling(max_pairs=2e5, seed=0)
-    for block in blocks if len(names) > 1 else ():
+    for block in splink.block_on("rarest"), blocks[0]:
         linker.training.estimate_parameters_using_expectation_maximisation(block)
-    scored = linker.inference.predict(threshold_match_probability=0.5).as_pandas_dataframe()
+    scored = linker.inference.predict(threshold_match_probability=1e-4).as_pandas_dataframe()
     scored = scored.sort_values("match_weight", ascending=False)
     best = scored.drop_duplicates("unique_id_l").drop_duplicates("unique_id_r")
-    return set(zip(best["unique_id_l"], best["unique_id_r"], strict=True))
+    return list(zip(best["unique_id_l"], best["unique_id_r"], strict=True))
 
 
 def resolve_rows(inputs: Inputs) -> Iterator[Row]:
@@ -152,10 +178,10 @@ def resolve_rows(inputs: Inputs) -> Iterator[Row]:
 
 def jaccard_rows(inputs: Inputs) -> Iterator[Row]:
     """rensa takes terms, so its time includes making them in Python. It only flags duplicates."""
-    texts, words = inputs.texts("en_passages"), re.compile(r"[^\W_]+").findall
+    texts = inputs.texts("en_passages")
 
     def shingles(text: str) -> list[str]:
-        own = words(text.lower())
+        own = WORDS(text.lower())
         runs = zip(own, own[1:], own[2:], own[3:], own[4:], strict=False)
         return list(map(" ".join, runs)) or [" ".join(own)]
 
@@ -164,7 +190,7 @@ def jaccard_rows(inputs: Inputs) -> Iterator[Row]:
         return rensa.RMinHashLSH(0.8, 128, 8).query_duplicate_flags_matrix_one_shot(matrix)
 
     for name, analyzer, terms_of in (
-        ("words", Analyzer(), lambda text: words(text.lower())),
+        ("words", Analyzer(), lambda text: WORDS(text.lower())),
         ("5-word shingles", Analyzer.shingles(5), shingles),
     ):
         ours = best_time(

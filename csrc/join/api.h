@@ -73,7 +73,7 @@ typedef struct {
     const uint32_t *heads, *next; /* chains of right rows; only their heads are indexed */
     double threshold;
     /* The most that a query spends on prefix lists, as a share of what its full lists would cost.
-     * With 0, only full lists are built. */
+     * With 0, only full lists are built, and with infinity only prefix lists. */
     double prefix_budget;
     const int64_t *bounds; /* range p is the right rows from bounds[p] up to bounds[p + 1] */
     uint64_t ranges;

@@ -96,7 +96,7 @@ ALWAYS_INLINE tfidf_status visit(tfidf_join *join, uint64_t range, bool filling)
     tfidf_status status = TFIDF_OK;
     for (int64_t row = plan->bounds[range]; row < plan->bounds[range + 1]; row++) {
         if (!is_indexed(plan, row)) continue;
-        int64_t end = plan->right.starts[row + 1];
+        int64_t end = isinf(plan->prefix_budget) ? 0 : plan->right.starts[row + 1];
         for (int64_t at = plan->right.starts[row]; at < end; at += RUN)
             visit_full(join, cursors, row, at, (int)MINIMUM(end - at, RUN), filling);
         if (plan->prefix_budget == 0) continue;

@@ -81,14 +81,16 @@ static tfidf_status run_kernels(tfidf_joiner *joiner) {
     spread(joiner, false);
     tfidf_score_nominees(joiner);
     bool finished = false;
-    if (plan->prefix_budget != 0) {
+    if (isinf(plan->prefix_budget)) {
+        finished = tfidf_search_prefixes(joiner, UINT64_MAX);
+    } else if (plan->prefix_budget != 0) {
         double budget = joiner->prefix_budget;
         uint64_t allowed = (uint64_t)(budget * (double)tfidf_tiles_cost(joiner));
         finished = tfidf_search_prefixes(joiner, joiner->work + allowed);
         joiner->prefix_budget = finished ? MINIMUM(budget * BUDGET_STEP, plan->prefix_budget)
                                          : MAXIMUM(budget / BUDGET_STEP, LEAST_BUDGET);
-        tfidf_score_nominees(joiner);
     }
+    tfidf_score_nominees(joiner);
     if (!finished) tfidf_search_tiles(joiner);
     spread(joiner, true);
     return TFIDF_OK;

@@ -21,6 +21,7 @@ def strategy(request, monkeypatch, cpu_path):
         monkeypatch.setattr(engine, "CHAINS_FROM", -1)
     if request.param == "prefixes":
         monkeypatch.setattr(engine, "PREFIX_BUDGET", 1e6)
+        monkeypatch.setattr(engine, "ONLY_PREFIXES_FROM", 0)
         monkeypatch.setattr(assignment, "EVERY_ROW_IN_ROUND", 2)
     if request.param == "small steps":
         monkeypatch.setattr(engine, "MOST_FOUND", 20)

@@ -30,6 +30,7 @@ _DENSE_ROWS_PER_ADDITION = 25  # what a dense column, or a scan of the sums, get
 # A query gives up on its prefix lists once they cost this many times what its full lists would.
 # It is above 1 because the cost of the full lists leaves out the rows that they nominate.
 PREFIX_BUDGET = 3.0
+ONLY_PREFIXES_FROM = 100  # full lists that take so many times the reading are not worth building
 
 # A task stops early at either cap, which bounds its memory and the wait for Ctrl-C. Tasks are sized
 # for a small share of the caps, as the work after one that stops early is done again.
@@ -84,6 +85,9 @@ def plan(
     column = len(right) / _DENSE_ROWS_PER_ADDITION
     additions = (np.minimum(df, column) * left_df[shared]).sum() + 2 * column * len(left)
     prefix_budget = PREFIX_BUDGET if additions > PREFIXES_FROM * right.entries else 0
+    if measure == "jaccard" and prefix_budget:  # then a prefix is a known share of each row
+        in_prefixes = (df * left_df[shared])[df.cumsum() - df <= (1 - threshold) * df.sum()].sum()
+        prefix_budget = np.inf if in_prefixes * ONLY_PREFIXES_FROM < additions else prefix_budget
     planned, join = Plan(left, right, measure, threshold, ranks, chains, prefix_budget), None
     for divisors in _DIVISORS[measure]:
         scales = (
