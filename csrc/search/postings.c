@@ -122,8 +122,9 @@ ALWAYS_INLINE tfidf_postings *lay_out(tfidf_decoder *decoder, const tfidf_snapsh
     tfidf_postings *term = allocate(snapshot->cache, segment, key, df, narrow ? 1 : sizeof *counts);
     if (!term || !df) return term;
     uint8_t *restrict kept = (uint8_t *)term->counts.items;
-    if (!narrow) memcpy(kept, counts, df * sizeof *counts);
-    for (size_t i = 0; narrow && i < df; i++) kept[i] = (uint8_t)counts[i];
+    if (narrow)
+        for (size_t i = 0; i < df; i++) kept[i] = (uint8_t)counts[i];
+    else memcpy(kept, counts, df * sizeof *counts);
 
     term->top = weigh(decoder, &snapshot->weighting, segment);
     double scale = term->top > 0 ? IMPACT_SCALE / term->top : 0;
