@@ -79,7 +79,7 @@ tfidf_written tfidf_writer_contents(const tfidf_writer *writer);
  * document's size, added to `sizes`. `weights` says how many times each field counts. */
 tfidf_status tfidf_write_postings(tfidf_writer *writer, tfidf_counted listing,
                                   const uint32_t *weights, uint32_t fields, tfidf_document *sizes);
-/* Writes distinct words with their stems. Without stems, each is a term of unknown origin. */
+/* Writes distinct words with their stems. */
 tfidf_status tfidf_write_words(tfidf_writer *writer, const tfidf_strings *words,
                                const tfidf_strings *stems);
 

@@ -129,7 +129,7 @@ tfidf_status tfidf_cursor_count_live(tfidf_cursor *cursor, uint64_t *df, uint32_
 }
 
 tfidf_status tfidf_cursor_stem(tfidf_cursor *cursor, tfidf_spelling *stem) {
-    size_t shared = cursor->df ? cursor->df - 1 : cursor->key.length;
+    size_t shared = cursor->df;
     if (shared > cursor->key.length) return TFIDF_DAMAGED;
     cursor->stem.count = 0;
     TRY(append_padded(&cursor->stem, cursor->key.bytes, shared));

@@ -13,7 +13,7 @@
 typedef struct {
     bool ended;         /* it is past the last key, and the next five mean nothing */
     tfidf_spelling key; /* lasts until the cursor moves */
-    uint64_t df;        /* deleted rows included. For a word, see tfidf_cursor_stem */
+    uint64_t df;        /* deleted rows included. For a word: the bytes that its stem shares */
     uint64_t data, postings_size, positions_size; /* in the blob: the postings, then the positions */
 
     const tfidf_segment *segment;
@@ -48,8 +48,7 @@ tfidf_status tfidf_cursor_postings(tfidf_cursor *cursor, uint32_t *rows, uint32_
 static inline void cursor_rewind(tfidf_cursor *cursor) { cursor->decoded = 0; }
 /* Adds how many live rows have the key to `df`, and puts the last of them in `row`, unless NULL. */
 tfidf_status tfidf_cursor_count_live(tfidf_cursor *cursor, uint64_t *df, uint32_t *row);
-/* The stem of the word that the cursor is on. A df of 0 says that it is not a saved stem, but the
- * word itself, which stands in for the unknown words that gave that term. */
+/* The stem of the word that the cursor is on, until the next call. */
 tfidf_status tfidf_cursor_stem(tfidf_cursor *cursor, tfidf_spelling *stem);
 
 /* Cursors over several segments, in step. All zero before the start. */

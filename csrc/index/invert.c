@@ -163,10 +163,9 @@ tfidf_status tfidf_write_words(tfidf_writer *writer, const tfidf_strings *words,
                                const tfidf_strings *stems) {
     uint32_t *order = tfidf_alloc(words->count, sizeof *order);
     tfidf_status status = order ? tfidf_strings_sort(words, order) : TFIDF_NO_MEMORY;
-    for (size_t i = 0; i < words->count && status == TFIDF_OK; i++) {
-        tfidf_spelling stem = spelling_of(stems ? stems : words, order[i]);
-        status = tfidf_writer_add_word(writer, spelling_of(words, order[i]), stems ? &stem : NULL);
-    }
+    for (size_t i = 0; i < words->count && status == TFIDF_OK; i++)
+        status = tfidf_writer_add_word(writer, spelling_of(words, order[i]),
+                                       spelling_of(stems, order[i]));
     tfidf_free(order);
     return status;
 }

@@ -77,14 +77,11 @@ static tfidf_status merge_term(tfidf_writer *writer, tfidf_walk *walk, const voi
 
 /* The oldest saved stem wins, as it does when a word is looked up. */
 static tfidf_status merge_word(tfidf_writer *writer, tfidf_walk *walk, const void *dropped) {
-    tfidf_cursor *cursor = &walk->cursors[walk->holders.items[0]];
-    for (size_t i = 1; i < walk->holders.count && !cursor->df; i++)
-        cursor = &walk->cursors[walk->holders.items[i]];
     tfidf_spelling stem;
-    TRY(tfidf_cursor_stem(cursor, &stem));
+    TRY(tfidf_cursor_stem(&walk->cursors[walk->holders.items[0]], &stem));
     if (dropped && tfidf_table_find_one(dropped, stem.bytes, (uint32_t)stem.length) != ABSENT)
         return TFIDF_OK;
-    return tfidf_writer_add_word(writer, walk->key, cursor->df ? &stem : NULL);
+    return tfidf_writer_add_word(writer, walk->key, stem);
 }
 
 static tfidf_status merge(tfidf_writer *writer, const tfidf_segment *segments, size_t count,

@@ -110,7 +110,7 @@ tfidf_status tfidf_scan_stems(tfidf_scan *scan, const tfidf_segment *segment,
     for (size_t i = 0; i < words->count; i++) {
         tfidf_spelling word = spelling_of(words, i);
         TRY(tfidf_cursor_seek(cursor, word));
-        if (cursor_is_on(cursor, word) && cursor->df) TRY(append_stem(scan));
+        if (cursor_is_on(cursor, word)) TRY(append_stem(scan));
         else TRY(tfidf_list_append(&scan->stems, word.bytes, 0));
     }
     return TFIDF_OK;

@@ -115,11 +115,9 @@ tfidf_status tfidf_writer_add_term(tfidf_writer *writer, tfidf_spelling term) {
     return add_entry(writer, term, df, data, positions);
 }
 
-tfidf_status tfidf_writer_add_word(tfidf_writer *writer, tfidf_spelling word,
-                                   const tfidf_spelling *stem) {
+tfidf_status tfidf_writer_add_word(tfidf_writer *writer, tfidf_spelling word, tfidf_spelling stem) {
     size_t data = writer->data.count;
-    if (!stem) return add_entry(writer, word, 0, data, data);
-    size_t shared = shared_length(word.bytes, stem->bytes, MINIMUM(word.length, stem->length));
-    TRY(append_padded(&writer->data, stem->bytes + shared, stem->length - shared));
-    return add_entry(writer, word, shared + 1, data, writer->data.count);
+    size_t shared = shared_length(word.bytes, stem.bytes, MINIMUM(word.length, stem.length));
+    TRY(append_padded(&writer->data, stem.bytes + shared, stem.length - shared));
+    return add_entry(writer, word, shared, data, writer->data.count);
 }

@@ -25,8 +25,6 @@ static inline tfidf_status reserve_postings(tfidf_writer *writer, size_t count) 
 
 /* Writes the postings that the writer holds, at least one, and forgets them. */
 tfidf_status tfidf_writer_add_term(tfidf_writer *writer, tfidf_spelling term);
-/* A NULL stem makes the word stand in for a term's unknown words. */
-tfidf_status tfidf_writer_add_word(tfidf_writer *writer, tfidf_spelling word,
-                                   const tfidf_spelling *stem);
+tfidf_status tfidf_writer_add_word(tfidf_writer *writer, tfidf_spelling word, tfidf_spelling stem);
 
 #endif

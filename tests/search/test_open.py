@@ -10,6 +10,7 @@ import sys
 import threading
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -17,7 +18,8 @@ import pytest
 import zstandard
 
 from tfidf_c import BM25, Analyzer, FormatError, Index, Query, TfIdf
-from tfidf_c._search import snapshot_of
+from tfidf_c._base import container
+from tfidf_c._search import shard_of, snapshot_of
 from tfidf_c._search.segments import building, merging
 from tfidf_c._search.store import blobs
 
@@ -299,6 +301,32 @@ def test_opening_format_1_changes_nothing_and_the_first_write_migrates_it(path):
     index.delete(ids[:1])
     assert path.read_bytes()[8] == 2
     assert Index.load(path).ids() == ids[1:]
+
+
+def test_format_1_without_texts_keeps_its_stems_apart_from_words(path):
+    arrays = {
+        "terms": np.frombuffer(b"accidaccident", np.uint8),
+        "terms_offsets": np.array([0, 5, 13], np.uint64),
+        "starts": np.array([0, 1, 2], np.uint64),
+        "rows": np.array([0, 1], np.uint32),
+        "counts": np.ones(2, np.uint8),
+        "large_counts": np.empty(0, np.uint32),
+        "sizes": np.ones(4, np.uint32),
+        "numbers": np.arange(2),
+    }
+    settings = snapshot_of(Index(ENGLISH)).settings.to_json() | {"next_id": 2}
+    container.save(path, container.Contents("Index", settings, arrays))
+    index = Index.load(path)
+    for each in (index, shard_of(index, corpus=snapshot_of(index).vocabulary())):
+        assert (found(each, "accident"), found(each, "accidental")) == ([0], [1])
+        assert found(each, Query("acci*")) == [0, 1]
+
+
+def test_deleting_one_huge_document_among_many_gives_its_room_back(path, zipf_texts):
+    index = Index.open(path, store_text=True)
+    index.add([" ".join(zipf_texts(9000)), *["tea"] * 20])
+    index.delete([0])
+    assert path.stat().st_size < 2**16
 
 
 PAGES = {"title": ["Pump", None, "Valve valve"], "body": ["a valve", "pump pump", "of a pump"]}

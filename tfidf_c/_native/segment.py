@@ -246,8 +246,8 @@ class DictionaryWriter:
         check(lib.tfidf_write_postings(self._c, rows, list(weights), len(weights), into))
         return sizes
 
-    def words(self, words: Strings, stems: Strings | None) -> None:
-        check(lib.tfidf_write_words(self._c, words.c, ffi.NULL if stems is None else stems.c))
+    def words(self, words: Strings, stems: Strings) -> None:
+        check(lib.tfidf_write_words(self._c, words.c, stems.c))
 
     def merge_postings(
         self, sources: Views, bounds: Strings, number: int, new_rows: NDArray[np.uint32] | None

@@ -10,6 +10,7 @@ import numpy as np
 from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks, container
 from tfidf_c._base.container import Contents
+from tfidf_c._counts.counting import count
 from tfidf_c._native.segment import Listed
 from tfidf_c._native.strings import Strings
 from tfidf_c._search import metadata
@@ -75,13 +76,27 @@ def _from_counts(contents: Contents, empty: Snapshot, ids: Ids, records: Any) ->
     out.sizes(
         out.postings("terms", Listed(terms, row_starts, by_posting[order].repeat(counts[order])))
     )
-    if empty.settings.analyzer.stemmer:
-        out.words(terms, None)
+    if empty.settings.analyzer.stemmer and empty.settings.stems_are_terms:
+        out.words(*_stand_ins(terms, empty.settings.analyzer))
     out.ids(ids)
     out.metadata(metadata.encoded(metadata.new_metadata(records or [])))
     return out.finish()
 
 
-def _strings(contents: Contents, name: str, count: int | None = None) -> Strings:
-    offsets = contents.array(f"{name}_offsets", np.uint64, None if count is None else count + 1)
+def _stand_ins(terms: Strings, analyzer: Analyzer) -> tuple[Strings, Strings]:
+    """Return words by which prefixes and typos reach the terms, whose own words were not saved.
+
+    A term that is not its own stem is marked, or it would change what that word finds.
+    """
+    spelled = terms.tolist()
+    texts = [[term] for term in spelled] if analyzer.tokens == "given" else spelled
+    stems = count(texts, analyzer.pipeline, rows=False, stems=True).vocabulary.stems
+    stem_of = dict(zip(*map(Strings.tolist, stems.pairs), strict=True)) if stems.lists else {}
+    stemmed = [term for term in spelled if term in stem_of]
+    words = [term if stem_of[term] == term else f"{term}…" for term in stemmed]
+    return Strings.of(words), Strings.of(stemmed)
+
+
+def _strings(contents: Contents, name: str, rows: int | None = None) -> Strings:
+    offsets = contents.array(f"{name}_offsets", np.uint64, None if rows is None else rows + 1)
     return Strings.checked(contents.array(name, np.uint8), offsets)

@@ -13,12 +13,11 @@ from tfidf_c._base import checks, container
 from tfidf_c._base.files import FilePath, replacing
 from tfidf_c._search import format_1
 from tfidf_c._search.segments.ids import NUMBERS
-from tfidf_c._search.segments.merging import purged
 from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.snapshot import Snapshot
 from tfidf_c._search.store import blobs
-from tfidf_c._search.store.blobs import Appender, Blob, Bytes, File, Name, Reference
+from tfidf_c._search.store.blobs import Appender, Blob, Bytes, File, Reference
 from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.header import HEADER_SIZE, Head, head_in, write_at
 
@@ -34,11 +33,8 @@ class Commit(NamedTuple):
     @property
     def size(self) -> int:
         """About the bytes of a file that its live documents need."""
-        segments = self.snapshot.segments
-        deleted = sum(
-            each.blob.size * (each.rows - each.documents) // each.rows for each in segments
-        )
-        return sum(each.end - each.offset for each in self.references) - deleted
+        dead = sum(each.blob.size * (1 - each.live_share) for each in self.snapshot.segments)
+        return sum(each.end - each.offset for each in self.references) - int(dead)
 
 
 def settings_blob(settings: IndexSettings, with_analyzer: bool = True) -> Blob:
@@ -70,15 +66,11 @@ def _write(
 ) -> Head:
     out = Appender(write, HEADER_SIZE, None)
     if purge:
-        snapshot = snapshot.with_segments(
-            purged(snapshot.segments, lambda _: out, snapshot.pipeline)
-        )
+        snapshot = snapshot.purged(lambda _: out)
     commit = append_commit(out, snapshot, settings)
     # The same documents make the same file. One that starts empty needs an identity of its own.
-    identity = (
-        commit.checksum if purge or snapshot.segments else int.from_bytes(os.urandom(8), "little")
-    )
-    head = Head(identity, 0, commit)
+    is_new = not (purge or snapshot.segments)
+    head = Head(int.from_bytes(os.urandom(8), "little") if is_new else commit.checksum, 0, commit)
     write(head.header(), 0)
     return head
 
@@ -107,8 +99,7 @@ def to_bytes(snapshot: Snapshot, settings: Blob) -> bytes:
 def from_bytes(data: bytes, analyzer: Analyzer) -> Snapshot:
     if not container.is_index(data):
         return format_1.migrated(data, Cache(), analyzer)
-    head = head_in(data[:HEADER_SIZE])
-    return _Reading(Bytes(data), len(data), True).commit(head, Cache(), None, (), analyzer).snapshot
+    return read_commit(Bytes(data), head_in(data), Cache(), analyzer=analyzer).snapshot
 
 
 def read_head(file: File) -> Head | None:
@@ -117,78 +108,57 @@ def read_head(file: File) -> Head | None:
     return head_in(header) if container.is_index(header) else None
 
 
-def read_commit(
-    file: File,
-    head: Head | None,
-    cache: Cache,
-    *,
-    whole: bool = False,
-    last: Commit | None = None,
-    segments: Iterable[Segment] = (),
-) -> Commit:
-    """Read a commit, ``whole`` or as it is needed. What is already known is used again."""
-    size = os.fstat(file.descriptor).st_size  # after the head, since the file grows first
-    if head is not None:
-        return _Reading(file, size, whole).commit(head, cache, last, segments, None)
+def read_format_1(file: File, cache: Cache) -> Commit:
+    """Raise the fitting ``FormatError`` if the file is anything else."""
     is_ours = os.pread(file.descriptor, len(container.MAGIC), 0) == container.MAGIC
-    data = bytearray(size if is_ours else min(size, HEADER_SIZE))
+    data = bytearray(file.size if is_ours else min(file.size, HEADER_SIZE))
     file.read_into(0, memoryview(data))
     return Commit(format_1.migrated(bytes(data), cache, None))
 
 
-class _Reading:
-    def __init__(self, file: File | Bytes, size: int, whole: bool) -> None:
-        self._file, self._size, self._whole = file, size, whole
-        self._references: list[Reference] = []
-        self._known: dict[Name, Blob] = {}
+def read_commit(
+    file: File | Bytes,
+    head: Head,
+    cache: Cache,
+    *,
+    whole: bool = False,
+    analyzer: Analyzer | None = None,
+    last: Commit | None = None,
+    made: Iterable[Segment] = (),
+) -> Commit:
+    """Read a commit, ``whole`` or as it is needed.
 
-    def commit(
-        self,
-        head: Head,
-        cache: Cache,
-        last: Commit | None,
-        segments: Iterable[Segment],
-        analyzer: Analyzer | None,
-    ) -> Commit:
-        known = {each.blob.name: each for each in segments}
-        for blob in (last and last.settings, *(each.blob for each in known.values())):
-            if blob:
-                self._known[blob.name] = blob
-        self._known |= {
-            each.deletions.name: each.deletions for each in known.values() if each.deletions
-        }
-        with container.malformed():
-            saved = self._json(self._blob(head.commit))
-            described = self._blob(saved["settings"])
-            if last and last.settings and last.settings.name == described.name:
-                settings = last.snapshot.settings
-            else:
-                settings, known = IndexSettings.from_json(self._json(described), analyzer), {}
-            found = []
-            for reference, deletions, documents, length in saved["segments"]:
-                blob = self._blob(reference)
-                segment = known.get(blob.name)
-                if segment is None or segment.blob is not blob:
-                    segment = Segment.read(blob, settings, cache)
-                documents = checks.whole_number("documents", documents, 1)
-                length = checks.whole_number("a length", length, 0, 2**63)
-                found.append(
-                    segment.as_saved(deletions and self._blob(deletions), documents, length)
-                )
-            if len({each.names is None for each in found}) > 1:
-                raise ValueError("some ids are str, and some int")
-            next_id = checks.whole_number("next_id", saved["next_id"], 0, NUMBERS.stop)
-        snapshot = Snapshot(settings, cache, tuple(found), next_id)
-        return Commit(snapshot, head, described, tuple(self._references))
+    The segments of the ``last`` one, and those that were just ``made``, keep what they have cached.
+    """
+    references, size = [], file.size  # after the head, since the file grows first
+    whole |= isinstance(file, Bytes)
 
-    def _blob(self, saved: Any) -> Blob:
-        self._references.append(reference := blobs.checked_reference(saved, self._size))
-        known = self._known.get(reference.name)
-        is_there = known and known.file is self._file and known.offset == reference.offset
-        if known and (is_there or (known.data is not None and known.size <= blobs.SMALL_BLOB)):
-            return known
-        return Blob.at(self._file, reference, self._whole)
+    def blob_at(saved: Any, known: Blob | None = None) -> Blob:
+        references.append(reference := blobs.checked_reference(saved, size))
+        return known if known and known.serves(file, reference) else Blob.at(file, reference, whole)
 
-    @staticmethod
-    def _json(blob: Blob) -> Any:
-        return json.loads(bytes(blob.read(0, blob.size)))
+    with container.malformed():
+        saved = _json_in(blob_at(head.commit))
+        described = blob_at(saved["settings"], last and last.settings)
+        if last and described is last.settings:
+            settings = last.snapshot.settings
+            known = {each.blob.checksum: each for each in (*last.snapshot.segments, *made)}
+        else:
+            settings, known = IndexSettings.from_json(_json_in(described), analyzer), {}
+        segments = []
+        for reference, deletions, documents, length in saved["segments"]:
+            segment = known.get(reference[2])
+            blob = blob_at(reference, segment.blob if segment else None)
+            if segment is None or segment.blob is not blob:
+                segment = Segment.read(blob, settings, cache)
+            deletions = deletions and blob_at(deletions, segment.deletions)
+            segments.append(segment.as_saved(deletions, documents, length))
+        if len({each.names is None for each in segments}) > 1:
+            raise ValueError("some ids are str, and some int")
+        next_id = checks.whole_number("next_id", saved["next_id"], 0, NUMBERS.stop)
+    snapshot = Snapshot(settings, cache, tuple(segments), next_id)
+    return Commit(snapshot, head, described, tuple(references))
+
+
+def _json_in(blob: Blob) -> Any:
+    return json.loads(bytes(blob.read(0, blob.size)))

@@ -26,6 +26,7 @@ from tfidf_c._native.strings import Strings, decode, encode
 from tfidf_c._search.metadata import checked_where
 from tfidf_c._search.results import Document
 from tfidf_c._search.segments.ids import Ids, is_id, kind_of, wanted_ids
+from tfidf_c._search.segments.merging import Place, purged
 from tfidf_c._search.segments.segment import Segment, views_of
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.store.cache import Cache
@@ -90,6 +91,10 @@ class Snapshot:
         return dataclasses.replace(
             self, segments=tuple(each for each in segments if each.documents)
         )
+
+    def purged(self, place: Place) -> Snapshot:
+        """Return the same documents in as few segments as may be, with no trace of deleted ones."""
+        return self.with_segments(purged(self.segments, place, self.pipeline))
 
     def check_kind(self, ids: Ids) -> None:
         if self.segments and kind_of(ids) is not self.id_kind:
@@ -233,6 +238,8 @@ class Snapshot:
         # Only BM25 reads the mean length. For the others it stays put, and so do the impacts.
         varies = isinstance(weighting, BM25) and counted.documents
         mean_length = counted.total_length / counted.documents if varies else 0.0
+        if weighting.norm:
+            self.cache.forget_postings()  # their impacts are of the old norms
         return Statistics(
             views_of(self.segments),
             [(each.first_id or 0, each.numbers) for each in self.segments],

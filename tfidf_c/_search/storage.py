@@ -15,7 +15,6 @@ from tfidf_c._base.errors import FormatError
 from tfidf_c._search import saving
 from tfidf_c._search.changes import Change
 from tfidf_c._search.saving import Commit
-from tfidf_c._search.segments.merging import purged
 from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.snapshot import Snapshot
@@ -24,9 +23,7 @@ from tfidf_c._search.store.blobs import Appender, File, damaged
 from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.locks import locked
 
-_SPARE_BYTES = (
-    2**16
-)  # that a file may have beyond twice what it needs, or a small one is ever rewritten
+_SPARE_BYTES = 2**16  # beyond twice what a file needs, or a small one would always be rewritten
 
 
 class Storage:
@@ -86,9 +83,12 @@ class MemoryStorage(Storage):
     def loaded(cls, path: str) -> MemoryStorage:
         file = File(path)
         with _naming(path):
-            version = _version_of(file)
-            commit = saving.read_commit(file, saving.read_head(file), Cache(), whole=True)
-        return cls(commit.snapshot, (os.path.realpath(path), commit.head or version))
+            version, head, cache = _version_of(file), saving.read_head(file), Cache()
+            if head:
+                commit = saving.read_commit(file, head, cache, whole=True)
+            else:
+                commit = saving.read_format_1(file, cache)
+        return cls(commit.snapshot, (os.path.realpath(path), head or version))
 
     def committed(self) -> Snapshot:
         return self._snapshot
@@ -100,12 +100,9 @@ class MemoryStorage(Storage):
     def _committing(self) -> Iterator[Change]:
         with self._locks.setdefault(os.getpid(), threading.Lock()):
             yield (change := Change(self._snapshot))
-            after = change.snapshot
             if change.purge:
-                change.snapshot = after.with_segments(
-                    purged(after.segments, change.place, after.pipeline)
-                )
-            elif after is not self._snapshot:
+                change.snapshot = change.snapshot.purged(change.place)
+            elif change.snapshot is not self._snapshot:
                 change.tidy()
             self._snapshot = change.snapshot
 
@@ -134,11 +131,10 @@ def save(store: Storage, path: str) -> None:
 
 def _version_of(file: File) -> Any:
     """Return what tells this state of a file from others. Format 1 ends with its checksum."""
-    size = os.fstat(file.descriptor).st_size
     with suppress(FormatError):
         if head := saving.read_head(file):
             return head
-    return size, os.pread(file.descriptor, 4, max(size - 4, 0))
+    return file.size, os.pread(file.descriptor, 4, max(file.size - 4, 0))
 
 
 @contextmanager
@@ -185,6 +181,8 @@ class FileStorage(Storage):
         )
 
     def close(self) -> None:
+        if self._cache:
+            self._cache.forget_postings()  # hits may keep the cache
         self._seen = self._cache = None
 
     def committed(self) -> Snapshot:
@@ -207,15 +205,14 @@ class FileStorage(Storage):
         status = os.fstat(file.descriptor)
         with _naming(self.path):
             head, last = saving.read_head(file), seen and seen.commit
-            if seen and last and file is seen.file:
-                _check_succession(last.head, head)
-            if seen and last and file is seen.file and head and head == last.head:
+            is_same = seen is not None and file is seen.file
+            _check_succession(last.head if last and is_same else None, head)
+            if head is None:
+                commit = saving.read_format_1(file, cache)
+            elif last and is_same and head == last.head and head.commit.end <= file.size:
                 commit = last
-                if os.fstat(file.descriptor).st_size < head.commit.end:
-                    raise damaged("it is cut short")
             else:
-                known = (*last.snapshot.segments, *made) if last else ()
-                commit = saving.read_commit(file, head, cache, last=last, segments=known)
+                commit = saving.read_commit(file, head, cache, last=last, made=made)
         is_settled = head is None or status.st_size == head.commit.end
         marks = status.st_ino, status.st_size, status.st_mtime_ns
         self._seen = seen = _Seen(file, commit, marks if is_settled else None)
@@ -242,8 +239,7 @@ class FileStorage(Storage):
         files.check_writable(self.path)
         with locked(self.path) as descriptor:
             file, last, _ = self._look()
-            if not os.path.sameopenfile(descriptor, file.descriptor):
-                raise FileNotFoundError(errno.ENOENT, "the index was moved or replaced", self.path)
+            self._check_locked(descriptor, os.fstat(file.descriptor))
             out = None
             if last.head:
                 out = Appender(partial(header.write_at, descriptor), last.head.commit.end, file)
@@ -260,26 +256,21 @@ class FileStorage(Storage):
 
     def _commit(self, descriptor: int, last: Commit, change: Change) -> None:
         settings = last.settings or saving.settings_blob(change.snapshot.settings)
-        if not os.path.samestat(os.fstat(descriptor), os.stat(self.path)):
-            raise FileNotFoundError(errno.ENOENT, "the index was moved or replaced", self.path)
+        self._check_locked(descriptor, os.stat(self.path))
         if change.purge or not (change.out and last.head):
             saving.write_file(self.path, change.snapshot, settings, purge=True)
         else:
             change.tidy()
-            header.publish(
-                descriptor, last.head, saving.append_commit(change.out, change.snapshot, settings)
-            )
-        # The commit stands, whatever follows. A file that cannot be rewritten now stays larger.
-        with suppress(OSError, MemoryError):
-            commit = self._look(change.snapshot.segments).commit
-            is_locked = self._seen and os.path.sameopenfile(descriptor, self._seen.file.descriptor)
-            if (
-                is_locked
-                and commit.head
-                and commit.head.commit.end > 2 * commit.size + _SPARE_BYTES
-            ):
-                saving.write_file(self.path, commit.snapshot, settings, purge=False)
-                self._look()
+            appended = saving.append_commit(change.out, change.snapshot, settings)
+            header.publish(descriptor, last.head, appended)
+            with suppress(OSError, MemoryError):  # the commit stands, and the file stays larger
+                commit = self._look(change.snapshot.segments).commit
+                if appended.end > 2 * commit.size + _SPARE_BYTES:
+                    saving.write_file(self.path, commit.snapshot, settings, purge=False)
+
+    def _check_locked(self, descriptor: int, status: os.stat_result) -> None:
+        if not os.path.samestat(os.fstat(descriptor), status):
+            raise FileNotFoundError(errno.ENOENT, "the index was moved or replaced", self.path)
 
 
 def _check_succession(last: header.Head | None, head: header.Head | None) -> None:

@@ -23,7 +23,7 @@ LARGEST_SEGMENT = 224 * 2**20
 # Each segment is kept this many times as large as all later ones together. A larger ratio leaves a
 # search fewer segments to visit, and rewrites each document more often.
 MERGE_RATIO = 4
-_LEAST_LIVE = 0.7  # of its rows, or a segment is rewritten
+_LEAST_LIVE = 0.7  # a segment with a smaller live share is rewritten
 _RANGE_BYTES = 2**20  # of a merged dictionary and its data, for one task
 
 Place = Callable[[int], Appender | None]  # where a segment of about that size goes; None: memory
@@ -44,9 +44,7 @@ def tidied(segments: Sequence[Segment], place: Place) -> tuple[Segment, ...]:
             groups.append([segment])
         piled, later = piled + 1, later + size
     return tuple(
-        first
-        if not rest and first.documents >= _LEAST_LIVE * first.rows
-        else merged([first, *rest], place)
+        first if not rest and first.live_share >= _LEAST_LIVE else merged([first, *rest], place)
         for first, *rest in reversed(groups)
     )
 

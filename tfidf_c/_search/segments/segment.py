@@ -40,9 +40,7 @@ Mask = NDArray[np.bool_] | None  # None: every row
 class Segment:
     """Immutable. ``documents`` and ``total_length`` are those of its ``live`` rows (None: all)."""
 
-    def __init__(
-        self, blob: Blob, settings: IndexSettings, cache: Cache, total_length: int, described: Any
-    ) -> None:
+    def __init__(self, blob: Blob, settings: IndexSettings, cache: Cache, described: Any) -> None:
         self.blob, self.settings, self.cache = blob, settings, cache
         self.rows: int = described["rows"]
         self.first_id: int | None = described["first_id"]
@@ -51,7 +49,8 @@ class Segment:
         self.live: RowSet | None = None
         self.deletions: Blob | None = None
         self.documents: int = self.rows
-        self.total_length = total_length
+        self.total_length: int = described["length"]
+        self._whole_length = self.total_length
         self._impacts = [(0, -1.0)]  # their stamp and mean length, shared with copies
 
         self._cached = cache.scope()
@@ -67,16 +66,22 @@ class Segment:
         with container.malformed():
             saved = json.loads(bytes(blob.read(blob.size - 4 - size, size)))
             checks.whole_number("rows", saved["rows"], 1, min(blob.size, native.MOST_DOCUMENTS))
+            checks.whole_number("length", saved["length"], 0, 2**63)
             if saved["first_id"] is not None:
                 checks.whole_number("first_id", saved["first_id"], NUMBERS[0], NUMBERS[-1])
             sections = saved["sections"].items()
             saved["sections"] = {name: (index(at), index(size)) for name, (at, size) in sections}
-            return cls(blob, settings, cache, 0, saved)
+            return cls(blob, settings, cache, saved)
+
+    @property
+    def live_share(self) -> float:
+        """Of its rows or of their words, whichever is less."""
+        return min(self.documents / self.rows, (self.total_length + 1) / (self._whole_length + 1))
 
     @property
     def size(self) -> int:
         """About the bytes that its live rows take, and so the work of rewriting it."""
-        return self.blob.size * self.documents // self.rows + _ROW_BYTES * self.documents
+        return int(self.blob.size * self.live_share) + _ROW_BYTES * self.documents
 
     @property
     def mask(self) -> Mask:
@@ -105,6 +110,8 @@ class Segment:
         """Return a stamp for cached postings without norms, and the mean length that it is for."""
         known = self._impacts[0]
         if abs(known[1] - mean_length) > MEAN_LENGTH_DRIFT * mean_length:
+            if known[0]:
+                self.cache.forget_postings()  # or the old ones would lie there
             known = self._impacts[0] = next(native.stamps), mean_length
         return known
 
@@ -122,18 +129,17 @@ class Segment:
 
     def as_saved(self, deletions: Blob | None, documents: int, total_length: int) -> Segment:
         """Return the segment with the deletions and the statistics that a commit gives it."""
-        live = self.live if deletions else None
-        if deletions and not (self.deletions and self.deletions.name == deletions.name):
+        checks.whole_number("a length", total_length, 0, self._whole_length)
+        live, counted = None, self.rows
+        if deletions and deletions is self.deletions:
+            live, counted = self.live, self.documents
+        elif deletions:
             bits = np.frombuffer(decompressed(deletions.read(0, deletions.size)), np.uint8)
-            if len(bits) != -(-self.rows // 8):
-                raise damaged("a segment's deletions do not fit its rows")
             live = RowSet(bits, self.rows)
-        counted = self.documents if live is self.live else self.rows
-        if live is not None and live is not self.live:
             counted = int(np.count_nonzero(live.mask))
-        if counted != documents:
+        if not counted or counted != documents:
             raise damaged("a segment's count of documents is wrong")
-        return self._with(live, deletions, documents, total_length)
+        return self._with(live, deletions, counted, total_length)
 
     def _with(
         self, live: RowSet | None, deletions: Blob | None, documents: int, length: int

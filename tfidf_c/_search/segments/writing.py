@@ -68,7 +68,7 @@ class SegmentWriter:
         self.end_dictionary(name)
         return sizes
 
-    def words(self, words: Strings, stems: Strings | None) -> None:
+    def words(self, words: Strings, stems: Strings) -> None:
         writer = DictionaryWriter()
         writer.words(words, stems)
         self.add_range(writer)
@@ -110,15 +110,14 @@ class SegmentWriter:
     def finish(self, stale_words: bool = False) -> Segment:
         described = {
             "rows": self._rows,
+            "length": self._total_length,
             "sections": self._sections,
             "first_id": self._first_id,
             "stale_words": stale_words,
         }
         text = json.dumps(described).encode()
         self._out.write(text + len(text).to_bytes(4, "little"))
-        return Segment(
-            self._out.finish(), self.settings, self._cache, self._total_length, described
-        )
+        return Segment(self._out.finish(), self.settings, self._cache, described)
 
     def _numbers(self, name: str, numbers: NDArray[Any]) -> None:
         self._section(name, numbers.astype(np.min_scalar_type(int(numbers.max()))).tobytes())

@@ -55,6 +55,10 @@ class File:
         if self.descriptor >= 0:
             close(self.descriptor)
 
+    @property
+    def size(self) -> int:
+        return os.fstat(self.descriptor).st_size
+
     def read_into(self, offset: int, into: memoryview) -> None:
         while (size := os.preadv(self.descriptor, [into[: 2**30]], offset)) < len(into):
             if not size:
@@ -66,7 +70,7 @@ class Bytes:
     """A whole file that is in memory."""
 
     def __init__(self, data: bytes) -> None:
-        self._data = memoryview(data)
+        self._data, self.size = memoryview(data), len(data)
 
     def read_into(self, offset: int, into: memoryview) -> None:
         into[:] = self._data[offset : offset + len(into)]
@@ -94,6 +98,12 @@ class Blob:
         blob = cls(None, file, reference)
         is_held = whole or blob.size <= SMALL_BLOB
         return cls(blob.read(0, blob.size), None, reference) if is_held else blob
+
+    def serves(self, file: File | Bytes, reference: Reference) -> bool:
+        """Whether it is the blob referred to, and either is read from there or is rightly held."""
+        is_there = self.file is file and self.offset == reference.offset
+        is_held = self.data is not None and self.size <= SMALL_BLOB
+        return self.name == reference.name and (is_there or is_held)
 
     @property
     def name(self) -> Name:

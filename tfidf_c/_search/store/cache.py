@@ -50,6 +50,9 @@ class Cache:
             postings = self._postings = PostingsCache(self._limit)
         return postings
 
+    def forget_postings(self) -> None:
+        self._postings = None
+
     def scope(self) -> Cached:
         """Return a function from a key to its value, with keys of its own."""
         return partial(self._get, next(stamps))

@@ -6,7 +6,7 @@ import fcntl
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _holders: dict[int, int | None] = {}  # each descriptor that is open for a lock: the thread with it
 
@@ -43,5 +43,7 @@ def locked(path: str, flags: int = os.O_RDWR) -> Iterator[int]:
                 yield descriptor
                 return
         finally:
+            with suppress(OSError):  # closing would not do, if a fork has just copied it
+                fcntl.flock(descriptor, fcntl.LOCK_UN)
             _holders.pop(descriptor, None)
             os.close(descriptor)
