@@ -135,7 +135,13 @@ class BM25Retriever(BaseRetriever):
         return self.index.delete(ids, where=_where(filter))
 
     def _get_relevant_documents(
-        self, query: str, *, run_manager: Any, k: int | None = None, filter: Any = None, **_: Any
+        self,
+        query: str,
+        *,
+        run_manager: Any,
+        k: int | None = None,
+        filter: Any = None,
+        verbose: bool = False,
     ) -> list[Document]:
         tests = [_where(each) for each in (self.filter, filter) if each]
         where = {"$and": tests} if tests else None

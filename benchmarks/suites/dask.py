@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,12 +18,13 @@ from distributed import Client, LocalCluster
 import tfidf_c
 from benchmarks.harness import Inputs, Row, best_time, duration, megabytes, threads, versus
 from tfidf_c import Index, Vectorizer
-from tfidf_c.dask import ShardedIndex, fit, pairs, transform
+from tfidf_c.dask import ShardedIndex, fit, groups, pairs, transform
 
 CORPUS = "en_short_gcide"
 FILES, FILE_SIZE = 64, 16_000_000  # the corpus over and over, a line for each text
 WORKER_MEMORY = 500_000_000
 DASK_ML_FILES = 2  # its fit alone takes minutes on all, mostly in moving sets of terms
+SCIKIT_LEARN_FILES = 16  # it takes over a minute for each job on all
 SHARDS = 4
 SLOWEST = 2  # times one machine's time
 
@@ -57,10 +59,11 @@ def _cluster(memory_limit: int | None = None) -> Iterator[Client]:
 
 def _vectorizing(folder: Path, lines: list[str]) -> Iterator[Row]:
     files = _write(folder, _filled(lines))
-    few = files[:DASK_ML_FILES]
+    few, more = files[:DASK_ML_FILES], files[:SCIKIT_LEARN_FILES]
     with _cluster(WORKER_MEMORY) as client:
         _ours(few)  # the workers import what they need
         ours_on_few, added_for_few = _ours(few)
+        ours_on_more, _ = _ours(more)
         ours, added = _ours(files)
         peak = max(client.run(_resident, "VmHWM").values())
     corpus, limit = _described(files), f"below {megabytes(WORKER_MEMORY)}"
@@ -73,7 +76,7 @@ def _vectorizing(folder: Path, lines: list[str]) -> Iterator[Row]:
     with _cluster():  # the peers get no memory limit
         for name, peer, some, times in (
             ("dask-ml", _dask_ml, few, ours_on_few),
-            ("scikit-learn on each partition", _scikit_learn, files, ours),
+            ("scikit-learn on each partition", _scikit_learn, more, ours_on_more),
         ):
             peer(dask.bag.from_sequence(lines[:8]))
             for job, time in peer(dask.bag.read_text(some)).items():
@@ -160,12 +163,18 @@ def _search(folder: Path, lines: list[str]) -> Iterator[Row]:
 def _pairs(folder: Path, lines: list[str]) -> Iterator[Row]:
     files = _write(folder, _shared_out(lines))
     texts = dask.bag.read_text(files)
+    jobs = {
+        "pairs": (pairs, tfidf_c.pairs),
+        "groups": (groups, partial(tfidf_c.groups, linkage="connected")),
+    }
     with _cluster():
-        times = (
-            best_time(lambda: pairs(texts, 0.8).compute(), 1),
-            best_time(lambda: tfidf_c.pairs(chain.from_iterable(map(_read, files)), 0.8), 1),
-        )
-    yield _beside_one_machine("pairs at 0.8 on Dask", f"{CORPUS}, {SHARDS} partitions", *times)
+        for name, (spread, alone) in jobs.items():
+            times = (
+                best_time(lambda call=spread: call(texts, 0.8).compute(), 1),
+                best_time(lambda call=alone: call(chain.from_iterable(map(_read, files)), 0.8), 1),
+            )
+            corpus = f"{CORPUS}, {SHARDS} partitions"
+            yield _beside_one_machine(f"{name} at 0.8 on Dask", corpus, *times)
 
 
 def _beside_one_machine(

@@ -49,6 +49,16 @@ def test_a_fit_from_the_cluster_can_be_pickled_and_continued(on_cluster, texts, 
         assert same_bits(vectorizer.partial_fit(texts[100:]).transform(texts), expected)
 
 
+def test_a_fit_saves_the_stems_that_one_machines_does(scheduler, tmp_path):
+    texts = ["running dogs", "a dog runs", "universities", "the runner ran", "runs"]
+    options = {"analyzer": Analyzer(stemmer="english"), "min_df": 2}
+    fit(Vectorizer(**options), split(texts, [1, 3], "bag")).save(tmp_path / "spread")
+    Vectorizer(**options).fit(texts).save(tmp_path / "alone")
+    saved = (tmp_path / "spread").read_bytes()
+    assert saved == (tmp_path / "alone").read_bytes()
+    assert (b"running" in saved, b"universities" in saved) == (True, False)
+
+
 def test_a_pruned_fit_cannot_be_continued(texts):
     with pytest.raises(ValueError, match="pruned"):
         fit(Vectorizer(min_df=2), split(texts, [40], "bag")).partial_fit(texts)

@@ -99,6 +99,8 @@ def test_what_cannot_be_served_is_an_error():
         retriever.delete(filter={})
     with pytest.raises(TypeError, match="no option 'filters'"):
         BM25Retriever(filters={"year": 2020})
+    with pytest.raises(TypeError, match="'filters'"):
+        retriever.invoke("plum", filters={"year": 2020})
     with pytest.raises(ValueError, match="2 texts, but metadatas for 1"):
         BM25Retriever.from_texts(["a", "b"], [{}])
     with pytest.raises(ValueError, match="not both"):

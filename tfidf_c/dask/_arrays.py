@@ -10,9 +10,10 @@ import dask.array
 import numpy as np
 from dask.array import Array
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix, issparse
+from scipy.sparse import issparse
 
 from tfidf_c._base import text_input
+from tfidf_c._counts.sparse import csr_class
 from tfidf_c.dask._stages import Stage, unique_name
 
 _Array: Any = Array  # whose methods have no types
@@ -49,7 +50,7 @@ class SparseMatrix(_Array):
 
     def __matmul__(self, other: Any) -> Any:
         if issparse(other):
-            other = dask.array.from_array(csr_matrix(other), chunks=-1, asarray=False)
+            other = dask.array.from_array(other.tocsr(), chunks=-1, asarray=False)
         other = dask.array.asarray(other, **({} if isinstance(other, Array) else {"chunks": -1}))
         if other.ndim not in (1, 2) or abs(self.shape[1] - other.shape[0]) > 0:  # NaN: unknown
             raise ValueError(f"cannot multiply shapes {self.shape} and {other.shape}")
@@ -91,7 +92,7 @@ def matrix_of(blocks: Stage, heights: Sequence[float], width: int, dtype: Any) -
     name = unique_name("matrix")
     graph = blocks.graph | {(name, number, 0): key for number, key in enumerate(blocks.keys)}
     chunks = tuple(heights), (width,)
-    return SparseMatrix(graph, name, chunks, meta=csr_matrix((0, 0), dtype=dtype))
+    return SparseMatrix(graph, name, chunks, meta=csr_class()((0, 0), dtype=dtype))
 
 
 def column_of(rows: Stage, place: int, heights: Sequence[float], dtype: Any) -> Array:

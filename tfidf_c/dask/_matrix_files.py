@@ -14,6 +14,7 @@ from tfidf_c._base import checks, files
 from tfidf_c._base.container import Contents
 from tfidf_c._base.errors import FormatError
 from tfidf_c._base.files import FilePath
+from tfidf_c._counts.sparse import csr_class
 from tfidf_c.dask._folders import Layout
 from tfidf_c.dask._stages import Stage
 
@@ -116,12 +117,10 @@ def _read(file: Path, names: list[str], rows: int) -> list[Any]:
 
 
 def _read_block(schema: _Schema, rows: int, file: Path) -> tuple[Any]:
-    from scipy.sparse import csr_matrix
-
     indices, values = _read(file, ["indices", "values"], rows)
     arrays = (np.array(each) for each in (values.values, indices.values, indices.offsets))
     try:
-        block = csr_matrix(tuple(arrays), shape=(rows, schema.width), dtype=schema.dtype)
+        block = csr_class()(tuple(arrays), shape=(rows, schema.width), dtype=schema.dtype)
         block.check_format()  # SciPy would read out of bounds
     except ValueError as error:
         raise FormatError(f"{file}: the file is damaged: {error}") from None
