@@ -43,6 +43,8 @@ def marked(snippet):
         (Analyzer(), ["养殖蜜蜂", "养殖蜂蜜"], "养殖 -蜜蜂", [1]),
         (Analyzer(), ["covid 19", "19 covid"], "+covid-19", [0]),
         (Analyzer(), ["pump", "valve"], "pump valve^2", [1, 0]),
+        (Analyzer.language("turkish"), ["Kızlarımız", "kuşlar"], "kızları*", [0]),
+        (ENGLISH.replace(keep=["node.js"]), ["Node.js", "Deno"], "nod*", [0]),
         (Analyzer(keep=["C++"]), ["C++ tools", "C tools"], "tools -C++", [1]),
         (
             Analyzer(identifiers=True),

@@ -3,15 +3,13 @@
 from tfidf_c._search.metadata.columns import Columns
 from tfidf_c._search.metadata.filters import Filter, checked_where
 from tfidf_c._search.metadata.grouping import distinct_hits, merged_facets
-from tfidf_c._search.metadata.values import Metadata, Value, checked_record, new_metadata
+from tfidf_c._search.metadata.values import Metadata, new_metadata
 from tfidf_c._search.metadata.writing import encoded, merged
 
 __all__ = [
     "Columns",
     "Filter",
     "Metadata",
-    "Value",
-    "checked_record",
     "checked_where",
     "distinct_hits",
     "encoded",

@@ -41,10 +41,10 @@ def new_metadata(given: Any, first_row: int = 0) -> list[Metadata]:
         names, values = chain.from_iterable(records), chain.from_iterable(map(dict.values, records))
         if set(map(type, names)) <= {str} and set(map(type, values)) <= _PLAIN:
             return list(map(dict.copy, records))
-    return [checked_record(record, row) for row, record in enumerate(records, first_row)]
+    return [_checked_record(record, row) for row, record in enumerate(records, first_row)]
 
 
-def checked_record(record: Any, row: int) -> Metadata:
+def _checked_record(record: Any, row: int) -> Metadata:
     if type(record) is not dict and not isinstance(record, Mapping):
         if text_input.is_missing(record):
             return {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._analysis.unicode import run_script
-from tfidf_c._native.query import PREFIX, expand, merge_terms
+from tfidf_c._native.query import PREFIX, Lexicon, expand, merge_terms
 from tfidf_c._native.search import Scorer
 from tfidf_c._native.strings import Strings
 from tfidf_c._search.query.syntax import UnsupportedQuery
@@ -30,6 +30,15 @@ class Expansion(NamedTuple):
     corrects: bool  # whether it comes from typos=True
 
 
+def lexicons(snapshot: Snapshot) -> list[Lexicon]:
+    """Return the words of an index. With a stemmer, its own lists lack the kept spellings."""
+    analyzer = snapshot.settings.analyzer
+    if not (analyzer.stemmer and analyzer.keep):
+        return snapshot.lexicons()
+    kept = Strings.of(sorted(set(map(analyzer.fold, analyzer.keep))))
+    return [*snapshot.lexicons(), Lexicon(kept, None)]
+
+
 def has_words(analyzer: Analyzer) -> bool:
     return analyzer.tokens not in ("char", "shingle") and analyzer.ngrams[0] == 1
 
@@ -39,7 +48,7 @@ def expanded(
 ) -> Expansion:
     """``alone`` says that it is the whole query, and that only its best few hits are wanted."""
     name = word + ("*" if edits == PREFIX else "~" if corrects else f"~{edits}")
-    terms = expand(snapshot.lexicons(), word, edits)
+    terms = expand(lexicons(snapshot), word, edits)
     if snapshot.settings.weighting.norm and (terms or not corrects):
         raise UnsupportedQuery(f"{name!r}: prefixes and typos need a weighting without a norm")
     return Expansion(name, word, edits, terms, *merge_terms(scorer, name, terms, alone), corrects)
@@ -82,7 +91,9 @@ def last_word(text: str, analyzer: Analyzer) -> tuple[str, str]:
     if callable(analyzer.tokens) or (text.isascii() and text.isalpha()):
         return "", analyzer.fold(text)
     spans = _bare(analyzer).spans(text)
-    word, start, _ = spans[-1] if spans else ("", 0, 0)
+    word, start, end = spans[-1] if spans else ("", 0, 0)
+    if analyzer.stemmer == "turkish" and word:  # whose words keep their dotless i
+        word = analyzer.fold(text[start:end])
     in_run = word and run_script(word[0]) and analyzer.tokens == "word" and analyzer.cjk == "grams"
     return text[:start], "" if in_run else word
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from tfidf_c._native.query import ANY_FIELD, KEY_END, TERM, Node, Plan, expand, split_keys
 from tfidf_c._native.strings import Strings, decode
+from tfidf_c._search.query.expanding import lexicons
 from tfidf_c._search.query.planning import Leaf, Planner
 from tfidf_c._search.query.syntax import Query
 from tfidf_c._search.results import Explanation, TermShare
@@ -46,8 +47,8 @@ def corrections(snapshot: Snapshot, query: Any) -> dict[str, list[str]]:
     corrected = {}
     for found in Planner(snapshot, query).expansions.values():
         if found.corrects:
-            words = split_keys(expand(snapshot.lexicons(), found.word, found.edits, as_words=True))
-            terms = [split_keys(expand(snapshot.lexicons(), word, 0))[0] for word in words]
+            words = split_keys(expand(lexicons(snapshot), found.word, found.edits, as_words=True))
+            terms = [split_keys(expand(lexicons(snapshot), word, 0))[0] for word in words]
             df = dict(zip(words, snapshot.df(Strings.of(terms)).tolist(), strict=True))
             corrected[found.word] = sorted(filter(df.get, words), key=lambda word: -df[word])
     return corrected
