@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +24,7 @@ WHOLE_ROW = "(row)"  # stands for the columns, where two tables have none in com
 
 _CELL_START = 100  # characters that stand for a cell in its row, so that no description drowns it
 _AGREED = 10  # matches that each column starts with, so that a few real ones change little
-_EVEN_ROWS = 8  # added to a term's rows in each table, so that a rare term counts as evenly spread
+_EVEN_ROWS = 5  # added to a term's rows in each table, so that a rare term counts as evenly spread
 
 
 class Pairs(NamedTuple):
@@ -92,7 +94,7 @@ class Column:
         self.name, self._numbers = name, columns.numbers(texts)
         self.chars, self._words = Field(texts, CHARS, left_rows), Field(texts, WORDS, left_rows)
         # How surprising it is that two rows agree. One more row keeps a tiny table's above 0.
-        rows = np.unique([hash(text) for text in texts if text], return_counts=True)[1]
+        rows = np.fromiter(Counter(filter(None, texts)).values(), np.float64)
         self.information = float(np.log((rows.sum() + 1) ** 2 / ((rows**2).sum() + 1)))
 
     def similarity(self, pairs: Pairs) -> Scores:
@@ -122,12 +124,12 @@ class Evidence:
         self.sides = range(self._left_rows), range(self._left_rows, self.rows)
         self._tables, self._keys = tables, keys
         self.columns: list[Column] = []
-        whole = [" ".join(row) for side in rows for row in side]
-        self._starts = starts = [
+        whole = [" ".join(row) for row in chain(*rows)]
+        self._starts = [
             text if len(text) <= _CELL_START else " ".join([cell[:_CELL_START] for cell in row])
-            for text, row in zip(whole, (row for side in rows for row in side), strict=True)
+            for text, row in zip(whole, chain(*rows), strict=True)
         ]
-        self.chars = Field(starts, CHARS, self._left_rows)
+        self.chars = Field(self._starts, CHARS, self._left_rows)
         self.words = Field(whole, WORDS, self._left_rows)
         self.filled_rows = [max(self.chars.filled[side].sum(), 1) for side in self.sides]
         codes = list(map(columns.codes, whole))
@@ -136,9 +138,7 @@ class Evidence:
     def compare(self, names: list[tuple[Hashable, Hashable]]) -> None:
         """Choose the columns, each by its name in the left table and in the right."""
         for pair in names:
-            texts = [
-                t for table, name in zip(self._tables, pair, strict=False) for t in table[name]
-            ]
+            texts = list(chain(*map(dict.__getitem__, self._tables, pair)))
             name = pair[0] if pair[0] == pair[1] else pair
             self.columns.append(Column(name, texts, self._left_rows))
         if not names:

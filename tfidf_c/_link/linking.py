@@ -18,7 +18,7 @@ from tfidf_c._link.model import Examples, Model
 from tfidf_c._matches import Matches
 from tfidf_c._native.join import Scores
 
-_BY_CHARS, _BY_WORDS = 10, 5  # candidates for each row
+_BY_CHARS, _BY_WORDS = 6, 5  # candidates for each row
 _CLEAR_LEAD, _LEAST_COSINE = 0.125, 0.2  # of a winner
 _DECOY_ROWS = 2000
 # Decoys count so many times over where they foretell all the winners, and next to nothing, by this
@@ -120,16 +120,12 @@ def _examples(evidence: Evidence, pairs: Pairs, one_to_one: bool) -> list[Exampl
     """Return the winners as matches. Their rivals are not, nor are pairs within one table."""
     leads = _Leads(evidence, pairs)
     won, settled = leads.winners(one_to_one), np.zeros(evidence.rows)
-    settled[np.array(pairs)[won & (leads.leads > _CLEAR_LEAD)]] = (
-        1 / 2
-    )  # a pair may count from both its rows
-    rivals = (settled[pairs.one] + settled[pairs.other]) * ~won
+    settled[np.array(pairs)[won & (leads.leads > _CLEAR_LEAD)]] = 1
+    rivals = (settled[pairs.one] + settled[pairs.other]) / 2 * ~won
     # Of two tables, the one with fewer winners of its own has fewer true duplicates.
     left, right = evidence.sides
     decoy_winners, decoys, scale = min(
-        _decoys(evidence, left, right),
-        _decoys(evidence, right, left),
-        key=lambda each: each[0],
+        _decoys(evidence, left, right), _decoys(evidence, right, left), key=lambda each: each[0]
     )
     ratio = (decoy_winners + 1) / (leads.winners().sum() + 1)
     doubt = _DECOY_WEIGHT * min(ratio**_DECOY_POWER, 1 / ratio)
@@ -148,16 +144,12 @@ def _decoys(evidence: Evidence, own: range, other: range) -> tuple[float, Pairs,
     between the tables each stands for.
     """
     sample = np.sort(np.random.default_rng(0).permutation(own)[:_DECOY_ROWS])
-    found = distinct(
-        *(evidence.nearest(f, sample, own, _BY_WORDS + 1) for f in (evidence.chars, evidence.words))
-    )
+    fields = evidence.chars, evidence.words
+    found = distinct(*(evidence.nearest(each, sample, own, _BY_CHARS) for each in fields))
     reached = np.setdiff1d(np.concatenate(found.take(_Leads(evidence, found).winners())), sample)
-    around = distinct(found, evidence.nearest(evidence.chars, reached, own, _BY_WORDS))
+    around = distinct(found, evidence.nearest(evidence.chars, reached, own, _BY_CHARS))
     leads, scale = _Leads(evidence, around), len(other) / len(sample)
     sampled = np.isin(around, sample).sum(axis=0)  # how many of each pair's rows
     unequal = (sampled > 0) & (leads.cosines < 1)  # equal rows are duplicates, not chance
-    return (
-        scale * sampled[unequal & leads.winners()].sum(),
-        around.take(unequal),
-        scale * sampled[unequal],
-    )
+    winners = scale * sampled[unequal & leads.winners()].sum()
+    return winners, around.take(unequal), scale * sampled[unequal]

@@ -15,7 +15,7 @@ from tfidf_c._native.join import Scores
 # as much as so many matches do, so it decides for a tiny table and fades in a large one.
 _GUESS_SLOPE, _GUESS_MATCHES = 16, 15
 # On the squared weights. More matches than this count as this many, so that it tells at any size.
-_PENALTY, _MOST_MATCHES = 0.3, 1500
+_PENALTY, _MOST_MATCHES = 0.6, 1500
 _MOST_EXAMPLES = 12_000  # of each kind
 _AT_ONCE = 500_000  # pairs, which bounds memory
 _MOST_STEPS, _SETTLED = 50, 1e-3
