@@ -83,7 +83,8 @@ static inline uint32_t test_portable(const prefix_block *block, const filter *fi
         passes.lanes[lane] =
             (need[lane] <= granted) & (block->rest[lane] >= (uint8_t)filter->least_rest);
     uint32_t bits = 0;
-    for (int word = 0; word < LANES / 8; word++) bits |= packed_truths(passes.words[word]) << 8 * word;
+    for (int word = 0; word < LANES / 8; word++)
+        bits |= packed_truths(passes.words[word]) << 8 * word;
     return bits;
 }
 

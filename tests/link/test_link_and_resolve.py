@@ -141,6 +141,18 @@ def test_a_row_has_several_partners_only_if_that_is_allowed():
     assert len(pairs_of(single) - true) < 5
 
 
+def test_two_tables_that_both_hold_copies_are_linked():
+    rows = copies(things(200) * 6)
+    true = {(one, other) for one in range(600) for other in range(one % 200, 600, 200)}
+    assert f1(pairs_of(link(rows[:600], rows[600:], one_to_one=False)), true) > 0.8
+    assert len(pairs_of(link(rows[:600], rows[600:])) & true) > 480
+
+
+def test_five_placeholders_make_no_group():
+    fillers = [{"name": text} for text in ("see notes", "do not use", "xxx", "test", "cash")] * 200
+    assert np.bincount(resolve(things(400) + fillers).label).max() <= 2
+
+
 def test_a_partner_that_is_listed_three_times_is_still_linked_once():
     found = link(OURS, THEIRS + [THEIRS[1]] * 2)
     assert pairs_of(found) == OBVIOUS

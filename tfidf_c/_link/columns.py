@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Hashable, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,9 +23,9 @@ _PLACEHOLDER = re.compile(
     r"|无|暂无|未知|不详)\W*",
     re.IGNORECASE,
 )
-# Any other text is a placeholder if so many rows have it, if it is among a column's few commonest,
-# and if those are so many times as common as the next.
-_PLACEHOLDER_ROWS, _MOST_PLACEHOLDERS, _STANDS_OUT = 100, 3, 10
+# A column's commonest texts are placeholders too if each is in so many rows, and so many times as
+# common as any other. More than a few are its categories, unless the others fill this share of it.
+_PLACEHOLDER_ROWS, _STANDS_OUT, _FEW, _OTHERS = 100, 10, 3, 0.2
 
 _SERIAL, _SERIAL_ROWS = re.compile(r"[a-zA-Z_-]*\d[\w:./+-]*( [\d:.+]+)?", re.ASCII), 20
 
@@ -74,11 +75,14 @@ def plain(name: Hashable) -> str:
 def _without_placeholders(texts: list[str]) -> list[str]:
     counts = Counter(filter(None, texts))
     blank = set(filter(_PLACEHOLDER.fullmatch, counts))
-    commonest = [*counts.most_common(_MOST_PLACEHOLDERS + 1), ("", 0)]
-    for at, (_, rows) in enumerate(commonest[:-1][:_MOST_PLACEHOLDERS]):
-        following = commonest[at + 1][1]
-        # With none following, these are the column's few categories, unless there is only one.
-        if rows >= max(_PLACEHOLDER_ROWS, _STANDS_OUT * following) and (following or not at):
+    commonest = counts.most_common(counts.total() // _PLACEHOLDER_ROWS + 1)
+    others = counts.total()
+    for at, ((_, rows), (_, following)) in enumerate(pairwise([*commonest, ("", 0)])):
+        others -= rows
+        if rows < _PLACEHOLDER_ROWS:
+            break
+        are_few = at == 0 or (at < _FEW and others)
+        if rows >= _STANDS_OUT * following and (are_few or others > _OTHERS * counts.total()):
             blank.update(text for text, _ in commonest[: at + 1])
     return ["" if text in blank else text for text in texts] if blank else texts
 

@@ -14,13 +14,18 @@ from tfidf_c._link import columns as cells
 from tfidf_c._link.alignment import aligned
 from tfidf_c._link.competition import one_partner, several_partners
 from tfidf_c._link.evidence import Evidence, Field, Pairs, distinct
-from tfidf_c._link.model import Examples, Model
+from tfidf_c._link.model import Examples, Model, by_likeness
 from tfidf_c._matches import Matches
 from tfidf_c._native.join import Scores
 
 _BY_CHARS, _BY_WORDS = 6, 5  # candidates for each row
+_MOST_PARTNERS = 20  # candidates by characters, where a row may have several
 _CLEAR_LEAD, _LEAST_COSINE = 0.125, 0.2  # of a winner
-_DECOY_ROWS = 2000
+_SAMPLE = 2000  # rows that show how a table links with itself
+_COPY, _COPIED_SHARE = (
+    0.8,
+    0.1,
+)  # the likeness of a copy, and how many rows of a messy table have one
 # Decoys count so many times over where they foretell all the winners, and next to nothing, by this
 # power, where they foretell half: rows of one table share its style, so they overstate chance.
 _DECOY_WEIGHT, _DECOY_POWER = 2, 6
@@ -65,7 +70,7 @@ def link(
         keys = both_listed(tables.keys_of(keys, *sides), *shape)
     evidence = Evidence(read, keys)
 
-    pairs = _candidates(evidence, evidence.chars, _BY_CHARS)
+    pairs = _candidates(evidence, evidence.chars, _BY_CHARS if one_to_one else _MOST_PARTNERS)
     winners = pairs.take(_Leads(evidence, pairs).winners(one_to_one))
     within = Pairs(winners.one, winners.other - np.uint32(shape[0]))
     evidence.compare(
@@ -74,7 +79,9 @@ def link(
     pairs = distinct(pairs, _candidates(evidence, evidence.words, _BY_WORDS))
 
     examples = _examples(evidence, pairs, one_to_one)
-    model = Model(evidence, *examples)
+    # Where both tables are full of copies, a winner's rivals are matches too.
+    copied = all(_holds_copies(evidence, side) for side in evidence.sides)
+    model = by_likeness(evidence, pairs) if copied else Model(evidence, *examples)
     decide = one_partner if one_to_one else several_partners
     pairs, chances = decide(evidence, pairs, model, len(examples[0].pairs.one))
     order = np.lexsort((pairs.other, -chances, pairs.one))
@@ -137,13 +144,24 @@ def _examples(evidence: Evidence, pairs: Pairs, one_to_one: bool) -> list[Exampl
     ]
 
 
+def _sample(rows: range) -> NDArray[np.intp]:
+    return np.sort(np.random.default_rng(0).permutation(rows)[:_SAMPLE])
+
+
+def _holds_copies(evidence: Evidence, own: range) -> bool:
+    sample = _sample(own)
+    pairs = evidence.nearest(evidence.chars, sample, own, _BY_CHARS)
+    copies = (evidence.likeness(pairs) > _COPY) & (evidence.chars.cosine(pairs) < 1)
+    return len(np.unique(pairs.one[copies])) > _COPIED_SHARE * len(sample)
+
+
 def _decoys(evidence: Evidence, own: range, other: range) -> tuple[float, Pairs, float]:
     """Link a sample of a table's rows with the table itself, to see what chance alone gives.
 
     Return how many winners that foretells between the tables, the pairs found, and how many pairs
     between the tables each stands for.
     """
-    sample = np.sort(np.random.default_rng(0).permutation(own)[:_DECOY_ROWS])
+    sample = _sample(own)
     fields = evidence.chars, evidence.words
     found = distinct(*(evidence.nearest(each, sample, own, _BY_CHARS) for each in fields))
     reached = np.setdiff1d(np.concatenate(found.take(_Leads(evidence, found).winners())), sample)

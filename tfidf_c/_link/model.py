@@ -17,6 +17,8 @@ _GUESS_SLOPE, _GUESS_MATCHES = 16, 15
 # On the squared weights. More matches than this count as this many, so that it tells at any size.
 _PENALTY, _MOST_MATCHES = 0.6, 1500
 _MOST_EXAMPLES = 12_000  # of each kind
+_ALIKE, _UNLIKE = 0.55, 0.35  # in likeness: the pairs that are taken to match, and not to
+_BEHIND = 0.3  # how much a pair's likeness suffers from being below its rows' best
 _AT_ONCE = 500_000  # pairs, which bounds memory
 _MOST_STEPS, _SETTLED = 50, 1e-3
 
@@ -73,6 +75,22 @@ class Model:
             if agrees and name in found:
                 found[name] += self.trust * weight
         return {name: round(float(weight), 2) for name, weight in found.items()}
+
+
+def by_likeness(evidence: Evidence, pairs: Pairs) -> Model:
+    """Learn from the pairs that are plainly alike or unlike, however many copies a row has."""
+    evidence.discount_by(_plain_examples(evidence, pairs)[0].pairs)
+    return Model(evidence, *_plain_examples(evidence, pairs))
+
+
+def _plain_examples(evidence: Evidence, pairs: Pairs) -> list[Examples]:
+    likeness, best = evidence.likeness(pairs), np.zeros(evidence.rows)
+    np.maximum.at(best, np.concatenate(pairs), np.tile(likeness, 2))
+    likeness -= _BEHIND * ((best[pairs.one] + best[pairs.other]) / 2 - likeness)
+    return [
+        Examples(pairs.take(likeness > _ALIKE), True),
+        Examples(pairs.take(likeness < _UNLIKE), False),
+    ]
 
 
 def probability(log_odds: Scores) -> Scores:

@@ -12,12 +12,10 @@ from tfidf_c._join.blocks import connected
 from tfidf_c._join.keys import listed
 from tfidf_c._link import columns as cells
 from tfidf_c._link.evidence import Evidence, Pairs, distinct
-from tfidf_c._link.model import Examples, Model, probability
+from tfidf_c._link.model import by_likeness, probability
 from tfidf_c._native.join import RowNumbers, Scores
 
 _NEAREST = 20  # for each row, by its characters and by its words
-_ALIKE, _UNLIKE = 0.55, 0.35  # in likeness: the pairs that are taken to match, and not to
-_BEHIND = 0.3  # how much a pair's likeness suffers from being below its rows' best
 # At first only groups that choose each other merge, so that a vague row cannot gather unlike ones.
 # That takes a round for each of a thousand copies, so later any group may join its choice.
 _MUTUAL_ROUNDS = 8
@@ -49,8 +47,7 @@ def resolve(table: Any, columns: Any = None, *, keys: Any = None, threshold: flo
 
     rows, fields = np.arange(side.rows), (evidence.chars, evidence.words)
     pairs = distinct(*(evidence.nearest(f, rows, range(side.rows), _NEAREST + 1) for f in fields))
-    evidence.discount_by(_examples(evidence, pairs)[0].pairs)
-    model = Model(evidence, *_examples(evidence, pairs))
+    model = by_likeness(evidence, pairs)
     labels = _merged(side.rows, pairs, probability(model.log_odds(pairs)), threshold)
 
     placed = Pairs(rows.astype(np.uint32), labels)
@@ -60,16 +57,6 @@ def resolve(table: Any, columns: Any = None, *, keys: Any = None, threshold: flo
         model.column_weights(),
         {column.name: column.similarity(placed) for column in evidence.columns},
     )
-
-
-def _examples(evidence: Evidence, pairs: Pairs) -> list[Examples]:
-    likeness, best = evidence.likeness(pairs), np.zeros(evidence.rows)
-    np.maximum.at(best, np.concatenate(pairs), np.tile(likeness, 2))
-    likeness -= _BEHIND * ((best[pairs.one] + best[pairs.other]) / 2 - likeness)
-    return [
-        Examples(pairs.take(likeness > _ALIKE), True),
-        Examples(pairs.take(likeness < _UNLIKE), False),
-    ]
 
 
 def _merged(rows: int, pairs: Pairs, chances: Scores, threshold: float) -> RowNumbers:
