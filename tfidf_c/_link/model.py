@@ -13,7 +13,7 @@ from tfidf_c._native.join import Scores
 
 # Without examples, the log odds rise so fast with likeness, from evens at a half. This guess counts
 # as much as so many matches do, so it decides for a tiny table and fades in a large one.
-_GUESS_SLOPE, _GUESS_MATCHES = 16, 15
+_GUESS_SLOPE, _GUESS_MATCHES = 16, 10
 # On the squared weights. More matches than this count as this many, so that it tells at any size.
 _PENALTY, _MOST_MATCHES = 0.6, 1500
 _MOST_EXAMPLES = 12_000  # of each kind

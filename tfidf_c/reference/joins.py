@@ -47,7 +47,7 @@ def weighted_row(cells: Sequence[Row], weights: Sequence[float]) -> Row:
     >>> weighted_row([{"tea": 2.0}, {"tea": 5.0}], [4, 1])
     {(0, 'tea'): 2.0, (1, 'tea'): 1.0}
     """
-    row = {}
+    row: dict[Any, float] = {}
     for number, (cell, weight) in enumerate(zip(cells, weights, strict=True)):
         length = math.sqrt(_dot(cell, cell)) or 1
         row |= {(number, term): value / length * math.sqrt(weight) for term, value in cell.items()}
