@@ -3,7 +3,7 @@
 #include "query/matcher.h"
 #include "weight/formulas.h"
 
-#define FIRST_ROUND 4   /* rows for each hit that is wanted */
+#define FIRST_ROUND 8   /* rows for each hit that is wanted */
 #define ROUND_GROWTH 8  /* more takes fewer rounds, and ranks more rows in vain */
 #define CHECK_ALL_AT 6  /* selected rows for each in a round: with fewer, ranking is no gain */
 #define PRUNE_FROM 2048 /* listed rows: scoring so many costs more than estimating every holder */
