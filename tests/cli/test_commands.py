@@ -270,3 +270,8 @@ def test_a_missing_extra_is_named_with_its_install_command(
 
 def test_vectorize_says_when_the_input_is_empty(run, write):
     assert "no documents" in run("vectorize", write("a.csv", ""), "-o", "a.npz", status=1).stderr
+
+
+def test_an_option_on_terms_leaves_keywords_to_find_the_language(rows, write):
+    write("a.txt", "Die Stadt baut eine Schule. Sie ist für die Kinder und die Eltern der Stadt.")
+    assert rows("keywords", "a.txt", "--letters=_") == rows("keywords", "a.txt")

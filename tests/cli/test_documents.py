@@ -130,3 +130,36 @@ def test_globs_choose_a_folder_s_files(write, include, exclude, names):
 def test_a_file_is_read_once_however_it_is_spelt(write):
     path = Path(write("n/a.md", "oak"))
     assert len(read("n", str(path.absolute()), "n/../n")) == 1
+
+
+def test_html_that_is_nested_past_the_limit_is_refused_and_a_long_page_is_not(write):
+    with pytest.raises(ValueError, match="nested more than 20,000 deep"):
+        read(write("a.html", "<div>" * 100_000 + "oak"))
+    assert (
+        read(write("a.html", "<div><p><font>oak</div>" * 21_000))["a.html"].count("oak") == 21_000
+    )
+
+
+def test_a_hit_in_html_has_the_line_of_its_source(run, rows, write):
+    page = (
+        "<!doctype html>\n<script>\nyew\n</script><!--\nyew -->\n"
+        '<p title="yew"\n>Oak &amp; <b>e</b>lm,\nand <i>yew</i> too'
+    )
+    run("index", "a.index", write("n/a.html", page))
+    assert rows("search", "a.index", "yew")[0]["line"] == "8"
+    Path("n/a.html").unlink()
+    assert "line" not in rows("search", "a.index", "yew")[0]
+
+
+def test_a_hit_in_a_docx_has_the_page_that_word_recorded(run, rows):
+    document = docx.Document()
+    document.add_paragraph("oak")
+    document.save("b.docx")
+    cells = document.add_table(1, 2).rows[0].cells
+    for paragraph in *(cell.paragraphs[0] for cell in cells), document.add_paragraph():
+        paragraph.add_run().element.append(docx.oxml.OxmlElement("w:lastRenderedPageBreak"))
+    document.add_paragraph("elm")
+    document.save("a.docx")
+    run("index", "a.index", "a.docx", "b.docx")
+    hits = rows("search", "a.index", "elm") + rows("search", "a.index", "oak")
+    assert [hit["page"] for hit in hits] == ["3", "", "1"]

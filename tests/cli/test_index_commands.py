@@ -91,4 +91,4 @@ def test_where_takes_a_column_in_any_case_and_refuses_an_unknown_one(run, rows):
     run("index", "a.index", "customers.csv", "--column", "company")
     assert ids(rows("search", "a.index", "garage", "--where", "CITY=Hull")) == ["002", "006"]
     for command in ["search", "a.index", "garage"], ["similar", "a.index", "002"]:
-        assert "It has 'city'" in run(*command, "--where", "town=Hull", status=2).stderr
+        assert "Its columns are 'city'" in run(*command, "--where", "town=Hull", status=2).stderr

@@ -1,15 +1,18 @@
 """What every save promises: who may read the file, and what a crash leaves."""
 
+import fcntl
 import os
 import signal
 import stat
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
-from tfidf_c._base.files import replacing, widest_mode
+from tfidf_c import Index
+from tfidf_c._base.files import replacing, widest_modes
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act for other users")
 
@@ -33,6 +36,14 @@ def test_a_killed_save_s_draft_is_cleared_and_a_live_one_is_not():
     with replacing("b"):
         save("a")
     assert sorted(os.listdir()) == ["a", "b"]
+
+
+def test_a_copy_of_a_draft_s_descriptor_does_not_keep_the_saved_file_locked():
+    with replacing("a") as file:
+        copy = os.dup(file.fileno())  # as a fork makes
+    with open("a") as saved:
+        fcntl.flock(saved, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    os.close(copy)
 
 
 def test_the_folder_is_synced_after_the_rename(monkeypatch):
@@ -64,6 +75,30 @@ def test_root_keeps_the_owner_and_the_group(write):
     assert (os.stat("a").st_uid, os.stat("a").st_gid) == (1234, 5678)
 
 
+@as_root
+@pytest.mark.parametrize("command", ["index a.index b.md", "remove a.index a.md"])
+def test_members_of_a_shared_index_s_group_update_it_in_turn(command, monkeypatch):
+    # Everything is imported by a rehearsal, since a member may be unable to read this Python.
+    program = (
+        "import os, sys; from tfidf_c._cli import cli\n"
+        "def run(line): cli(line.split(), standalone_mode=False)\n"
+        "run('index b.index a.md'); run(sys.argv[1].replace('a.index', 'b.index'))\n"
+        "run('index a.index a.md'); os.chown('a.index', 1234, 5678); os.chmod('a.index', 0o660)\n"
+        "os.setgroups([5678])\n"
+        "for user, line in (2345, sys.argv[1]), (1234, 'index a.index a.md b.md'):\n"
+        "    os.seteuid(0); os.setegid(user); os.seteuid(user); run(line)"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        monkeypatch.chdir(folder)
+        for name in "a.md", "b.md":
+            Path(name).write_text("oak")
+            os.chmod(name, 0o644)
+        subprocess.run([sys.executable, "-c", program, command], check=True)
+        assert (os.stat("a.index").st_gid, mode("a.index")) == (5678, 0o660)
+        assert len(Index.load("a.index")) == 2
+
+
 @pytest.mark.parametrize("name", ["/dev/fd/{}", "link"])
 def test_an_open_descriptor_is_written_where_it_stands(name):
     with open("log", "wb", buffering=0) as log:
@@ -81,14 +116,14 @@ def test_an_open_descriptor_is_written_where_it_stands(name):
 def test_the_widest_mode_follows_a_source_and_its_folder(write, file, folder, widest):
     os.chmod(write("in/a", ""), file)
     os.chmod("in", folder)
-    assert widest_mode("out", ["in/a"]) == widest
+    assert list(widest_modes("out", ["in/a"])) == [widest]
 
 
 @as_root
 def test_another_group_s_file_is_not_shown_to_ours(write):
     os.chmod(write("a", ""), 0o640)
     os.chown("a", 0, 5678)
-    assert widest_mode("out", ["a"]) == 0o700
+    assert list(widest_modes("out", ["a"])) == [0o700]
 
 
 @pytest.mark.parametrize(

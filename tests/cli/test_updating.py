@@ -3,11 +3,15 @@
 import os
 import shutil
 import stat
+import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from tfidf_c import Index
+from tfidf_c._cli.indexing import plan
 from tfidf_c._cli.reading import extraction
 
 
@@ -184,7 +188,8 @@ def test_an_empty_pipe_adds_nothing_and_removes_nothing(run):
 
 def test_a_table_that_was_cut_to_its_header_keeps_its_rows(run, write):
     run("index", "a.index", write("a.csv", "id,text\n1,oak\n"))
-    run("index", "a.index", write("a.csv", "id,text\n"), status=1)
+    run("index", "a.index", write("a.csv", "id,text\n"))
+    run("index", "a.index", "a.csv", "--sync", status=1)
     assert held() == {"1": "oak"}
 
 
@@ -270,9 +275,133 @@ def test_a_private_file_enters_a_public_index_only_by_force(run, write, notes):
     os.chmod(write("notes/c.md", "fir"), 0o600)
     assert "notes/c.md" in run("index", "a.index", "notes", status=1).stderr
     run("index", "a.index", "notes", "--force")
-    os.chmod(write("notes/d.md", "yew"), 0o600)
+    write("notes/c.md", "ash")
     run("index", "a.index", "notes")
-    assert len(held()) == 4
+    os.chmod(write("notes/d.md", "yew"), 0o600)
+    assert "notes/d.md" in run("index", "a.index", "notes", status=1).stderr
+    assert held() == notes | {"notes/c.md": "ash"}
+
+
+def test_a_file_that_became_private_does_not_renew_a_public_index(run, write, notes):
+    os.chmod("a.index", 0o644)
+    os.chmod(write("notes/a.md", "secret"), 0o600)
+    assert "notes/a.md" in run("index", "a.index", "notes", status=1).stderr
+    assert held() == notes
+
+
+def test_a_private_file_does_not_enter_a_public_index_as_standard_input(write, notes):
+    os.chmod("a.index", 0o644)
+    os.chmod(write("c.md", "secret"), 0o600)
+    with open("c.md") as file:
+        done = subprocess.run(
+            [sys.executable, "-m", "tfidf_c", "index", "a.index", "-"], stdin=file
+        )
+    assert (done.returncode, held()) == (1, notes)
+
+
+def test_an_index_of_private_files_that_was_shared_takes_more_of_them(run, write):
+    for name in "a.md", "b.md":
+        os.chmod(write(name, "oak"), 0o600)
+        run("index", "a.index", name)
+        os.chmod("a.index", 0o644)
+    assert len(held()) == 2
+
+
+@pytest.mark.parametrize("part", ["notes/sub/", "notes/sub/../sub", "notes/a.md"])
+def test_a_part_of_a_folder_is_not_synced_at_the_cost_of_the_rest(run, write, notes, part):
+    write("notes/sub/c.md", "fir")
+    run("index", "a.index", "notes")
+    run("index", "a.index", "notes/sub")
+    assert "--force" in run("index", "a.index", part, "--sync", status=1).stderr
+    assert len(held()) == 3
+    run("index", "a.index", part, "--sync", "--force")
+    assert len(held()) == 1
+
+
+def test_sync_drops_other_folders_and_what_is_excluded(run, write, notes):
+    run("index", "a.index", "notes/a.md", "notes", "--sync", "--exclude=b.md")
+    assert list(held()) == ["notes/a.md"]
+    write("other/c.md", "fir")
+    run("index", "a.index", "other", "--sync")
+    assert list(held()) == ["other/c.md"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("n/a.csv --id-column=sku", "n/a.csv"),
+        ("n/a.csv", "n/a.csv --id-column="),
+        ("n/a.csv --store=", "n --sync"),
+        ("n/a.csv --id-column=", "n"),
+        ("n/a.csv --lines", "n"),
+    ],
+)
+def test_a_file_s_rows_are_given_other_ids_only_by_force(run, write, first, second):
+    write("n/a.csv", "id,sku,text\n1,7,oak\n")
+    run("index", "a.index", *first.split())
+    before = held()
+    assert "--force" in run("index", "a.index", *second.split(), status=1).stderr
+    assert held() == before
+    run("index", "a.index", *second.split(), "--force")
+    run("index", "fresh.index", *second.split())
+    assert held() == held("fresh.index")
+
+
+def test_a_table_that_was_a_text_becomes_its_rows_alone(run, write):
+    write("n/a.csv", "id,text\n1,oak\n")
+    run("index", "a.index", "n")
+    run("index", "a.index", "n", "--column=text")
+    assert held() == {"1": "oak"}
+
+
+def test_a_file_that_takes_another_s_place_is_read_though_its_size_and_times_match(
+    run, write, monkeypatch
+):
+    def timeless(path, stat=os.stat, **options):
+        return os.stat_result(stat(path, **options), {"st_mtime_ns": 0, "st_ctime_ns": 0})
+
+    monkeypatch.setattr(plan, "os", SimpleNamespace(path=os.path, stat=timeless))
+    run("index", "a.index", write("a.md", "oak"))
+    os.replace(write("b.md", "elm"), "a.md")
+    run("index", "a.index", "a.md")
+    assert held() == {"a.md": "elm"}
+
+
+def test_rows_left_from_earlier_do_not_hide_a_removed_row(run, write):
+    run("index", "a.index", write("a.csv", "id,text\n1,oak\n"))
+    run("index", "a.index", write("a.csv", "id,text\n2,elm\n3,fir\n"))
+    run("remove", "a.index", "2")
+    run("index", "a.index", "a.csv", "--sync")
+    assert held() == {"2": "elm", "3": "fir"}
+
+
+def test_rows_left_from_earlier_do_not_bring_back_a_stored_column(run, write):
+    run("index", "a.index", write("a.csv", "id,text,pay\n1,oak,5\n2,elm,6\n"))
+    run("index", "a.index", write("a.csv", "id,text,pay\n3,fir,7\n"), "--store=")
+    run("index", "a.index", write("a.csv", "id,text,pay\n4,yew,8\n"))
+    assert "pay" not in Index.load("a.index").get("4").metadata
+
+
+def test_a_column_cannot_pass_for_the_index_s_own(run, write):
+    table = write("a.csv", "text,tfidf-c.source\noak,1\n")
+    assert "rename" in run("index", "a.index", table, status=1).stderr
+
+
+def test_a_passage_s_id_removes_its_document(run, write):
+    run("index", "a.index", write("a.md", "Oak one. Elm two."), "--passages=2")
+    run("remove", "a.index", "a.md#2")
+    assert held() == {}
+
+
+def test_counts_and_facets_take_a_document_s_passages_as_one(run, rows, write):
+    write("a.csv", "text,year\nOak one. Oak two.,1\nElm one. Oak two.,1\nOak.,2\nElm a. Elm b.,2\n")
+    run("index", "a.index", "a.csv", "--passages=2")
+    for query, counts in (["oak"], "21"), ([], "22"), (["oak", "--where=year=1"], "2"):
+        found = rows("search", "a.index", *query, "--facets=year")
+        assert "".join(row["count"] for row in found) == counts
+        assert rows("search", "a.index", *query, "--count") == [
+            {"count": str(sum(map(int, counts)))}
+        ]
 
 
 @pytest.mark.parametrize("command", ["index a.index notes", "remove a.index notes/a.md"])

@@ -9,6 +9,7 @@ import shutil
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import BinaryIO
 
 FilePath = str | os.PathLike[str]
@@ -78,8 +79,8 @@ def descriptor_of(path: FilePath) -> int | None:
     return None
 
 
-def widest_mode(path: FilePath, sources: Iterable[str]) -> int:
-    """Return the widest mode at which ``path`` is no more readable than the files it is made of.
+def widest_modes(path: FilePath, sources: Iterable[str]) -> Iterator[int]:
+    """Yield for each source the widest mode at which ``path`` is no more readable than it.
 
     A folder that shuts people out of a source counts too, unless ``path`` is also in it.
     """
@@ -96,15 +97,18 @@ def widest_mode(path: FilePath, sources: Iterable[str]) -> int:
             return 0o777
         return 0o770 if status.st_mode & by_group and status.st_gid == group else 0o700
 
-    mode, seen = 0o777, {home}
-    while (home := os.path.dirname(home)) not in seen:
-        seen.add(home)
-    for source in map(os.path.realpath, filter(os.path.isfile, sources)):
-        mode &= allowed(source, stat.S_IRGRP, stat.S_IROTH)
-        while (source := os.path.dirname(source)) not in seen:
-            seen.add(source)
-            mode &= allowed(source, stat.S_IXGRP, stat.S_IXOTH)
-    return mode
+    @cache
+    def reached(folder: str) -> int:
+        if os.path.join(home, "").startswith(os.path.join(folder, "")):
+            return 0o777
+        return allowed(folder, stat.S_IXGRP, stat.S_IXOTH) & reached(os.path.dirname(folder))
+
+    for source in sources:
+        if os.path.isfile(source):
+            folder = os.path.dirname(os.path.realpath(source))
+            yield allowed(source, stat.S_IRGRP, stat.S_IROTH) & reached(folder)
+        else:
+            yield 0o777
 
 
 @contextmanager
@@ -116,9 +120,13 @@ def _draft(path: FilePath, folder: str, mode: int) -> Iterator[BinaryIO]:
             with open(name, "x+b", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 with suppress(OSError):  # where there are no locks, no draft is cleared either
                     fcntl.flock(file, fcntl.LOCK_EX)
-                if os.path.exists(name):  # or another save cleared it before it was locked
-                    yield file
-                    return
+                try:
+                    if os.path.exists(name):  # or another save cleared it before it was locked
+                        yield file
+                        return
+                finally:
+                    with suppress(OSError):  # or a child that was forked meanwhile keeps the lock
+                        fcntl.flock(file, fcntl.LOCK_UN)
         except OSError as error:
             if error.filename == name:
                 raise OSError(error.errno, error.strerror, os.fspath(path)) from None

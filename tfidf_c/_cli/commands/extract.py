@@ -11,7 +11,7 @@ import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.feedback import progress_bar
 from tfidf_c._cli.indexing.opening import open_index
-from tfidf_c._cli.reading import InputOptions, Inputs
+from tfidf_c._cli.reading import Documents, InputOptions, Inputs
 from tfidf_c._cli.writing import Output, scores
 
 model_option = click.option(
@@ -55,9 +55,7 @@ def keywords(
     Example:
       tfidf-c keywords notes/ -k 5
     """
-    reader = Inputs(inputs, settings)
-    shared = _arguments(reader, model, analysis, output)
-    documents = reader.all()
+    documents, shared = _read(Inputs(inputs, settings), model, analysis, output)
     with progress_bar("Finding keywords") as progress:
         found = tfidf_c.keywords(
             documents.texts, k, max_words=max_words, progress=progress, **shared
@@ -98,9 +96,7 @@ def summarize(
     Example:
       tfidf-c summarize article.txt --sentences 2
     """
-    reader = Inputs(inputs, settings)
-    shared = _arguments(reader, model, analysis, output)
-    documents = reader.all()
+    documents, shared = _read(Inputs(inputs, settings), model, analysis, output)
     scored = []
     with progress_bar("Summarising") as progress:
         for text in documents.texts:
@@ -110,10 +106,11 @@ def summarize(
     output.write(_by_document(documents.ids, "sentence", scored))
 
 
-def _arguments(
+def _read(
     reader: Inputs, model: str | None, analysis: options.Analysis, output: Output
-) -> dict[str, Any]:
-    from tfidf_c._extract import default_analyzer
+) -> tuple[Documents, dict[str, Any]]:
+    """Return the documents, and the arguments that both commands give the library."""
+    from tfidf_c._extract import default_analyzer, language_of
 
     if (
         analysis.get("by", "words") != "words"
@@ -126,9 +123,13 @@ def _arguments(
     output.spare(reader.paths + analysis.paths + ([model] if model else []))
     changes = options.Analysis(analysis)
     chosen = {"language": changes.pop("language", None), "keep": changes.pop("keep", ())}
-    if changes:
+    chosen["model"] = open_index(model) if model else None
+    documents = reader.all()
+    if changes:  # one analyzer serves every document, so the first ones decide its language
+        sample = " ".join(text[:1000] for text in documents.texts[:50])
+        chosen["language"] = chosen["language"] or language_of(sample)
         chosen["analyzer"] = changes.applied_to(default_analyzer(chosen["language"]))
-    return chosen | {"model": open_index(model) if model else None}
+    return documents, chosen
 
 
 def _by_document(

@@ -12,6 +12,7 @@ from tfidf_c._cli import options
 from tfidf_c._cli.feedback import counted, note
 from tfidf_c._cli.indexing.entries import count_documents
 from tfidf_c._cli.indexing.opening import changing, open_index
+from tfidf_c._cli.indexing.sources import Catalog
 from tfidf_c._cli.reading import InputOptions, Inputs
 from tfidf_c._cli.writing import check_target
 
@@ -35,7 +36,7 @@ def _fields(context: click.Context, option: click.Parameter, given: tuple[str, .
 @click.option(
     "--force",
     is_flag=True,
-    help="Go on though an input gives no document, or is more private than the index.",
+    help="Go on where the command would stop, lest it lose documents or show private ones.",
 )
 @click.option("--name", metavar="NAME", help="The id of what is piped in.")
 @click.option(
@@ -110,10 +111,8 @@ def index(
     widest = check_target(path, inputs if exists else reader.paths)
     choices = Choices(sync, force, name, passages, list(filter(None, store)) if store else None)
     with changing(path, widest, **made_with) as opened:
-        update = Update(opened, path, reader, choices)
-        update.run()
-        changes = (f"{update.counts[it]:,} {it}" for it in ("added", "replaced", "removed"))
-        summary = f"{_size(opened)} ({', '.join(changes)})"
+        changes = Update(opened, path, reader, choices).run()
+        summary = f"{_size(opened)} ({changes})"
     note(f"{path}: {summary}")
 
 
@@ -128,8 +127,6 @@ def remove(path: str, ids: tuple[str, ...]) -> None:
     Example:
       tfidf-c remove notes.index notes/old.md
     """
-    from tfidf_c._cli.indexing.sources import Catalog
-
     open_index(path)
     with changing(path) as opened:
         before, catalog = count_documents(opened), Catalog(opened, path)

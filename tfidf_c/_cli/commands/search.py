@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -14,13 +15,16 @@ from tfidf_c._cli.feedback import listed, note
 from tfidf_c._cli.indexing.entries import (
     BREAKS,
     DOCUMENT,
+    LINE,
     OWN,
     columns_of,
-    count_documents,
     place_in,
+    whole_documents,
 )
 from tfidf_c._cli.indexing.filters import Comparison, as_where, comparison, stored_column
 from tfidf_c._cli.indexing.opening import open_index
+from tfidf_c._cli.indexing.sources import Catalog, html_file_of
+from tfidf_c._cli.reading.extraction import line_in_html
 from tfidf_c._cli.writing import Highlighted, Output, scores
 
 SNIPPET_CHARACTERS = 160
@@ -84,15 +88,12 @@ def search(
     index = open_index(path)
     query: Any = " ".join(words) if plain else _query(index, " ".join(words))
     chosen: dict[str, Any] = {"where": as_where(index, where), "require_all": require_all}
-    if count:
-        output.write({"count": [count_documents(index, query if words else None, **chosen)]})
-    elif facets:
-        name = stored_column(index, facets, "--facets")
-        found = index.facets(name, query if words else None, k=offset + k, **chosen)[offset:]
-        output.write({name: [value for value, _ in found]}, {"count": [n for _, n in found]})
+    if count or facets:
+        searches = whole_documents(index, query if words else None, **chosen)
+        output.write(*_counts(index, searches, None if count else facets, require_all, offset, k))
     else:
         hits = index.search(query, k, offset=offset, distinct=_distinct(index, distinct), **chosen)
-        shown = [_snippet(index, query, hit) for hit in hits]
+        shown = [_snippet(index, path, query, hit) for hit in hits]
         terms = {"terms": [_shares(index, query, hit) for hit in hits]} if explain else {}
         output.write(*_results(hits, shown, terms))
 
@@ -120,8 +121,6 @@ def similar(
     Example:
       tfidf-c similar notes.index notes/sourdough.md
     """
-    from tfidf_c._cli.indexing.sources import Catalog
-
     output.spare([path])
     index = open_index(path)
     ids = Catalog(index, path).ids_meant(id)
@@ -154,6 +153,23 @@ def _query(index: tfidf_c.Index, text: str) -> tfidf_c.Query | str:
     return query
 
 
+def _counts(
+    index: tfidf_c.Index, searches: Any, column: str | None, strict: bool, offset: int, k: int
+) -> list[Mapping[str, Sequence[Any]]]:
+    """Count what some searches find: in all, or by a column's values."""
+    from tfidf_c._search.metadata.grouping import merged_facets
+
+    if column is None:
+        counts = (index.count(it, where=where, require_all=strict) for it, where in searches)
+        return [{"count": [sum(counts)]}]
+    name, most = stored_column(index, column, "--facets"), None if searches[1:] else offset + k
+    each = (
+        index.facets(name, it, where=where, k=most, require_all=strict) for it, where in searches
+    )
+    found = merged_facets(each, offset + k)[offset:]
+    return [{name: [value for value, _ in found]}, {"count": [count for _, count in found]}]
+
+
 def _distinct(index: tfidf_c.Index, column: str | None) -> str | None:
     if column is None:
         return DOCUMENT if DOCUMENT in index.metadata_fields() else None
@@ -164,15 +180,21 @@ def _text(text: Any) -> str:
     return "\n".join(text.values()) if isinstance(text, Mapping) else text or ""
 
 
-def _snippet(index: tfidf_c.Index, query: Any, hit: tfidf_c.Hit) -> tuple[str, Mapping[str, Any]]:
+def _snippet(
+    index: tfidf_c.Index, path: str, query: Any, hit: tfidf_c.Hit
+) -> tuple[str, Mapping[str, Any]]:
     """Return a hit's snippet, and the page or line of its first match."""
     if hit.text is None:
         return "", {}
     passage = index.snippet(query, hit.id, SNIPPET_CHARACTERS)
     snippet = Highlighted(passage.text)
     snippet.spans = passage.spans
-    first = passage.start + (passage.spans[0][0] if passage.spans else 0)
-    return snippet, place_in(_text(hit.text), 0, first, hit.metadata)
+    first = passage.spans[0][0] if passage.spans else 0
+    place = place_in(_text(hit.text), 0, passage.start + first, hit.metadata)
+    if not place and (page := html_file_of(hit.metadata, path)):
+        with suppress(OSError, ValueError):
+            return snippet, {LINE: line_in_html(page, snippet, first)}
+    return snippet, place
 
 
 def _shares(index: tfidf_c.Index, query: Any, hit: tfidf_c.Hit) -> str:

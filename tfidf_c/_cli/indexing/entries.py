@@ -19,11 +19,11 @@ OWN = "tfidf-c."
 SOURCE = OWN + "source"  # a Source, as JSON
 STAMP = OWN + "stamp"  # on a file's last entry: tells whether the file has changed
 DOCUMENT = OWN + "document"  # on each passage of a document that has several: the document's id
+LATER = OWN + "later"  # on each such passage but the first
 PAGE = OWN + "page"  # on which the entry starts
 LINE = OWN + "line"
 
 BREAKS = {PAGE: PAGE_BREAK, LINE: "\n"}
-PLACE_OF_FORMAT = {"pdf": PAGE, "text": LINE}
 
 
 class Entries(NamedTuple):
@@ -50,10 +50,17 @@ def columns_of(metadata: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in metadata.items() if not name.startswith(OWN)}
 
 
-def count_documents(index: tfidf_c.Index, query: Any = None, **chosen: Any) -> int:
-    """Count as ``Index.count`` does, but a document's passages as one."""
-    repeats = sum(passages - 1 for _, passages in index.facets(DOCUMENT, query, k=None, **chosen))
-    return index.count(query, **chosen) - repeats
+def whole_documents(index: tfidf_c.Index, query: Any, where: Any, require_all: bool) -> Any:
+    """Return some (query, where) that together find one entry of each matching document."""
+    cut = index.facets(DOCUMENT, query, where=where, k=None, require_all=require_all)
+    if not cut:
+        return [(query, where)]
+    uncut = {"$and": [{DOCUMENT: {"exists": False}}, *filter(None, [where])]}
+    return [(query, uncut), (None, {DOCUMENT: [id for id, _ in cut], LATER: {"exists": False}})]
+
+
+def count_documents(index: tfidf_c.Index) -> int:
+    return len(index) - sum(count for _, count in index.facets(LATER))
 
 
 def entries_of(
@@ -69,6 +76,8 @@ def entries_of(
         for name in documents.columns
         if (name not in documents.roles if wanted is None else folded(name) in wanted)
     ]
+    if reserved := [name for name in names if name.startswith(OWN)]:
+        raise ValueError(f"the index keeps the name '{reserved[0]}' for itself; rename that column")
     columns = [documents.columns[name] for name in names]
     if all(set(map(type, column)) <= {str} for column in columns):  # the usual case, and quicker
         metadata = [own.copy() for _ in documents.ids]
@@ -95,7 +104,7 @@ def in_passages(entries: Entries, words: int, found: Spans | None) -> Entries:
             done = start
             cut.texts.append(text[start:end])
             cut.ids.append(f"{id}#{number}" if number > 1 else id)
-            cut.metadata.append(shared)
+            cut.metadata.append(shared | {LATER: True} if number > 1 else shared)
     return cut
 
 

@@ -9,13 +9,11 @@ import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-import click
-
 import tfidf_c
 from tfidf_c._cli.cells import as_text
 from tfidf_c._cli.feedback import listed, note
 from tfidf_c._cli.indexing.entries import OWN
-from tfidf_c._cli.reading.layout import LISTED_COLUMNS, find_name
+from tfidf_c._cli.reading.layout import column_named
 
 _TEST = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,9})?")
@@ -35,12 +33,8 @@ def comparison(given: str) -> Comparison:
 
 
 def stored_column(index: tfidf_c.Index, wanted: str, option: str) -> str:
-    """Spell a column as the index does, and refuse one that no document has."""
     names = [name for name in index.metadata_fields() if not name.startswith(OWN)]
-    if (name := find_name(names, wanted)) is None and len(index):
-        others = f"It has {listed(names, LISTED_COLUMNS)}." if names else "It has none."
-        raise click.UsageError(f"The index has no column '{wanted}' for {option}. {others}")
-    return name or wanted
+    return column_named("The index", names, wanted, option) if len(index) else wanted
 
 
 def as_where(index: tfidf_c.Index, comparisons: tuple[Comparison, ...]) -> dict[str, Any] | None:

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import json
 import os
 import stat
 from collections.abc import Iterable
 from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import tfidf_c
-from tfidf_c._cli.feedback import listed
+from tfidf_c._base.files import widest_modes
 from tfidf_c._cli.indexing.entries import SOURCE, STAMP
 from tfidf_c._cli.indexing.sources import Catalog, Known, Source
-from tfidf_c._cli.reading import Documents, Inputs
+from tfidf_c._cli.reading import Inputs
 from tfidf_c._cli.reading.files import File
-from tfidf_c._cli.reading.layout import LISTED_COLUMNS, ColumnError, find_name
 from tfidf_c._cli.reading.opening import STANDARD_INPUT
+
+_READERS = stat.S_IRGRP | stat.S_IROTH
 
 
 class Choices(NamedTuple):
@@ -35,15 +37,13 @@ class Step:
 
     file: File
     source: Source
-    value: str  # the source as its entries hold it
     known: Known | None
     stamp: str | None  # a pipe has none
     is_current: bool
-    is_unnamed: bool
     # What reading it showed.
     was_read: bool = False
     has_text: bool = False
-    has_own_ids: bool = False
+    is_batch: bool = False  # of rows with ids, which leaves the file's other rows alone
     erases: bool = False
 
 
@@ -67,29 +67,31 @@ class Plan:
         names = {known.source.name for known in found.values() if known}
         if not choices.sync:
             names.update((source.name for source in sources), catalog.loose)
-        self.steps = {file: self._step(file, states[file], found[file], names) for file in found}
-        self._by_place = {file.place: step for file, step in self.steps.items()}
+        self.steps = {
+            file.place: self._step(file, states[file], found[file], names) for file in found
+        }
         self._by_value: dict[str, Step] = {}
         self._by_loose_id: dict[Any, Step] = {}
         for step in self.steps.values():
-            self._by_value[step.value] = step
             if step.known:
                 self._by_value.update(dict.fromkeys(step.known.counts, step))
                 self._by_loose_id.update(dict.fromkeys(step.known.loose_ids, step))
-        if not choices.force:
-            self._check_privacy(path)
+        self.changed = [step for step in self.steps.values() if not step.is_current]
+        self._check_privacy(path, sources)
+        if choices.sync and not choices.force:
+            self._check_whole_folders()
 
     def steps_of(self, files: Iterable[File]) -> list[Step]:
-        return [self._by_place[file.place] for file in files if file.place in self._by_place]
+        return [self.steps[file.place] for file in files if file.place in self.steps]
 
     def holder(self, id: Any, value: str | None) -> Step | None:
         """Return the step of the file that a stored entry came from, if it is among the inputs."""
         return self._by_loose_id.get(id) if value is None else self._by_value.get(value)
 
     def superseded_ids(self) -> list[Any]:
-        """Return the stored ids of the files that were read, and with --sync, of all other files
-        but those that are unchanged or could not be read."""
-        read = [step.known for step in self.steps.values() if step.was_read and step.known]
+        """Return the stored ids of the files that were read anew, and with --sync, of those that
+        are not among the inputs."""
+        read = [it.known for it in self.changed if it.known and it.was_read and not it.is_batch]
         ids = [id for known in read for id in known.loose_ids]
         values = [value for known in read for value in known.counts]
         if self._choices.sync:
@@ -98,17 +100,7 @@ class Plan:
             values += (value for value in every if value not in self._by_value)
         return ids + self._index.ids({SOURCE: values}) if values else ids
 
-    def check_store(self, step: Step, documents: Documents) -> None:
-        for name in (step.file.is_table and self._choices.store) or ():
-            if find_name(documents.columns, name) is None:
-                columns = listed(list(documents.columns), LISTED_COLUMNS)
-                raise ColumnError(
-                    f"{step.file.path} has no column '{name}' for --store. It has {columns}."
-                )
-
     def _step(self, file: File, state: str | None, known: Known | None, names: set[str]) -> Step:
-        from hashlib import blake2b
-
         choices, catalog = self._choices, self._catalog
         if known:
             source = known.source
@@ -121,34 +113,50 @@ class Plan:
         if choices.store is not None:
             source = source._replace(store=choices.store)
         if not state:
-            return Step(file, source, json.dumps(source), known, None, False, not choices.name)
-        value = json.dumps(source := catalog.located(source, file))
-        stamp = blake2b(f"{value} {state} {self._reading}".encode(), digest_size=12).hexdigest()
-        # The count differs if some of its entries have been removed, or are left from earlier.
+            return Step(file, source, known, None, False)
+        source = catalog.located(source, file)
+        marks = f"{source[: Source._fields.index('readers')]!a} {state} {self._reading}"
+        stamp = blake2b(marks.encode(errors="replace"), digest_size=12).hexdigest()
+        # The count differs if some of its entries have been removed.
         is_current = bool(known and f"{stamp}:{sum(known.counts.values())}" in self._stamps)
-        return Step(file, source, value, known, stamp, is_current, False)
+        return Step(file, source, known, stamp, is_current)
 
-    def _check_privacy(self, path: str) -> None:
-        """Refuse a new file that the index would show to more people, unless it is shared on
-        purpose: it already holds one that is as private."""
-        from tfidf_c._base.files import widest_mode
-
-        new = [file for file, step in self.steps.items() if not step.known]
-        paths = [file.path for file in new if not self._inputs.is_binary(file)]
-        readers = os.stat(path).st_mode & (stat.S_IRGRP | stat.S_IROTH)
-        if exposed := readers & ~widest_mode(path, paths):
-            held = (source.absolute or "" for source, *_ in self._catalog.known.values())
-            known = (file.path for file, step in self.steps.items() if step.known)
-            if exposed := exposed & widest_mode(path, [*held, *known]):
-                private = next(it for it in paths if exposed & ~widest_mode(path, [it]))
+    def _check_privacy(self, path: str, held: list[Source]) -> None:
+        """Refuse a file that the index would show to more people, unless that is on purpose: the
+        file was as private before or, if it is new, all the others were."""
+        steps = [step for step in self.changed if not self._inputs.is_binary(step.file)]
+        paths = ["/dev/stdin" if it.file.path == STANDARD_INPUT else it.file.path for it in steps]
+        readers, usual = os.stat(path).st_mode, 0 if held else _READERS
+        for before in {source.readers for source in held}:
+            usual |= before
+        for step, widest in zip(steps, widest_modes(path, paths), strict=True):
+            before = step.known.source.readers if step.known else usual
+            if readers & before & ~widest and not self._choices.force:
                 raise ValueError(
-                    f"more people can read {path} than {private}; make the index private with "
-                    "chmod, or pass --force to share the text"
+                    f"more people can read {path} than {step.file.path}; make the index private "
+                    "with chmod, or pass --force to share the text"
                 )
+            step.source = step.source._replace(readers=widest & _READERS)
+
+    def _check_whole_folders(self) -> None:
+        """Refuse to sync a part of a folder that was indexed, since the rest of it would go."""
+        inputs = {given: PurePath(os.path.realpath(given)) for given in self._inputs.found}
+        tops = set(inputs.values())
+        inside = {folder: given for given, top in inputs.items() for folder in top.parents}
+        for place, (source, *_) in self._catalog.known.items():
+            if source.depth and place not in self.steps and os.path.exists(place):
+                folders = list(PurePath(place).parents)
+                part = next(filter(None, map(inside.get, folders[: source.depth])), None)
+                if part and tops.isdisjoint(folders):
+                    raise ValueError(
+                        f"{part} is only a part of a folder in the index, so --sync would remove "
+                        f"the rest, such as {source.name}; sync the whole folder, or pass --force"
+                    )
 
 
 def _state(file: File) -> str | None:
     """Return what changes whenever a file does, or None for a pipe."""
     if file.path == STANDARD_INPUT or not stat.S_ISREG((status := os.stat(file.path)).st_mode):
         return None
-    return f"{file.format} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{file.format} {status.st_ino} {status.st_size} {times}"

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import unicodedata
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import chain, count
@@ -14,8 +15,9 @@ from typing import Any, NamedTuple
 import tfidf_c
 from tfidf_c._cli.indexing.entries import DOCUMENT, SOURCE
 from tfidf_c._cli.reading import InputOptions
-from tfidf_c._cli.reading.files import File
+from tfidf_c._cli.reading.files import File, suffix_of
 from tfidf_c._cli.reading.opening import read_text
+from tfidf_c._cli.reading.settings import DOCUMENT_FORMATS
 
 _ROW_NUMBER = re.compile(r":\d+$")
 
@@ -32,6 +34,10 @@ class Source(NamedTuple):
     absolute: str | None = None
     passages: int = 0
     store: list[str] | None = None
+    depth: int = 0  # how far below the folder that was indexed; 0 if the file itself was named
+    # As it was last read.
+    readers: int = 0  # the permissions to read it that others than its owner had
+    id_column: str | None = None  # as in Documents
 
 
 class Known(NamedTuple):
@@ -57,6 +63,10 @@ class Catalog:
             known = self.known.setdefault(self._place_of(source), Known(source, {}, []))
             known.counts[value] = entries
             sourced += entries
+        for place, known in self.known.items():
+            if len(known.counts) > 1:  # rows are left from earlier, and the latest choices hold
+                latest = index.get(index.ids({SOURCE: list(known.counts)})[-1]).metadata[SOURCE]
+                self.known[place] = known._replace(source=Source(*json.loads(latest)))
         self._spellings = {_caseless(place): place for place in self.known}
         self.loose: dict[str, list[Any]] = {}  # ids, by the path that they may be made of
         if sourced < len(index):
@@ -88,7 +98,7 @@ class Catalog:
                     f"'{given}' is the id of one document, but here it is the path of another, "
                     f"'{known.source.name}'; give a full path"
                 )
-            return index.ids({DOCUMENT: given}) if DOCUMENT in metadata else ids
+            return index.ids({DOCUMENT: metadata[DOCUMENT]}) if DOCUMENT in metadata else ids
         if known:
             return known.loose_ids + index.ids({SOURCE: list(known.counts)})
         if (tidied := os.path.normpath(given)) != given and tidied in index:
@@ -96,7 +106,8 @@ class Catalog:
         raise ValueError(f"the index has no document with the id '{given}'")
 
     def located(self, source: Source, file: File) -> Source:
-        return source._replace(relative=self._relative(file), absolute=file.place)
+        depth = max(source.depth, file.depth)
+        return source._replace(relative=self._relative(file), absolute=file.place, depth=depth)
 
     def free_name(self, file: File, taken: set[str]) -> str:
         numbered = (f"{file.path} ({number})" for number in count(2))
@@ -140,6 +151,15 @@ class Catalog:
         with suppress(KeyError, OSError, ValueError):
             return bool(self._index.get(id).text == read_text(file.path, InputOptions()))
         return False
+
+
+def html_file_of(metadata: Mapping[str, Any], index_path: str) -> str | None:
+    """Return the HTML file that an entry came from, if it is still there."""
+    source = Source(*json.loads(metadata.get(SOURCE, '[""]')))
+    if source.absolute is None or DOCUMENT_FORMATS.get(suffix_of(source.absolute)) != "html":
+        return None
+    beside = f"{os.path.dirname(os.path.realpath(index_path))}/{source.relative}"
+    return next(filter(os.path.isfile, [beside, source.absolute]), None)
 
 
 def _pipe(name: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +10,8 @@ import tfidf_c
 from tfidf_c._cli.feedback import note, progress_bar
 from tfidf_c._cli.indexing.entries import (
     DOCUMENT,
-    PLACE_OF_FORMAT,
+    LINE,
+    PAGE,
     SOURCE,
     STAMP,
     Entries,
@@ -20,8 +20,11 @@ from tfidf_c._cli.indexing.entries import (
     in_passages,
 )
 from tfidf_c._cli.indexing.plan import Choices, Plan, Step
+from tfidf_c._cli.indexing.stored import Entry, Stored
 from tfidf_c._cli.reading import ID_ADVICE, Documents, Inputs
-from tfidf_c._search import snapshot_of
+from tfidf_c._cli.reading.extraction import PAGE_BREAK
+from tfidf_c._cli.reading.grid import in_pieces
+from tfidf_c._cli.reading.layout import column_named
 
 # So much is added at a time: enough to keep the cores busy, in bounded memory.
 QUEUED_ENTRIES = 1 << 18
@@ -34,69 +37,92 @@ class Update:
     def __init__(self, index: tfidf_c.Index, path: str, inputs: Inputs, choices: Choices) -> None:
         self._index, self._inputs, self._choices = index, inputs, choices
         self._plan = Plan(index, path, inputs, choices)
-        self._before = snapshot_of(index).segments
+        self._stored, self._was_empty = Stored(index), not len(index)
         self._queue, self._queued_characters = Entries([], [], []), 0
         self._given: dict[Any, Step] = {}  # each id that the inputs gave
         self._taken: dict[str, tuple[str | None, bool]] = {}  # its source; is its text the same?
-        self._erases = False
-        self._counted: str | None = None
-        self.counts = Counter[str]()  # of documents
+        self._added = self._removed = 0  # documents
+        self._replaced: set[str] = set()
 
-    def run(self) -> None:
-        steps = self._plan.steps
-        changed = {file: step.source.name for file, step in steps.items() if not step.is_current}
-        words = {file: steps[file].source.passages for file in changed}
+    def run(self) -> str:
+        """Make the changes, and say how many there were."""
+        changed = self._plan.changed
+        names = {step.file: step.source.name for step in changed}
+        words = {step.file: step.source.passages for step in changed}
         with progress_bar("Indexing") as progress:
-            for done, (file, pieces) in enumerate(self._inputs.by_file(changed, words=words)):
-                for _ in self._read(steps[file], pieces):
-                    if len(changed) > 1:
-                        progress(done, len(changed))
-                    else:
-                        progress(len(self._given), None)
+            for done, (file, pieces) in enumerate(self._inputs.by_file(names, words=words)):
+                for _ in self._read(self._plan.steps[file.place], pieces):
+                    progress(*((done, len(names)) if len(names) > 1 else (len(self._given), None)))
             self._flush()
         self._check_taken()
-        self._remove()
+        if not self._was_empty:
+            self._remove()
         self._check_inputs()
-        if self._erases:
+        if any(step.erases for step in changed):
             self._index.compact()
+        return f"{self._added:,} added, {len(self._replaced):,} replaced, {self._removed:,} removed"
 
     def _read(self, step: Step, pieces: Iterator[Documents]) -> Iterator[None]:
         """Queue a file's new entries, and yield after each piece."""
-        source, own = step.source, dict[str, Any]({SOURCE: step.value})
-        if (unit := PLACE_OF_FORMAT.get(step.file.format)) and not self._inputs.settings.lines:
-            own[unit] = 1
-        size, last = 0, None
-        step.was_read = True
+        held = step.known.counts if step.known else {}
+        size, unmet, last = 0, sum(held.values()), None
+        step.was_read, step.is_batch = True, bool(step.source.id_column) and not self._choices.sync
         for documents in pieces:
             step.has_text = step.has_text or any(map(str.strip, documents.texts))
-            if not documents.ids or not (step.has_text or step.stamp or documents.own_ids):
+            if not documents.ids or not (step.has_text or step.stamp or documents.id_column):
                 continue  # an empty file is a document, but an empty pipe is not
             if len(self._queue.ids) > QUEUED_ENTRIES or self._queued_characters > QUEUED_CHARACTERS:
                 self._flush()
             if not size:
-                self._plan.check_store(step, documents)
-            step.has_own_ids = documents.own_ids
-            entries = entries_of(documents, own, source.store, self._index.fields)
-            if source.passages:
-                entries = in_passages(entries, source.passages, documents.passages)
+                own = self._begin(step, documents)
+            entries = entries_of(documents, own, step.source.store, self._index.fields)
+            if step.source.passages:
+                entries = in_passages(entries, step.source.passages, documents.passages)
             self._claim(step, entries.ids, size)
-            if not self._before:
-                self.counts["added"] += len(documents.ids)
-                self._queue.extend(entries)
-            else:
-                stored = {entry.id: entry for entry in self._stored(entries.ids)}
+            if stored := self._stored.of(entries.ids):
+                unmet -= sum(metadata.get(SOURCE) in held for _, metadata in stored.values())
                 new = [
-                    self._is_new(step, stored.get(id), text, id, metadata)
+                    stored.get(id) != (text, metadata)
+                    and self._record(step, id, stored.get(id), text, metadata)
                     for text, id, metadata in zip(*entries, strict=True)
                 ]
                 self._queue.extend(entries.chosen(new))
+            else:
+                self._added += len(documents.ids)
+                self._queue.extend(entries)
             self._queued_characters += sum(map(len, documents.texts))
             size, last = size + len(entries.ids), entries.last()
             yield
-        if last and step.stamp and step.has_text:
+        # A stamp says that the index has this file's entries, and no others from it.
+        if last and step.stamp and step.has_text and not (step.is_batch and unmet):
             last.metadata[0][STAMP] = f"{step.stamp}:{size}"
             if self._queue.ids[-1:] != last.ids:
                 self._queue.extend(last)
+
+    def _begin(self, step: Step, documents: Documents) -> dict[str, Any]:
+        """Check a file's first documents, and return the metadata that all its entries have."""
+        for name in (step.file.is_table and self._choices.store) or ():
+            column_named(step.file.path, documents.columns, name, "--store")
+        before, now = step.source.id_column, documents.id_column
+        is_unnamed = self._is_unnamed(step)
+        if now != before and (before or now is None) and not (is_unnamed or self._choices.force):
+            how = f"rows with the ids in '{before}'" if before else "numbered rows or lines"
+            raise ValueError(
+                f"{step.file.path} is in the index as {how}, and would now be read otherwise; "
+                "give the options that it was read with, or pass --force to replace them all"
+            )
+        step.is_batch = bool(now) and (now == before or is_unnamed) and not self._choices.sync
+        step.source = step.source._replace(id_column=now)
+        is_paged_docx = step.file.format == "docx" and PAGE_BREAK in documents.texts[0]
+        own: dict[str, Any] = {SOURCE: json.dumps(step.source)}
+        if now is None and step.file.format == "text":
+            own[LINE] = 1
+        elif now is None and (step.file.format == "pdf" or is_paged_docx):
+            own[PAGE] = 1
+        return own
+
+    def _is_unnamed(self, step: Step) -> bool:
+        return not (step.stamp or self._choices.name)
 
     def _flush(self) -> None:
         if self._queue.ids:
@@ -113,46 +139,32 @@ class Update:
                 raise ValueError(f"{owners} have the same id, '{id}'; {ID_ADVICE}")
             self._given[id] = step
 
-    def _stored(self, ids: list[str]) -> Iterator[tfidf_c.Document]:
-        """Yield what the index held under these ids. It is far quicker than a ``get`` for each."""
-        for segment in self._before:
-            yield from map(segment.document, sorted(segment.rows_of(ids).tolist()))
-
-    def _is_new(
-        self,
-        step: Step,
-        stored: tfidf_c.Document | None,
-        text: Any,
-        id: str,
-        metadata: dict[str, Any],
+    def _record(
+        self, step: Step, id: str, stored: Entry | None, text: Any, metadata: dict[str, Any]
     ) -> bool:
-        """Compare an entry with the stored one of its id, and record what it would replace."""
+        """Record what an entry changes, which is not the same as the stored one of its id."""
         document = metadata.get(DOCUMENT, id)
         if stored is None:
-            self._count(document, "added" if document == id else "replaced")
+            if document == id:
+                self._added += 1
+            elif self._stored.of([document]):
+                self._replaced.add(document)
             return True
-        holder = stored.metadata.get(SOURCE)
-        if self._plan.holder(id, holder) is not step:
-            self._taken[id] = holder, stored.text == text
-        if stored.text == text and stored.metadata == metadata:
-            return False
-        if stored.text != text or columns_of(stored.metadata) != columns_of(metadata):
+        old_text, old_metadata = stored
+        if self._plan.holder(id, holder := old_metadata.get(SOURCE)) is not step:
+            self._taken[id] = holder, old_text == text
+        if old_text != text or columns_of(old_metadata) != columns_of(metadata):
             self._erase(step)
-            self._count(document, "replaced")
+            self._replaced.add(document)
         return True
 
-    def _count(self, document: str, change: str) -> None:
-        """Count a change once for all of a document's passages, which come together."""
-        self.counts[change] += document != self._counted
-        self._counted = document
-
     def _erase(self, step: Step) -> None:
-        if step.is_unnamed and not (self._choices.sync or self._inputs.settings.id_column):
+        if self._is_unnamed(step) and not (self._choices.sync or self._inputs.settings.id_column):
             raise ValueError(
                 f"this would replace what was piped in earlier as '{step.source.name}'; "
                 "name this input with --name, or let its rows replace others with --id-column"
             )
-        self._erases = step.erases = True
+        step.erases = True
 
     def _check_taken(self) -> None:
         """Refuse an id that another file has, unless the user or that file has given it up."""
@@ -162,10 +174,11 @@ class Update:
         for id, (holder, _) in self._taken.items():
             step, other = self._given[id], self._plan.holder(id, holder)
             if other.was_read if other else (asked or (holder is None and step in updated)):
+                step.erases |= holder is not None  # the name of the file that had it
                 continue
             earlier = json.loads(holder)[0] if holder else "an earlier input"
-            advice = ID_ADVICE if step.has_own_ids else "remove that document first"
-            if step.has_own_ids and not other:
+            advice = ID_ADVICE if step.source.id_column else "remove that document first"
+            if step.source.id_column and not other:
                 advice = (
                     "pass --id-column '' to keep both, or name the column with --id-column to "
                     "replace the earlier rows"
@@ -174,25 +187,22 @@ class Update:
 
     def _remove(self) -> None:
         """Remove what the files that were read no longer have, and with --sync, other files."""
-        if not self._before:
-            return
-        index, sync = self._index, self._choices.sync
-        earlier = self._plan.superseded_ids()
-        if self._taken:
-            earlier += index.ids({DOCUMENT: list(self._taken)})
-        gone = []
-        for id, _, metadata in self._stored(list(set(earlier).difference(self._given))):
-            step, document = self._plan.holder(id, metadata.get(SOURCE)), metadata.get(DOCUMENT, id)
-            if step and document not in self._given:
-                # A table with ids may be a batch of updates, which speaks only for its own rows.
-                if step.has_own_ids and not sync and not str(id).startswith(f"{step.source.name}:"):
-                    continue
-                self._erase(step)
-            gone.append(id)
-            self.counts["removed"] += document == id
+        index, earlier = self._index, self._plan.superseded_ids()
+        if self._given:
+            cut = [id for id, _ in index.facets(DOCUMENT, k=None) if id in self._given]
+            earlier += index.ids({DOCUMENT: cut}) if cut else []
+        gone = [id for id in dict.fromkeys(earlier) if id not in self._given]
+        for some in in_pieces(gone):
+            for id, (_, metadata) in self._stored.of(some).items():
+                document = metadata.get(DOCUMENT, id)
+                if step := self._given.get(document) or self._plan.holder(id, metadata.get(SOURCE)):
+                    self._erase(step)
+                if document in self._given:
+                    self._replaced.add(document)
+                self._removed += document == id
         if gone:
             index.delete(gone)
-            self._erases = True
+            index.compact()
 
     def _check_inputs(self) -> None:
         """An input that gives nothing is more often a mistake than a wish to empty the index."""

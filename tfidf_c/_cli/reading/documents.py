@@ -29,7 +29,7 @@ class Documents(NamedTuple):
     texts: Sequence[str]
     columns: dict[str, Column]  # the input's own, after one of ids if it had none
     roles: set[str]  # the columns that the ids and texts came from
-    own_ids: bool = False  # whether the ids are a table's, and not made of the file's name
+    id_column: str | None = None  # folded; "" for numbered rows or lines, None for a whole file
     passages: Spans | None = None  # of a lone document, if they were asked for
 
 
@@ -88,8 +88,7 @@ class Inputs:
                 elif self.settings.lines:
                     yield file, _numbered_lines(text.whole.splitlines(), prefix)
                 else:
-                    document = _plain([names[file]], [text.whole])
-                    yield file, iter([document._replace(passages=text.passages)])
+                    yield file, iter([_plain([names[file]], [text.whole], None, text.passages)])
         for cause, paths in failures.items():
             note(f"Skipped {listed(paths, NAMED_FAILURES)}: {cause}")
         if failures and sum(map(len, failures.values())) + len(binary) == len(self.files):
@@ -169,7 +168,7 @@ class Inputs:
                 texts = list(compress(texts, kept))
                 empty += kept.count(False)
                 without_text += sum(not text.strip() for text in texts)
-            own_ids = id_name is not None
+            id_column = "" if id_name is None else folded(id_name)
             if id_name is None:
                 ids = [f"{prefix}{number}" for number in range(rows + 1, rows + 1 + len(texts))]
                 id_name = distinct_names([*piece, "row_id" if "id" in piece else "id"])[-1]
@@ -177,7 +176,7 @@ class Inputs:
             else:
                 ids = list(map(str.strip, _joined(piece, [id_name], as_text)))
             rows += len(texts)
-            yield Documents(ids, texts, piece, {id_name, *text_names}, own_ids)
+            yield Documents(ids, texts, piece, {id_name, *text_names}, id_column)
         if empty:
             note(f"{file.path}: skipped {counted(empty, 'empty row')}")
         if without_text:
@@ -195,12 +194,12 @@ def _numbered_lines(lines: Iterable[str], prefix: str) -> Iterator[Documents]:
     first = 1
     for piece in in_pieces(map(str.strip, lines)):
         numbers = compress(range(first, first + len(piece)), piece)
-        yield _plain([f"{prefix}{number}" for number in numbers], list(filter(None, piece)))
+        yield _plain([f"{prefix}{number}" for number in numbers], list(filter(None, piece)), "")
         first += len(piece)
 
 
-def _plain(ids: list[str], texts: list[str]) -> Documents:
-    return Documents(ids, texts, {"id": ids, "text": texts}, {"id", "text"})
+def _plain(ids: list[str], texts: list[str], *more: Any) -> Documents:
+    return Documents(ids, texts, {"id": ids, "text": texts}, {"id", "text"}, *more)
 
 
 def _joined(piece: Piece, names: list[str], convert: Callable[[Any], str]) -> Sequence[str]:

@@ -8,9 +8,11 @@ import re
 import signal
 import threading
 from collections.abc import Generator, Mapping
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import tfidf_c
+from tfidf_c._cli.cells import encoded
 from tfidf_c._cli.feedback import import_extra, read_by_library
 from tfidf_c._cli.reading.files import File, suffix_of
 from tfidf_c._cli.reading.opening import (
@@ -34,8 +36,23 @@ _BLOCKS = (
     "h1, h2, h3, h4, h5, h6, header, hr, legend, li, main, nav, p, pre, section, summary, table, "
     "title, tr"
 )
+# The parser's time grows with the square of the depth. These are what pages nest, and must close.
+MOST_HTML_DEPTH = 20_000
+_NESTING = re.compile(
+    rb"(?i)<(/?)(?:article|aside|blockquote|center|details|div|dl|fieldset|figure|footer|header"
+    rb"|main|menu|nav|ol|pre|section|span|ul)\b"
+)
 _SPACED = "br, button, label, option, td, th, text"
-_WORD_MARKS = {"p": "\n\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
+_MARKUP = re.compile(r"(?is)<(script|style)\b.*?(</\1|\Z)[^>]*>?|<!--.*?(-->|\Z)|<[/!a-z][^<>]*>")
+_NEW_PAGE = "lastRenderedPageBreak"  # where a page began when Word last laid the document out
+_WORD_MARKS = {
+    "p": "\n\n",
+    "br": "\n",
+    "cr": "\n",
+    "tab": "\t",
+    "noBreakHyphen": "-",
+    _NEW_PAGE: PAGE_BREAK,
+}
 
 # A man page's comments, macros' names, and escapes for fonts and spacing. No line is lost.
 _MANUAL_TITLE = re.compile(r"^\.(TH|Dd) ", re.MULTILINE)
@@ -84,6 +101,18 @@ def extracted(files: Mapping[File, int], settings: InputOptions) -> Generator[Te
         for worker in multiprocessing.active_children():  # any that are busy are not needed
             worker.kill()
         pool.shutdown(cancel_futures=True)
+
+
+def line_in_html(path: str, text: str, at: int) -> int | None:
+    """Return the line of a page's source on which some of its text has the character ``at``."""
+    import html
+
+    with open_bytes(path) as file:
+        source = file.read().decode(errors="replace")
+    shown = html.unescape(_MARKUP.sub(lambda markup: "\n" * markup[0].count("\n"), source))
+    before, after = (r"\W*".join(re.findall(r"\w+", part)) for part in (text[:at], text[at:]))
+    found = re.search(rf"{before}\W*({after})" if before else f"({after})", shown)
+    return shown.count("\n", 0, found.start(1)) + 1 if found and after else None
 
 
 def _batches(files: dict[File, int], sizes: dict[File, int]) -> list[dict[File, int]]:
@@ -165,16 +194,25 @@ def _docx(file: io.BufferedReader, settings: InputOptions) -> str:
     for part in parts:
         for repeat in list(part.iter("{*}Fallback", "{*}moveFrom")):
             repeat.clear()
+        for row in part.iter("{*}tr"):  # each cell of a row that spans pages has the same breaks
+            breaks = (list(cell.iter("{*}" + _NEW_PAGE)) for cell in row.iterfind("{*}tc"))
+            for repeat in chain(*sorted(breaks, key=len, reverse=True)[1:]):
+                repeat.getparent().remove(repeat)
         # Walking the XML also reaches tables, text boxes and tracked insertions.
         for element in part.iter("{*}t", *(f"{{*}}{name}" for name in _WORD_MARKS)):
             pieces.append(_WORD_MARKS.get(element.tag.rpartition("}")[2], element.text or ""))
-    return "".join(pieces).strip()
+    return "".join(pieces).strip(" \t\n")
 
 
 def _html(file: io.BufferedReader, settings: InputOptions) -> str:
     parser = import_extra("selectolax.lexbor", "documents", "reading HTML").LexborHTMLParser
     declares = re.search(rb"(?i)<meta[^>]*charset", file.peek()[:1024])
-    tree = parser(file.read(), encoding=True) if declares else parser(decoded(file, settings))
+    page = file.read() if declares else encoded(decoded(file, settings))
+    if page.count(b"<") > MOST_HTML_DEPTH:
+        depths = accumulate(-1 if closes else 1 for closes in _NESTING.findall(page))
+        if max(depths, default=0) > MOST_HTML_DEPTH:
+            raise ValueError(f"its elements are nested more than {MOST_HTML_DEPTH:,} deep")
+    tree = parser(page, encoding=bool(declares))
     tree.strip_tags(_NOT_TEXT)
     for selector, gap in ((_BLOCKS, "\n\n"), (_SPACED, " ")):
         for element in tree.css(selector):

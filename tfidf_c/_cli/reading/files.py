@@ -17,6 +17,7 @@ class File(NamedTuple):
     format: str
     place: str  # the one path that every spelling leads to
     folder: str | None = None  # the input that it was found in
+    depth: int = 0  # 1 for that folder's own files, 2 for its folders', and so on
 
     @property
     def is_table(self) -> bool:
@@ -102,7 +103,7 @@ def _walk(top: str, settings: InputOptions, skipped: dict[str, list[str]]) -> It
                 format = _format_of(
                     path, settings, tables=bool(settings.column or settings.every_column)
                 )
-                yield File(path, format, place + below, top)
+                yield File(path, format, place + below, top, below.count("/") + 1)
         folders += reversed(inner)
 
 

@@ -72,13 +72,11 @@ def choose_columns(
 ) -> tuple[list[str], str | None]:
     """Name the columns of text, and that of the ids if there is one, given the first rows."""
     option = settings.option_prefix
-    columns = f"Its columns are {listed(list(table), LISTED_COLUMNS)}."
 
     def named(wanted: str, by: str) -> str:
         by_position = {str(position): name for position, name in enumerate(table, 1)}
-        if (name := find_name(table, wanted) or by_position.get(wanted)) is None:
-            raise ColumnError(f"{path} has no column '{wanted}' for {option}{by}. {columns}")
-        return name
+        wanted = find_name(table, wanted) or by_position.get(wanted, wanted)
+        return column_named(path, table, wanted, option + by)
 
     if settings.id_column is None:
         ids = find_name(table, settings.usual_id_column) if len(table) > 1 else None
@@ -95,7 +93,7 @@ def choose_columns(
         return others, ids
     texts = [name for name in others if _is_mostly_words(table[name])] or others
     if len(texts) != 1 and any(table.values()):
-        raise ColumnError(f"Say with {option}column where the text of {path} is. {columns}")
+        raise ColumnError(f"Say with {option}column where the text of {path} is. {_columns(table)}")
     if len(texts) == 1 and folded(texts[0]) != "text":
         _doubt_header(path, texts[0], table, settings)
     return texts, ids
@@ -122,6 +120,17 @@ def find_name(names: Collection[str], wanted: str) -> str | None:
     if wanted in names:
         return wanted
     return next((name for name in names if folded(name) == folded(wanted)), None)
+
+
+def column_named(owner: str, names: Collection[str], wanted: str, option: str) -> str:
+    """Spell a column as its table or index does, and refuse one that is not there."""
+    if (name := find_name(names, wanted)) is None:
+        raise ColumnError(f"{owner} has no column '{wanted}' for {option}. {_columns(names)}")
+    return name
+
+
+def _columns(names: Collection[str]) -> str:
+    return f"Its columns are {listed(list(names), LISTED_COLUMNS)}." if names else "It has none."
 
 
 def _is_mostly_words(column: Column) -> bool:

@@ -86,7 +86,7 @@ def check_target(path: str, inputs: Iterable[str]) -> int:
 
     Return the widest mode that it may have.
     """
-    from tfidf_c._base.files import check_writable, widest_mode
+    from tfidf_c._base.files import check_writable, widest_modes
 
     if not os.path.isdir(folder := os.path.dirname(path) or "."):
         raise ValueError(f"{path}: there is no folder {folder}")
@@ -95,7 +95,7 @@ def check_target(path: str, inputs: Iterable[str]) -> int:
         if any(os.path.exists(source) and os.path.samefile(path, source) for source in sources):
             raise click.UsageError(f"{path} is one of the inputs. Write to another file.")
         check_writable(path)
-    return widest_mode(path, sources)
+    return min(widest_modes(path, sources), default=0o777)
 
 
 def scores(values: Any) -> list[float | None]:
