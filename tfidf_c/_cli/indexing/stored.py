@@ -28,13 +28,9 @@ class Stored:
         found: dict[Any, Entry] = {}
         for segment in self._segments:
             if segment.names and len(rows := np.sort(segment.rows_of(ids))):
-                texts = (
-                    map(segment.texts.__getitem__, rows.tolist())
-                    if segment.texts
-                    else [None] * len(rows)
-                )
+                texts = segment.texts.at(rows) if segment.texts else [None] * len(rows)
                 entries = zip(texts, self._metadata(segment, rows), strict=True)
-                found.update(zip(segment.ids_at(rows), entries, strict=True))
+                found.update(zip(segment.names.at(rows), entries, strict=True))
         return found
 
     def _metadata(self, segment: Segment, rows: Any) -> Iterator[dict[str, Any]]:

@@ -8,7 +8,8 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import compress, pairwise
+from itertools import compress, groupby, pairwise
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -115,6 +116,16 @@ class StoredStrings(dict[int, Any]):
         """Go through the strings of some rows (None: all), past the cache."""
         for frame in range(len(self.frames)):
             yield from self._decoded(self.encoded(frame, mask))
+
+    def at(self, rows: NDArray[Any]) -> Iterator[Any]:
+        """Go through the strings of some ascending rows, without a look at the other frames."""
+        frames = np.asarray(self.first_rows).searchsorted(rows, "right") - 1
+        places = rows - np.asarray(self.first_rows)[frames]
+        for frame, some in groupby(
+            zip(frames.tolist(), places.tolist(), strict=True), itemgetter(0)
+        ):
+            items = self._cached(frame, partial(self._split, frame))
+            yield from self._decoded([items[place] for _, place in some])
 
     def encoded(self, frame: int, mask: NDArray[np.bool_] | None) -> list[bytes]:
         """Return a frame's strings for some rows (None: all)."""
