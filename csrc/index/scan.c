@@ -125,7 +125,8 @@ tfidf_status tfidf_find_keys(const tfidf_segment *segment, tfidf_dictionary_kind
     tfidf_cursor_open(&cursor, segment, kind, 0);
     for (size_t i = 0; i < keys->count && status == TFIDF_OK; i++) {
         tfidf_spelling key = spelling_of(keys, order[i]);
-        status = tfidf_cursor_seek(&cursor, key);
+        if (!i || (!cursor.ended && compare_spellings(cursor.key, key) < 0))
+            status = tfidf_cursor_seek(&cursor, key);
         if (status == TFIDF_OK && cursor_is_on(&cursor, key))
             status = tfidf_cursor_count_live(&cursor, df + order[i], rows ? rows + order[i] : NULL);
     }

@@ -49,7 +49,8 @@ class Change:
         if len(self.snapshot.segments) > self._tidy_segments + _UNTIDY_SEGMENTS:
             self.tidy()
         del builder  # its memory can serve the list
-        return list(chain.from_iterable(getattr(each, "tolist", each.__iter__)() for each in added))
+        lists = (each if isinstance(each, range) else each.tolist() for each in added)
+        return list(chain.from_iterable(lists))
 
     def delete(self, ids: Any, where: Any) -> int:
         before = self.snapshot

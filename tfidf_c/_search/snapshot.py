@@ -107,7 +107,7 @@ class Snapshot:
         )
         if added.documents > MOST_DOCUMENTS:
             raise ValueError(f"an index holds at most {MOST_DOCUMENTS:,} documents")
-        next_id = 0 if isinstance(ids, list) else int(ids.max()) + 1
+        next_id = 0 if isinstance(ids, Strings) else int(ids.max()) + 1
         return dataclasses.replace(added, next_id=max(self.next_id, next_id))
 
     def without(self, ids: Any, where: Any) -> Snapshot:
@@ -136,9 +136,7 @@ class Snapshot:
 
     def ids(self, where: Any = None) -> list[Any]:
         lists = map(Segment.ids, self.segments, self.chosen(None, where))
-        return list(
-            chain.from_iterable(ids if isinstance(ids, list) else ids.tolist() for ids in lists)
-        )
+        return list(chain.from_iterable(ids.tolist() for ids in lists))
 
     def place_of(self, id: object) -> tuple[int, int]:
         """Return the number of a document's segment and its row there, or raise KeyError."""

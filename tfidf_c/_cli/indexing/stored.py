@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import tfidf_c
+from tfidf_c._native.strings import Strings
 from tfidf_c._search import snapshot_of
 
 if TYPE_CHECKING:
@@ -26,8 +27,9 @@ class Stored:
 
     def of(self, ids: list[str]) -> dict[Any, Entry]:
         found: dict[Any, Entry] = {}
+        wanted = Strings.of(ids)
         for segment in self._segments:
-            if segment.names and len(rows := np.sort(segment.rows_of(ids))):
+            if segment.names and len(rows := np.sort(segment.rows_of(wanted))):
                 texts = segment.texts.at(rows) if segment.texts else [None] * len(rows)
                 entries = zip(texts, self._metadata(segment, rows), strict=True)
                 found.update(zip(segment.names.at(rows), entries, strict=True))

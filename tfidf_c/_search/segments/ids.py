@@ -15,19 +15,19 @@ from tfidf_c._search.results import Id
 
 NUMBERS = range(-(2**63), 2**63)
 
-Ids = NDArray[np.int64] | list[str]
+Ids = NDArray[np.int64] | Strings
 
 _SHIFTS = np.arange(63, -1, -7, dtype=np.uint64)
 
 
 def kind_of(ids: Ids) -> type:
-    return str if isinstance(ids, list) else int
+    return str if isinstance(ids, Strings) else int
 
 
 def as_keys(ids: Ids) -> Strings:
     """Spell ids as a dictionary has them."""
-    if isinstance(ids, list):
-        return Strings.of(ids)
+    if isinstance(ids, Strings):
+        return ids
     padded = np.zeros(len(ids) * len(_SHIFTS) + len(PADDING), np.uint8)
     digits = padded[: -len(PADDING)].reshape(-1, len(_SHIFTS))
     for place, shift in enumerate(_SHIFTS):
@@ -52,10 +52,10 @@ def new_ids(given: Any, first: int = 0) -> Ids:
     if len(kinds) > 1:
         raise TypeError("ids must be all str or all int, not some of each")
     try:
-        ids = values if str in kinds else np.array(values, np.int64)
+        ids = Strings.of(values) if str in kinds else np.array(values, np.int64)
     except OverflowError:
         raise ValueError("int ids must fit 64 bits with a sign; pass larger ones as str") from None
-    if (isinstance(ids, list) or not are_rising(ids)) and len(set(values)) < len(values):
+    if (isinstance(ids, Strings) or not are_rising(ids)) and len(set(values)) < len(values):
         raise given_twice(Counter(values).most_common(1)[0][0])
     return ids
 
@@ -76,7 +76,7 @@ def wanted_ids(given: Any, kind: type) -> Ids:
     if kinds != {kind}:
         values = [value for value in values if type(value) is kind]
     try:
-        return values if kind is str else np.array(values, np.int64)
+        return Strings.of(values) if kind is str else np.array(values, np.int64)
     except OverflowError:
         return np.array([value for value in values if value in NUMBERS], np.int64)
 

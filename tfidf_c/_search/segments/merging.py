@@ -87,7 +87,7 @@ def merged(
     out.sizes(np.concatenate([each.sizes() for each in sources]))
     if ids is None:
         lists = list(map(Segment.ids, sources, masks))
-        ids = list(chain.from_iterable(lists)) if sources[0].names else np.concatenate(lists)
+        ids = Strings.joined(lists) if sources[0].names else np.concatenate(lists)
     out.ids(ids)
     with out.frames("texts") as frames:
         for source, mask in zip(sources, masks, strict=True):

@@ -154,9 +154,10 @@ class Segment:
         """Each int id less the first, unless that is its row."""
         return self._numbers("numbers") if "numbers" in self._sections else None
 
-    def ids(self, mask: Mask) -> Ids:
+    def ids(self, mask: Mask) -> Any:
+        """Return the ids of some rows (None: all), as ``Ids``."""
         if self.names:
-            return list(self.names.chosen(mask))
+            return self.names.undecoded(mask)
         return self._numbers_at(np.arange(self.rows) if mask is None else np.flatnonzero(mask))
 
     def ids_at(self, rows: NDArray[Any]) -> NDArray[Any]:
@@ -171,7 +172,7 @@ class Segment:
 
     def rows_of(self, ids: Ids) -> NDArray[Any]:
         """Return the live rows of those of some ids, of its kind, that are here."""
-        if isinstance(ids, list) or "ids" in self._sections:
+        if isinstance(ids, Strings) or "ids" in self._sections:
             found = np.empty(len(ids), np.uint32)
             return found[views_of([self]).find(IDS, as_keys(ids), found) > 0]
         rows = (ids - np.int64(self.first_id or 0)).view(np.uint64)

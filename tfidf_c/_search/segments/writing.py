@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._native.segment import DictionaryWriter, Listed, Written
-from tfidf_c._native.strings import Strings, encode
+from tfidf_c._native.strings import Strings
 from tfidf_c._search.segments.ids import Ids, are_rising, as_keys
 from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.settings import IndexSettings
@@ -82,10 +82,12 @@ class SegmentWriter:
 
     def ids(self, ids: Ids) -> None:
         """Without this call, each id is its row."""
-        if isinstance(ids, list):
+        if isinstance(ids, Strings):
             self._first_id = None
             with self.frames("names") as frames:
-                frames.add_strings(BETWEEN_ITEMS.join(map(encode, ids)))
+                frames.add_strings(
+                    np.insert(ids.data, ids.offsets[1:-1].view(np.int64), BETWEEN_ITEMS[0])
+                )
         else:
             self._first_id, rising = int(ids.min()), are_rising(ids)
             if not rising or int(ids[-1]) - self._first_id >= len(ids):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 from array import array
 from collections.abc import Callable
@@ -17,6 +18,8 @@ from tfidf_c._native.segment import PAGE
 
 SMALL_BLOB = 2**16  # bytes: up to here, a blob in a file is read at once and held
 _AT_ONCE = 2**20  # bytes that are written or copied at a time: whole pages
+# Blobs of these sizes get pages of their own: malloc would keep those of a build's runs.
+_MAPPED = range(2**18, 2**25)
 
 checksum = xxh3_64_intdigest
 
@@ -189,7 +192,11 @@ class BlobWriter:
     def finish(self) -> Blob:
         out = self._out
         if out is None:
-            return Blob(self._held)
+            if self.size not in _MAPPED:
+                return Blob(self._held)
+            pages = mmap.mmap(-1, self.size, mmap.MAP_PRIVATE)
+            pages.write(self._held)
+            return Blob(pages)
         offset = out.end + len(self._held) - self.size
         self._sums.extend(page_checksums(memoryview(self._held)))
         out.append(self._held + self._sums.tobytes())

@@ -17,6 +17,7 @@ import zstandard
 from numpy.typing import NDArray
 
 from tfidf_c._base.lazy import cached_property
+from tfidf_c._native.strings import Strings
 from tfidf_c._search.store.blobs import Blob, BlobWriter, damaged
 from tfidf_c._search.store.cache import Cache
 
@@ -126,6 +127,16 @@ class StoredStrings(dict[int, Any]):
         ):
             items = self._cached(frame, partial(self._split, frame))
             yield from self._decoded([items[place] for _, place in some])
+
+    def undecoded(self, mask: NDArray[np.bool_] | None) -> Strings:
+        """Return the strings of some rows (None: all) at once, with no Python object for each."""
+        data = np.frombuffer(BETWEEN_ITEMS.join([*self.frames, b""]), np.uint8)
+        ends = np.flatnonzero(data == BETWEEN_ITEMS[0])
+        if len(ends) != self._rows:
+            raise damaged("a frame does not fit its rows")
+        offsets = np.append(0, ends - np.arange(len(ends))).astype(np.uint64)
+        strings = Strings.checked(np.delete(data, ends), offsets)
+        return strings if mask is None else strings.take(np.flatnonzero(mask))
 
     def encoded(self, frame: int, mask: NDArray[np.bool_] | None) -> list[bytes]:
         """Return a frame's strings for some rows (None: all)."""
