@@ -25,6 +25,7 @@ from tfidf_c._search.snapshot import Snapshot
 # A thread's task has at most this many queries and about this many hits: enough to outweigh
 # handing it over, few enough that the hits stay in cache and Ctrl-C is noticed soon.
 TASK_QUERIES = 256
+TASK_PLANS = 16  # of a Query, whose length says little about its work
 TASK_HITS = 2**14
 TASK_WORK = 2**31  # and about this many characters of queries times documents
 
@@ -161,6 +162,7 @@ def _terms(pipeline: Pipeline, texts: list[str]) -> set[str]:
 def _split(chunks: Iterator[Chunk], queries: int, characters: int) -> Iterator[Chunk]:
     for first_row, rows, size in chunks:
         most = max(1, min(queries, characters * len(rows) // max(size, 1)))
+        most = min(most, TASK_PLANS) if _has_query(rows) else most
         for start in range(0, len(rows), most):
             some = rows[start : start + most]
             yield Chunk(first_row + start, some, size * len(some) // len(rows))
