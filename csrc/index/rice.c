@@ -102,14 +102,12 @@ tfidf_status tfidf_rice_pass(tfidf_bits *bits, size_t count, tfidf_run *run) {
     return tfidf_vectors ? pass_run_vector(bits, count, run) : pass_run(bits, count, run);
 }
 
-typedef uint32_t eight __attribute__((vector_size(32)));
-
-static eight ends_in[256]; /* for each byte, the place after each of its 1 bits */
+eight tfidf_ends_in[256];
 
 __attribute__((constructor)) static void list_ends(void) {
     for (uint32_t byte = 0; byte < 256; byte++)
         for (uint32_t bit = 0, found = 0; bit < 8; bit++)
-            if (byte >> bit & 1) ends_in[byte][found++] = bit + 1;
+            if (byte >> bit & 1) tfidf_ends_in[byte][found++] = bit + 1;
 }
 
 /* Gives where each of `count` unary numbers ends, from run.highs. It writes up to PEEKED + 8 more. */
@@ -120,7 +118,7 @@ ALWAYS_INLINE bool find_ends(const tfidf_bits *bits, tfidf_run run, uint32_t *en
         uint64_t ones = peek(bits->bytes, run.highs, PEEKED);
         eight places[PEEKED / 8];
         for (size_t byte = 0; byte < PEEKED / 8; byte++, before += 8)
-            places[byte] = ends_in[ones >> 8 * byte & 255] + before;
+            places[byte] = tfidf_ends_in[ones >> 8 * byte & 255] + before;
         for (size_t byte = 0; byte < PEEKED / 8; byte++, ones >>= 8) {
             memcpy(ends + found, &places[byte], sizeof *places);
             found += (size_t)__builtin_popcount(ones & 255);

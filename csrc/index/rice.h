@@ -8,6 +8,9 @@
 #define WIDTH_BITS 5
 #define PEEKED 56 /* bits that one load is sure to give */
 
+typedef uint32_t eight __attribute__((vector_size(32)));
+extern eight tfidf_ends_in[256]; /* for each byte, the place after each of its 1 bits */
+
 /* Bits to be read, the lowest of each byte first. TFIDF_PADDING readable bytes follow them. */
 typedef struct {
     const uint8_t *bytes;

@@ -1,6 +1,7 @@
 #include "query/bitmap.h"
 
 #include "base/cpu.h"
+#include "index/rice.h"
 
 void tfidf_bitmap_copy(uint32_t *into, const uint32_t *bitmap, size_t rows) {
     if (bitmap) memcpy(into, bitmap, blocks_for(rows) * sizeof *into);
@@ -29,17 +30,25 @@ size_t tfidf_bitmap_count(const uint32_t *bitmap, size_t rows) {
     return tfidf_vectors ? count_vector(bitmap, blocks_for(rows)) : count(bitmap, blocks_for(rows));
 }
 
-/* Four rows are written at a time, there or not: how many a word has is unpredictable. */
+/* Rows are written several at a time, there or not: how many a word has is unpredictable. */
 ALWAYS_INLINE size_t list(const uint32_t *bitmap, size_t words, size_t *next, uint32_t *into,
                           size_t least) {
     size_t found = 0, word = *next;
     for (; word < words && found < least; word += 2) {
         uint64_t bits = pair_at(bitmap, word, words);
         uint32_t *rows = into + found;
-        found += (size_t)__builtin_popcountll(bits);
-        for (; bits; rows += 4)
+        uint32_t first = (uint32_t)(word * BLOCK), count = (uint32_t)__builtin_popcountll(bits);
+        found += count;
+        if (count <= 4) {
             for (size_t i = 0; i < 4; i++, bits &= bits - 1)
-                rows[i] = (uint32_t)(word * BLOCK) + (uint32_t)__builtin_ctzll(bits | 1ull << 63);
+                rows[i] = first + (uint32_t)__builtin_ctzll(bits | 1ull << 63);
+            continue;
+        }
+        for (size_t i = 0; i < 8; i++, bits >>= 8, first += 8) {
+            eight some = tfidf_ends_in[bits & 255] + (first - 1);
+            memcpy(rows, &some, sizeof some);
+            rows += __builtin_popcount(bits & 255);
+        }
     }
     *next = word;
     return found;
