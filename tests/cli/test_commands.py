@@ -234,6 +234,8 @@ def test_no_command_overwrites_an_input(run, command):
         ("dedupe pets.txt --weighting bm25:k2=1", 2, "k1, b"),
         ("dedupe pets.txt --weighting tfidf:tf=sqrt", 2, "'raw'"),
         ("vectorize pets.txt -o a.npz --max-df 1.5", 2, "--max-df"),
+        ("search a.index socket -ssl", 2, "quotation marks"),
+        ("dedupe pets.txt --format table -o a.txt", 2, "leave out -o"),
         ("keywords pets.txt --by chars", 2, "whole words"),
         ("match - -", 2, "only one"),
         ("report pets.txt --plot a.bmp", 2, "png"),
@@ -275,3 +277,9 @@ def test_vectorize_says_when_the_input_is_empty(run, write):
 def test_an_option_on_terms_leaves_keywords_to_find_the_language(rows, write):
     write("a.txt", "Die Stadt baut eine Schule. Sie ist für die Kinder und die Eltern der Stadt.")
     assert rows("keywords", "a.txt", "--letters=_") == rows("keywords", "a.txt")
+
+
+@pytest.mark.parametrize("command", ["keywords", "summarize", "vectorize -o a.npz"])
+def test_results_whose_ids_are_shared_say_so(run, write, command):
+    tables = write("jan.csv", "id,text\n1,oak\n"), write("feb.csv", "id,text\n1,elm\n")
+    assert "the same id ('1')" in run(*command.split(), *tables).stderr

@@ -115,6 +115,30 @@ def test_a_file_is_known_after_the_index_moves_with_it_or_alone(run, write, note
     assert held("new/a.index") == notes | {"notes/b.md": "fir"}
 
 
+def test_a_file_that_was_moved_alone_takes_its_new_name_and_keeps_its_choices(run, write, notes):
+    run("index", "a.index", write("notes/hr.csv", "id,text,pay\n1,Ada,9\n"), "--store=")
+    os.rename("notes", "docs")
+    run("index", "a.index", "docs", "docs/hr.csv")
+    assert held() == {"docs/a.md": "oak", "docs/b.md": "elm", "1": "Ada"}
+    assert "pay" not in Index.load("a.index").get("1").metadata
+
+
+def test_a_folder_that_was_moved_alone_keeps_the_ids_typed_inside_it(run, write, tmp_path):
+    write("p/a.md", "oak")
+    for before, after in ("p", "p"), ("p", "q"):
+        os.rename(tmp_path / before, tmp_path / after)
+        os.chdir(tmp_path / after)
+        run("index", "../a.index", ".")
+    assert held("../a.index") == {"a.md": "oak"}
+
+
+def test_a_new_file_is_not_taken_for_one_that_was_deleted(run, write):
+    run("index", "a.index", write("jan.md", "oak"))
+    os.remove("jan.md")
+    run("index", "a.index", write("feb.md", "elms"))
+    assert len(held()) == 2
+
+
 def test_the_copies_that_0_1_made_of_a_file_become_one(run, write, tmp_path):
     as_0_1_made(dict.fromkeys(["notes/a.md", f"{tmp_path}/notes/a.md", "a.md"], "oak"))
     run("index", "a.index", write("notes/a.md", "oak"))
@@ -235,6 +259,7 @@ def test_new_files_and_rows_are_appended_to_the_same_file(run, write, notes):
     run("index", "a.index", write("a.csv", "text\nfir\n"))
     os.link("a.index", "same.index")
     write("notes/c.md", "ash")
+    write(".tfidf-c-0123456789abcdef.tmp", "of a killed save")
     run("index", "a.index", "notes", write("a.csv", "text\nfir\nyew\n"), "--sync")
     assert os.path.samefile("a.index", "same.index")
     assert len(held()) == 5
@@ -308,9 +333,12 @@ def test_an_index_of_private_files_that_was_shared_takes_more_of_them(run, write
 
 
 @pytest.mark.parametrize("part", ["notes/sub/", "notes/sub/../sub", "notes/a.md"])
-def test_a_part_of_a_folder_is_not_synced_at_the_cost_of_the_rest(run, write, notes, part):
+@pytest.mark.parametrize("by_0_1", [False, True])
+def test_a_part_of_a_folder_is_not_synced_at_the_cost_of_the_rest(run, write, notes, part, by_0_1):
     write("notes/sub/c.md", "fir")
     run("index", "a.index", "notes")
+    if by_0_1:
+        as_0_1_made(held())
     run("index", "a.index", "notes/sub")
     assert "--force" in run("index", "a.index", part, "--sync", status=1).stderr
     assert len(held()) == 3

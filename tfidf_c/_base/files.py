@@ -36,7 +36,7 @@ def replacing(
     check_writable(path)
     target = os.path.realpath(path)  # a link stays a link
     folder, like = os.path.dirname(target), like or target
-    _clear_drafts(folder)
+    clear_drafts(folder)
     # Until it has the old file's permissions, it is private.
     with _draft(path, folder, 0o600 if os.path.exists(like) else 0o666 & widest) as file:
         with suppress(FileNotFoundError):
@@ -136,7 +136,7 @@ def _draft(path: FilePath, folder: str, mode: int) -> Iterator[BinaryIO]:
                 os.unlink(name)
 
 
-def _clear_drafts(folder: str) -> None:
+def clear_drafts(folder: str) -> None:
     """Remove what killed saves left behind, which may hold text that has since been deleted."""
     with suppress(OSError):
         for name in os.listdir(folder):

@@ -36,7 +36,10 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except click.UsageError as error:
-            raise click.UsageError(harmless(error.format_message()), error.ctx) from None
+            message = harmless(error.format_message())
+            if isinstance(error, click.NoSuchOption) and ctx.invoked_subcommand == "search":
+                message += " To exclude a word, put the query in quotation marks: 'socket -ssl'."
+            raise click.UsageError(message, error.ctx) from None
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         except MemoryError:

@@ -12,6 +12,7 @@ from tfidf_c._cli import options
 from tfidf_c._cli.feedback import progress_bar
 from tfidf_c._cli.indexing.opening import open_index
 from tfidf_c._cli.reading import Documents, InputOptions, Inputs
+from tfidf_c._cli.reading.documents import note_shared_ids
 from tfidf_c._cli.writing import Output, scores
 
 model_option = click.option(
@@ -125,6 +126,7 @@ def _read(
     chosen = {"language": changes.pop("language", None), "keep": changes.pop("keep", ())}
     chosen["model"] = open_index(model) if model else None
     documents = reader.all()
+    note_shared_ids(documents.ids)
     if changes:  # one analyzer serves every document, so the first ones decide its language
         sample = " ".join(text[:1000] for text in documents.texts[:50])
         chosen["language"] = chosen["language"] or language_of(sample)

@@ -12,7 +12,7 @@ from tfidf_c._cli import options
 from tfidf_c._cli.cells import Column, repeated
 from tfidf_c._cli.feedback import counted, listed, note
 from tfidf_c._cli.reading import ID_ADVICE, Documents, InputOptions, Inputs
-from tfidf_c._cli.reading.layout import LISTED_COLUMNS, find_name
+from tfidf_c._cli.reading.layout import column_named
 from tfidf_c._cli.writing import Output, scores
 
 key_option = click.option(
@@ -74,13 +74,9 @@ def both_sides(
 
 def named(documents: Documents, wanted: Sequence[str], option: str) -> list[str]:
     """Return the columns' names as their table spells them."""
-    names = [find_name(documents.columns, name) for name in wanted]
-    if None in names and documents.ids:
-        raise click.UsageError(
-            f"There is no column {listed([wanted[names.index(None)]])} for {option}. "
-            f"The columns are {listed(list(documents.columns), LISTED_COLUMNS)}."
-        )
-    return [found or name for found, name in zip(names, wanted, strict=True)]
+    if not documents.ids:
+        return list(wanted)
+    return [column_named("The input", documents.columns, name, option) for name in wanted]
 
 
 def paired(left: list[str], right: list[str], option: str) -> list[tuple[str, str]]:

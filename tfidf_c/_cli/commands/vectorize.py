@@ -12,6 +12,7 @@ import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.feedback import counted, note, progress_bar
 from tfidf_c._cli.reading import InputOptions, Inputs
+from tfidf_c._cli.reading.documents import note_shared_ids
 from tfidf_c._cli.writing import check_target
 
 
@@ -88,6 +89,7 @@ def vectorize(
 
     with progress_bar("Vectorising") as progress:
         matrix = vectorizer.fit_transform(texts(), progress=progress)
+    note_shared_ids(ids)
     terms = vectorizer.get_feature_names_out().tolist()
     _save(path, widest, matrix, terms=terms, ids=ids)
     note(f"{path}: {counted(len(ids), 'document')} × {counted(len(terms), 'term')}")

@@ -26,6 +26,9 @@ def open_index(path: str) -> tfidf_c.Index:
 def changing(path: str, widest: int = 0o777, **options: Any) -> Iterator[tfidf_c.Index]:
     """Give an index in one transaction. A new one has no permission outside the mode ``widest``,
     and is not left behind if the block fails."""
+    from tfidf_c._base.files import clear_drafts
+
+    clear_drafts(os.path.dirname(os.path.realpath(path)))  # since appending would not
     is_new = not os.path.exists(path)
     with tfidf_c.Index.open(path, mode=0o666 & widest, **options) as index, index.transaction():
         is_new = is_new and not len(index)  # another command may have made it first

@@ -47,6 +47,11 @@ class Step:
     erases: bool = False
 
 
+class _State(NamedTuple):
+    mark: str  # of its inode, size and time of writing, which it keeps if it is moved
+    changed: int  # a time that no program can set back
+
+
 class Plan:
     def __init__(self, index: tfidf_c.Index, path: str, inputs: Inputs, choices: Choices) -> None:
         self._index, self._inputs, self._choices = index, inputs, choices
@@ -67,6 +72,12 @@ class Plan:
         names = {known.source.name for known in found.values() if known}
         if not choices.sync:
             names.update((source.name for source in sources), catalog.loose)
+        new = {state.mark: file for file, state in states.items() if state and not found[file]}
+        for mark, known in catalog.moved([it for it in self._stamps if it.split()[0] in new]):
+            names.discard(known.source.name)
+            name = catalog.free_name(new[mark], names)
+            names.add(name)
+            found[new[mark]] = known._replace(source=known.source._replace(name=name, depth=0))
         self.steps = {
             file.place: self._step(file, states[file], found[file], names) for file in found
         }
@@ -100,7 +111,7 @@ class Plan:
             values += (value for value in every if value not in self._by_value)
         return ids + self._index.ids({SOURCE: values}) if values else ids
 
-    def _step(self, file: File, state: str | None, known: Known | None, names: set[str]) -> Step:
+    def _step(self, file: File, state: _State | None, known: Known | None, names: set[str]) -> Step:
         choices, catalog = self._choices, self._catalog
         if known:
             source = known.source
@@ -115,8 +126,8 @@ class Plan:
         if not state:
             return Step(file, source, known, None, False)
         source = catalog.located(source, file)
-        marks = f"{source[: Source._fields.index('readers')]!a} {state} {self._reading}"
-        stamp = blake2b(marks.encode(errors="replace"), digest_size=12).hexdigest()
+        choice = source[: Source._fields.index("readers")]
+        stamp = f"{state.mark} {_digest(choice, file.format, state.changed, self._reading)}"
         # The count differs if some of its entries have been removed.
         is_current = bool(known and f"{stamp}:{sum(known.counts.values())}" in self._stamps)
         return Step(file, source, known, stamp, is_current)
@@ -143,7 +154,12 @@ class Plan:
         inputs = {given: PurePath(os.path.realpath(given)) for given in self._inputs.found}
         tops = set(inputs.values())
         inside = {folder: given for given, top in inputs.items() for folder in top.parents}
-        for place, (source, *_) in self._catalog.known.items():
+        held = [(place, known.source) for place, known in self._catalog.known.items()]
+        for name in self._catalog.loose:  # 0.1 kept no folders, but ids show them
+            depth = 1 if os.path.isabs(name) else name.lstrip("./").count("/")
+            if depth and os.path.isfile(name):
+                held.append((os.path.realpath(name), Source(name, depth=depth)))
+        for place, source in held:
             if source.depth and place not in self.steps and os.path.exists(place):
                 folders = list(PurePath(place).parents)
                 part = next(filter(None, map(inside.get, folders[: source.depth])), None)
@@ -154,9 +170,12 @@ class Plan:
                     )
 
 
-def _state(file: File) -> str | None:
-    """Return what changes whenever a file does, or None for a pipe."""
+def _state(file: File) -> _State | None:
+    """A pipe has none."""
     if file.path == STANDARD_INPUT or not stat.S_ISREG((status := os.stat(file.path)).st_mode):
         return None
-    times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
-    return f"{file.format} {status.st_ino} {status.st_size} {times}"
+    return _State(_digest(status.st_ino, status.st_size, status.st_mtime_ns), status.st_ctime_ns)
+
+
+def _digest(*values: Any) -> str:
+    return blake2b(ascii(values).encode(), digest_size=8).hexdigest()

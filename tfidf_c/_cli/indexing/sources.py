@@ -6,14 +6,14 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import chain, count
 from typing import Any, NamedTuple
 
 import tfidf_c
-from tfidf_c._cli.indexing.entries import DOCUMENT, SOURCE
+from tfidf_c._cli.indexing.entries import DOCUMENT, SOURCE, STAMP
 from tfidf_c._cli.reading import InputOptions
 from tfidf_c._cli.reading.files import File, suffix_of
 from tfidf_c._cli.reading.opening import read_text
@@ -83,6 +83,16 @@ class Catalog:
     def find_pipe(self, name: str) -> Known | None:
         loose = Known(Source(name), {}, self.loose.pop(name)) if name in self.loose else None
         return self.known.get(_pipe(name), loose)
+
+    def moved(self, stamps: list[str]) -> Iterator[tuple[str, Known]]:
+        """Yield the first word of each of these stamps whose file has left its place."""
+        seen = set()
+        for id in self._index.ids({STAMP: stamps}) if stamps else ():
+            metadata = self._index.get(id).metadata
+            place = self._place_of(Source(*json.loads(metadata[SOURCE])))
+            if place not in seen and not os.path.exists(place):
+                seen.add(place)
+                yield metadata[STAMP].split()[0], self.known[place]
 
     def ids_meant(self, given: str) -> list[Any]:
         """Return the entries that an argument names: a document's, or else a file's."""

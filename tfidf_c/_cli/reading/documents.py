@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from itertools import compress
 from typing import Any, NamedTuple
 
-from tfidf_c._cli.cells import Column, as_prose, as_text, as_texts, distinct_names
+from tfidf_c._cli.cells import Column, as_prose, as_text, as_texts, distinct_names, repeated
 from tfidf_c._cli.feedback import counted, listed, note, note_skipped, progress_bar
 from tfidf_c._cli.reading.extraction import Spans, extracted
 from tfidf_c._cli.reading.files import File, find_files
@@ -181,6 +181,12 @@ class Inputs:
             note(f"{file.path}: skipped {counted(empty, 'empty row')}")
         if without_text:
             note(f"{file.path}: found no text in {counted(without_text, 'row')}")
+
+
+def note_shared_ids(ids: Sequence[str]) -> None:
+    """For results that have nothing but an id to say whose they are."""
+    if shared := repeated(ids):
+        note(f"Some rows have the same id ({listed(shared)}); {ID_ADVICE}")
 
 
 def _blamed(file: File, pieces: Iterator[Documents]) -> Iterator[Documents]:

@@ -30,6 +30,8 @@ class Output:
         self._path = None if file == "-" else file
         self._is_stream = self._path is None or descriptor_of(self._path) is not None
         self._raw, self._widest = raw, 0o777
+        if format == "table" and self._path and descriptor_of(self._path) != 1:
+            raise click.UsageError("--format table goes to standard output: leave out -o.")
         if self._is_stream:
             self._format = format or ("table" if not self._path and sys.stdout.isatty() else "csv")
         else:
