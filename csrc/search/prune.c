@@ -7,9 +7,13 @@
 /* A sparse term that cannot make the cut without rarer ones is searched for their rows, instead of
  * read whole, if it has this many postings for each of theirs. */
 #define SEARCH_FROM 8
-#define WHOLE_BLOCK_COST 4
-#define POSTING_COST 3
-#define COLUMN_COST 400
+
+/* Rough costs, in what it takes to add one dense term to one block. */
+#define WHOLE_BLOCK_COST 4 /* the rest of an exhaustive pass over a block */
+#define POSTING_COST 3     /* following up a posting here, beside its dense terms */
+#define COLUMN_COST 400    /* the columns that are read here before the cut is sharp */
+#define CACHED_ROWS 65536  /* longer columns do not stay in the CPU's cache, and cost more to pass */
+#define UNCACHED_FACTOR 3
 
 /* Chooses the sparse terms to read whole, and returns how many postings they have. */
 static size_t choose_added(pruner *self) {
@@ -148,11 +152,11 @@ VECTOR_TARGET static tfidf_status search_vector(pruner *self) {
     return search(self, add_block_vector);
 }
 
-/* Compares rough costs, in what it takes to add one term to one block. */
 static bool is_quicker_whole(const pruner *self, size_t added_postings) {
     size_t dense = self->count - self->sparse, postings = 0;
     for (size_t i = 0; i < self->sparse; i++) postings += self->terms[i].postings->df;
     size_t whole = blocks_for(self->visit->segment->rows) * (dense + WHOLE_BLOCK_COST) + postings;
+    if (self->visit->segment->rows > CACHED_ROWS) whole *= UNCACHED_FACTOR;
     return whole < added_postings * (dense + POSTING_COST) + dense * COLUMN_COST;
 }
 
