@@ -47,12 +47,13 @@ def test_a_merge_keeps_the_live_records_with_their_types_and_order(small_chunks,
 
 
 @settings(max_examples=120)
-@given(st.lists(records, max_size=12), st.lists(filters.filter(bool), min_size=1, max_size=4))
+@given(st.lists(records, max_size=12), st.lists(filters, min_size=1, max_size=4))
 def test_filters_agree_with_the_reference(small_chunks, given, wheres):
     columns = stored(given)
     for where in wheres:
         expected = [passes(record, where) for record in given]
-        assert columns.passing(checked_where(where)).tolist() == expected
+        test = checked_where(where)
+        assert ([True] * len(given) if test is None else columns.passing(test).tolist()) == expected
 
 
 @pytest.mark.parametrize("count", [255, 256, 257, 2**16, 2**16 + 1])

@@ -93,12 +93,23 @@ def test_distinct_looks_past_any_number_of_hits_with_one_value():
         ({"a": {"exists": "yes"}}, "True or False"),
         ({"$or": {"a": 1}}, "list of dicts"),
         ({"$or": [{"a": {"~": 1}}]}, r"where\['\$or'\]\[0\]\['a'\] has the operator"),
+        ({"$nor": [{"a": 1}]}, r"\$and, \$or and \$not"),
         ({"a": {">": [1]}}, "not list"),
     ],
 )
 def test_a_bad_filter_names_the_cause(where, words):
     with pytest.raises((TypeError, ValueError), match=words):
         index_of({"a": 1}).count(where=where)
+
+
+@pytest.mark.parametrize(
+    "where", [{"$and": []}, {"$or": [{"a": 2}, {}]}, {"$not": {"$or": []}}, {"$not": {"a": []}}]
+)
+def test_a_filter_that_tests_nothing_does_not_delete_everything(where):
+    index = index_of({"a": 1}, {})
+    with pytest.raises(ValueError, match="say what to delete"):
+        index.delete(where=where)
+    assert index.count(where=where) == 2
 
 
 def test_a_value_or_filter_that_holds_itself_is_refused():

@@ -34,7 +34,18 @@ def checked_where(where: Any) -> Filter | None:
     if where is None or isinstance(where, Filter):
         return where
     found = _filter(where, "where", 0)
-    return found if where else None
+    return None if _outcome(found) else found
+
+
+def _outcome(where: Filter) -> bool | None:
+    """Return what a filter gives whatever the document, as one made from empty lists may."""
+    if where.operator not in ("$and", "$or", "$not"):
+        return False if where.operator == "==" and not where.operands else None
+    outcomes = set(map(_outcome, where.operands))
+    if where.operator == "$not":
+        return None if None in outcomes else False in outcomes
+    deciding = where.operator == "$or"
+    return deciding if deciding in outcomes else None if None in outcomes else not deciding
 
 
 def _filter(where: Any, place: str, depth: int) -> Filter:
@@ -81,7 +92,8 @@ def _is_many(operand: object) -> bool:
 def _key(value: object, place: str) -> Key:
     key = key_of(checked_value(value, place))
     if key[0] == OTHER:
-        remedy = "; for a missing field, use {'exists': False}" if value is None else ""
+        remedy = "; filters are joined by $and, $or and $not" if isinstance(value, Mapping) else ""
+        remedy = "; for a missing field, use {'exists': False}" if value is None else remedy
         raise TypeError(
             f"{place} must be compared with a str, int, float, bool, date or datetime,"
             f" not {type(value).__name__}{remedy}"

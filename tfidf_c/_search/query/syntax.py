@@ -92,8 +92,12 @@ def parse(text: str, fields: tuple[str, ...] = ()) -> Clause:
 
 
 _QUOTES = '"“”„«»＂'
-_BOOST = r"\^(?P<{}>[0-9]{{1,4}}(?:\.[0-9]{{1,4}})?)"
-_ENDING = re.compile(rf"(?<=.)(?P<mark>\*|~[0-2]?)?(?:{_BOOST.format('boost')})?\Z")
+_BOOST = r"\^(?P<{}>[0-9]{{0,4}}\.[0-9]{{1,4}}|[0-9]{{1,4}})"
+# 3~5 is a range, and no typo.
+_ENDING = re.compile(
+    rf"(?<=.)(?P<mark>\*|~[0-2]?|(?<![0-9])~[3-9])?(?:{_BOOST.format('boost')})?\Z"
+)
+_PUNCTUATION = ",.;:?!…，。；：？！、"  # of a sentence, which may follow an ending
 _OPERATORS = "AND", "OR", "NOT"
 
 
@@ -211,7 +215,7 @@ def _kinds(tokens: list[re.Match[str]]) -> list[Any]:
 
 
 def _ending(word: str) -> re.Match[str] | None:
-    found = None if word[-1].isalpha() else _ENDING.search(word)
+    found = None if word[-1].isalpha() else _ENDING.search(word.rstrip(_PUNCTUATION))
     return found if found and found[0] else None
 
 
@@ -222,7 +226,7 @@ def _word(text: str) -> tuple[Clause, str | None]:
     text, mark = text[: ending.start()], ending["mark"]
     if mark in (None, "*"):
         return Clause("prefix" if mark else "words", text), ending["boost"]
-    return Clause("typo", text, int(mark[1:] or 1)), ending["boost"]
+    return Clause("typo", text, min(int(mark[1:] or 1), 2)), ending["boost"]
 
 
 def _boosted(clause: Clause, factor: str | None) -> Clause:
