@@ -45,6 +45,9 @@ def marked(snippet):
         (Analyzer(), ["pump", "valve"], "pump valve^2", [1, 0]),
         (Analyzer.language("turkish"), ["Kızlarımız", "kuşlar"], "kızları*", [0]),
         (ENGLISH.replace(keep=["node.js"]), ["Node.js", "Deno"], "nod*", [0]),
+        (Analyzer.language("turkish"), ["ırmak", "irade", "iri", "arı"], "IR*", [0, 1, 2]),
+        (Analyzer(stop_words=["new york"]), ["new york city", "york city"], '"york city"', [1, 0]),
+        (Analyzer(stop_words=["new york"]), ["in new york", "new in"], '"in new"', [0]),
         (Analyzer(keep=["C++"]), ["C++ tools", "C tools"], "tools -C++", [1]),
         (
             Analyzer(identifiers=True),
@@ -103,6 +106,8 @@ def test_a_phrase_does_not_cross_fields_and_a_field_counts_as_if_repeated():
     assert list(index.search_many(["red list"])) == list(repeated.search_many(["red list"]))
     snippet = pickle.loads(pickle.dumps(index.snippet(Query("body:red"), 1)))
     assert (snippet.field, snippet.text, marked(snippet)) == ("body", "red wine", ["red"])
+    with pytest.raises(ValueError, match="title, body"):
+        index.snippet("red", 1, text={"other": "red"})
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from tfidf_c._native.text import WEIGHTLESS
 from tfidf_c._search.query.syntax import Clause, Query, parse
 from tfidf_c.reference import analysis
 from tfidf_c.reference.characters import SCRIPTS
@@ -90,10 +91,18 @@ class _Corpus:
             if field in (None, name) and any(term in terms for term, _ in places)
         }
 
-    def phrase(self, terms: list[str], slop: int | None, field: str | None) -> set[int]:
+    def phrase(self, text: str, slop: int | None, field: str | None) -> set[int]:
+        terms = analysis.phrase(text, self.analyzer)
+        words = analysis.phrase(text, self.analyzer.replace(stemmer=None, stop_words=None))
+        # In a document, a stop phrase may have taken a word's weight.
+        slots = [(term, WEIGHTLESS + word) for term, word in zip(terms, words, strict=True)]
+
         def starts_at(start: int, places: list[tuple[str, int]]) -> bool:
             if slop is None:
-                return all((term, start + at) in places for at, term in enumerate(terms))
+                return all(
+                    any((term, at) in places for term in slot)
+                    for at, slot in enumerate(slots, start)
+                )
             near = Counter(term for term, at in places if 0 <= at - start < len(terms) + slop)
             return not Counter(terms) - near
 
@@ -203,9 +212,9 @@ class _Reading:
         return met and _Met(met.rows)
 
     def _phrase(self, text: str, slop: int | None, context: _Context) -> _Met | None:
-        if not (terms := analysis.phrase(text, self.analyzer)):
+        if not analysis.phrase(text, self.analyzer):
             return None
-        return _all([self._leaf(self.corpus.phrase(terms, slop, context.field), context)])
+        return _all([self._leaf(self.corpus.phrase(text, slop, context.field), context)])
 
     def _pattern(self, clause: Clause, context: _Context) -> _Met | None:
         bare = self.analyzer.replace(

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._analysis.unicode import run_script
-from tfidf_c._native.query import PREFIX, Lexicon, expand, merge_terms
+from tfidf_c._native.query import KEY_END, PREFIX, Lexicon, expand, merge_terms
 from tfidf_c._native.search import Scorer
 from tfidf_c._native.strings import Strings
+from tfidf_c._native.text import WEIGHTLESS
 from tfidf_c._search.query.syntax import UnsupportedQuery
 from tfidf_c._search.snapshot import Snapshot
 
@@ -48,10 +49,25 @@ def expanded(
 ) -> Expansion:
     """``alone`` says that it is the whole query, and that only its best few hits are wanted."""
     name = word + ("*" if edits == PREFIX else "~" if corrects else f"~{edits}")
-    terms = expand(lexicons(snapshot), word, edits)
+    analyzer = snapshot.settings.analyzer
+    if edits == PREFIX and analyzer.stemmer == "turkish" and analyzer.fold_variants:
+        terms = _with_either_i(lexicons(snapshot), word)
+    else:
+        terms = expand(lexicons(snapshot), word, edits)
     if snapshot.settings.weighting.norm and (terms or not corrects):
         raise UnsupportedQuery(f"{name!r}: prefixes and typos need a weighting without a norm")
     return Expansion(name, word, edits, terms, *merge_terms(scorer, name, terms, alone), corrects)
+
+
+def _with_either_i(words: list[Lexicon], prefix: str) -> bytes:
+    """Turkish words keep their dotless i for the stemmer, though as terms it meets the dotted."""
+    first, *pieces = prefix.replace("ı", "i").split("i")
+    starts = [first]
+    for piece in pieces:
+        longer = (start + letter + piece for start in starts for letter in "iı")
+        starts = [start for start in longer if expand(words, start, PREFIX)]
+    terms = {term for start in starts for term in expand(words, start, PREFIX).split(KEY_END)[:-1]}
+    return b"".join(term + KEY_END for term in sorted(terms))
 
 
 def corrections(
@@ -96,6 +112,31 @@ def last_word(text: str, analyzer: Analyzer) -> tuple[str, str]:
         word = analyzer.fold(text[start:end])
     in_run = word and run_script(word[0]) and analyzer.tokens == "word" and analyzer.cjk == "grams"
     return text[:start], "" if in_run else word
+
+
+def stopped_edges(text: str, terms: list[str], analyzer: Analyzer) -> list[list[str]]:
+    """Return a phrase's terms as they stand where a stop phrase overlaps its start or its end."""
+    if not analyzer.stop_words or callable(analyzer.tokens) or not _stop_phrases(analyzer):
+        return []
+    words, stops = _bare(analyzer).pipeline.phrase(text), _stop_phrases(analyzer)
+    if len(words) != len(terms):  # an identifier was split
+        return []
+    cuts = [(stop[:at], stop[at:]) for stop in stops for at in range(1, len(stop))]
+    heads = {min(len(end), len(words)) for _, end in cuts if end[: len(words)] == words[: len(end)]}
+    tails = {len(start) for start, _ in cuts if words[-len(start) :] == start}
+    return [
+        [
+            term if head <= at < len(terms) - tail else WEIGHTLESS + words[at]
+            for at, term in enumerate(terms)
+        ]
+        for head in sorted({0, *heads})
+        for tail in sorted({0, *tails})
+    ][1:]
+
+
+@lru_cache(maxsize=8)
+def _stop_phrases(analyzer: Analyzer) -> list[list[str]]:
+    return [_bare(analyzer).pipeline.phrase(entry) for entry in analyzer.stop_list if " " in entry]
 
 
 @lru_cache(maxsize=8)

@@ -28,6 +28,8 @@ def snippet(snapshot: Snapshot, query: Any, id: Any, width: int, text: Any) -> S
     if not (planner.fields and isinstance(text, Mapping)):
         return best_passage(text, *_matches(planner, text, ANY_FIELD), width)[1]
 
+    if text.keys().isdisjoint(planner.fields):
+        raise ValueError(f"text has none of the index's fields: {', '.join(planner.fields)}")
     passages = []
     for field, name in enumerate(planner.fields):
         each = "" if text_input.is_missing(text.get(name)) else text[name]

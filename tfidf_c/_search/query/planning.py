@@ -27,7 +27,14 @@ from tfidf_c._native.query import (
 from tfidf_c._native.search import Request
 from tfidf_c._native.strings import decode, encode
 from tfidf_c._native.text import WEIGHTLESS
-from tfidf_c._search.query.expanding import Expansion, corrections, expanded, has_words, last_word
+from tfidf_c._search.query.expanding import (
+    Expansion,
+    corrections,
+    expanded,
+    has_words,
+    last_word,
+    stopped_edges,
+)
 from tfidf_c._search.query.syntax import Clause, Query, UnsupportedQuery, tree_of
 from tfidf_c._search.snapshot import Snapshot
 
@@ -205,18 +212,21 @@ class Planner:
         return self._phrase(text, phrase, slop, context) if phrase else None
 
     def _phrase(self, text: str, terms: list[str], slop: int | None, context: Context) -> Node:
-        keys = list(map(encode, terms))
-        if min(keys) >= _WEIGHTLESS and not context.excluded:
+        others = stopped_edges(text, terms, self.snapshot.settings.analyzer) if slop is None else []
+        variants = [list(map(encode, each)) for each in (terms, *others)]
+        keys = variants[0]
+        if not context.excluded and any(min(each) >= _WEIGHTLESS for each in variants):
             self._may_score_nothing = True
-        elif len(keys) == 1 and keys[0] < _WEIGHTLESS:
+        elif len(keys) == 1 and keys[0] < _WEIGHTLESS and not others:
             return self._term(keys[0], context)
         self._need_positions(f"the phrase {text!r}")
         if slop is None:
-            node = Node(PHRASE, 0, context.field, [Node(TERM, key) for key in keys])
+            inners = ([Node(TERM, key) for key in each] for each in variants)
+            node = _any([Node(PHRASE, 0, context.field, inner) for inner in inners])
         else:
             distinct = [Node(TERM, key, times) for key, times in Counter(keys).items()]
             node = Node(NEAR, len(keys) + slop, context.field, distinct)
-        self.leaves.append(Leaf(keys, slop, context, node))
+        self.leaves += [Leaf(each, slop, context, node) for each in variants]
         return node
 
     def _read(self, text: str) -> tuple[list[str], list[str]]:
