@@ -52,8 +52,8 @@ ADDRESS_PYTEST = LD_PRELOAD="$$(gcc -print-file-name=libasan.so) libstdc++.so.6"
 	$(ADDRESS_SETTINGS) $(abspath $(BIN))/pytest -q --capture=sys -m "not unsanitized and not huge"
 
 # Slow tests that reach no C of their own.
-NO_NEW_C := $(addprefix --ignore=tests/,cli dask sklearn/test_their_suite.py test_docs.py \
-	safety/test_processes.py safety/test_shared_use.py) \
+NO_NEW_C := $(addprefix --ignore=tests/,cli dask durability frameworks \
+	sklearn/test_their_suite.py test_docs.py safety/test_processes.py safety/test_shared_use.py) \
 	-k "not all_of_unicode and not every_character and not large_corpus_with_many_ties"
 # Python's own allocator hides the end of a small object, and is much quicker. These run without it.
 SMALL_OBJECTS := tests/dense tests/safety/test_fuzz_seeds.py tests/search/test_documents.py

@@ -150,7 +150,7 @@ def _disk(texts: list[str], folder: Path) -> Jobs:
     def each(call: Callable[[str], object]) -> Callable[[], object]:
         return lambda: [call(" ".join(some[:3])) for some in words]
 
-    index, changed, table = built(), built(), _table(texts)
+    index, changed, table = built(), built(), pa.table(_table(texts))
     return {
         "`Index.open`, `add` with texts, stems and metadata": built,
         "the same with `fields`": partial(built, table, fields={"start": 3, "rest": 1}),
