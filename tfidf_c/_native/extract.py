@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -152,4 +152,6 @@ def _aside(call: Callable[[], int]) -> int:
     except RuntimeError:  # the interpreter is exiting, or may start no more threads
         return call()
     pool.shutdown(wait=False)
+    while not wait([running], 0.1).done:  # once Polars is imported, a signal does not end a wait
+        pass
     return running.result()
