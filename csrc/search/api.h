@@ -1,8 +1,8 @@
 /* Exact top-k search over the segments of an index. */
 
-/* What searches have decoded, shared by threads. `size` is about what it will be allowed. */
+/* What searches have decoded, shared by threads. It is full past `limit` bytes. */
 typedef struct tfidf_cache tfidf_cache;
-tfidf_cache *tfidf_cache_new(uint64_t size, uint64_t seed);
+tfidf_cache *tfidf_cache_new(uint64_t limit, uint64_t seed);
 void tfidf_cache_free(tfidf_cache *cache);
 /* Where it keeps the number of bytes that it holds. */
 const uint64_t *tfidf_cache_size(const tfidf_cache *cache);
@@ -41,10 +41,11 @@ const tfidf_hits *tfidf_searcher_hits(const tfidf_searcher *searcher);
 
 /* Finds the best k > 0 for each row of `queries`, of which it reads `terms`, `rows`, `row_starts`
  * and `entries`. If `required` has rows, a hit has every term of the query's row there. `allowed`
- * is NULL, or has for each segment the live rows that may be hits. */
+ * is NULL, or has for each segment the live rows that may be hits. TFIDF_ASKING says that the cache
+ * is full: call `again` with a new one, and it goes on with the next query. */
 tfidf_status tfidf_search(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
                           tfidf_counted queries, tfidf_counted required, uint64_t k,
-                          double min_score, uint32_t *const *allowed);
+                          double min_score, uint32_t *const *allowed, bool again);
 
 /* What one term of a query adds to one document's score. */
 typedef struct {

@@ -17,11 +17,11 @@ struct tfidf_chunk {
     _Atomic size_t taken; /* past `size` once a block has not fitted */
 };
 
-tfidf_cache *tfidf_cache_new(uint64_t size, uint64_t seed) {
+tfidf_cache *tfidf_cache_new(uint64_t limit, uint64_t seed) {
     size_t buckets = 1024;
-    while (buckets < MINIMUM(size / BYTES_FOR_BUCKET, MOST_BUCKETS)) buckets *= 2;
+    while (buckets < MINIMUM(limit / BYTES_FOR_BUCKET, MOST_BUCKETS)) buckets *= 2;
     tfidf_cache *cache = tfidf_alloc_zeroed(1, sizeof *cache + buckets * sizeof *cache->buckets);
-    if (cache) cache->seed = seed, cache->mask = buckets - 1;
+    if (cache) cache->limit = limit, cache->seed = seed, cache->mask = buckets - 1;
     return cache;
 }
 

@@ -16,7 +16,7 @@ typedef struct tfidf_cached {
 struct tfidf_cache {
     _Atomic(struct tfidf_chunk *) newest;
     _Atomic uint64_t size;
-    uint64_t seed, mask;
+    uint64_t limit, seed, mask;
     _Atomic(const tfidf_cached *) buckets[];
 };
 

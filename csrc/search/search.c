@@ -96,9 +96,10 @@ static tfidf_status search(tfidf_searcher *searcher, const tfidf_snapshot *snaps
 
 tfidf_status tfidf_search(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
                           tfidf_counted queries, tfidf_counted required, uint64_t k,
-                          double min_score, uint32_t *const *allowed) {
-    searcher->hits.count = searcher->per_query.count = searcher->required.terms.count = 0;
-    for (size_t row = 0; row < queries.rows; row++) {
+                          double min_score, uint32_t *const *allowed, bool again) {
+    if (!again) searcher->hits.count = searcher->per_query.count = searcher->required.terms.count = 0;
+    for (size_t first = searcher->per_query.count, row = first; row < queries.rows; row++) {
+        if (row > first && snapshot->cache->size > snapshot->cache->limit) return TFIDF_ASKING;
         TRY(tfidf_query_read(&searcher->query, &queries, row));
         if (required.rows) TRY(tfidf_query_read(&searcher->required, &required, row));
         TRY(search(searcher, snapshot, k, min_score, allowed));

@@ -19,9 +19,9 @@ import zstandard
 
 from tfidf_c import BM25, Analyzer, FormatError, Index, Query, TfIdf
 from tfidf_c._base import container
-from tfidf_c._search import shard_of, snapshot_of
+from tfidf_c._search import changes, shard_of, snapshot_of
 from tfidf_c._search.segments import building, merging
-from tfidf_c._search.store import blobs
+from tfidf_c._search.store import blobs, cache
 
 FIRST_RELEASE = Path(__file__).parent.parent / "fixtures" / "0.1.0"
 ENGLISH = Analyzer(stop_words="english", stemmer="english")
@@ -60,7 +60,7 @@ def test_a_readonly_index_is_neither_made_nor_changed(path):
 @pytest.mark.parametrize("contents", [b"", b"a shopping list\n" * 20])
 def test_another_kind_of_file_is_refused_and_left_alone(path, contents):
     path.write_bytes(contents)
-    with pytest.raises(FormatError, match="index: the file was not saved by tfidf-c"):
+    with pytest.raises(FormatError, match=r"index: the file (was not saved by|is empty)"):
         Index.open(path)
     assert path.read_bytes() == contents
 
@@ -101,7 +101,7 @@ def test_a_handle_follows_a_save_of_another_index(path):
     index.add(["pumps"])
     other.add(["running"], ["run"])
     other.save(path)
-    assert (found(index, "runs"), index.analyzer) == (["run"], ENGLISH)
+    assert (index.analyzer, found(index, "runs")) == (ENGLISH, ["run"])
 
 
 def test_an_older_copy_written_over_an_open_file_is_damage(path):
@@ -161,6 +161,25 @@ def test_a_transaction_is_unseen_by_other_threads_and_survives_a_failed_step(pat
         reader.start()
         reader.join()
     assert (seen, index.ids()) == ([0], [0])
+
+
+def test_closing_inside_a_transaction_does_not_report_its_commit_as_failed(path):
+    index = Index.open(os.fsencode(path))
+    with index.transaction():
+        index.add(["tea"])
+        index.close()
+    assert Index.open(path).ids() == [0]
+
+
+def test_a_hit_of_a_large_transaction_that_failed_says_so(path, monkeypatch):
+    monkeypatch.setattr(changes, "_IN_MEMORY", 0)
+    index = Index.open(path, store_text=True)
+    with pytest.raises(ZeroDivisionError), index.transaction():
+        index.add(["tea"])
+        [hit] = index.search("tea")
+        raise ZeroDivisionError
+    with pytest.raises(ValueError, match="transaction that failed"):
+        tuple(hit)
 
 
 def test_a_second_handle_does_not_wait_for_its_own_threads_transaction(path):
@@ -241,6 +260,17 @@ def test_the_cache_stays_within_its_limit(path, zipf_texts):
         assert snapshot.cache.postings().size[0] <= 2**18
         assert sum(map(sys.getsizeof, snapshot.segments[0].texts.values())) <= 2**18 / 6
     assert sum(map(sys.getsizeof, seen)) > 2**18
+
+
+def test_a_batch_of_queries_starts_a_new_cache_whenever_one_is_full(path, zipf_texts, monkeypatch):
+    index, texts = Index.open(path, cache_mb=0.02), zipf_texts(2000, longest=4, vocabulary=5000)
+    index.add(texts)
+    made, make = [], cache.PostingsCache
+    monkeypatch.setattr(cache, "PostingsCache", lambda limit: made.append(make(limit)) or made[-1])
+    hits = list(index.search_many(texts[:250], 3))
+    assert len(made) > 2
+    assert max(each.size[0] for each in made) < 0.04 * 2**20
+    assert hits == list(Index.load(path).search_many(texts[:250], 3))
 
 
 def everything_in(data):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -134,19 +134,23 @@ class Searcher:
             self._idle.append(self)
 
     def search(
-        self, scorer: Scorer, request: Request, queries: Queries, required: Queries | None
+        self,
+        scorer: Callable[[], Scorer],
+        request: Request,
+        queries: Queries,
+        required: Queries | None,
     ) -> None:
         """Search for each query. A hit has all the terms of that query's row of ``required``."""
         k, min_score, allowed = request
-        status = lib.tfidf_search(
-            self.c,
-            scorer.c,
-            _rows(queries),
-            _NO_ROWS if required is None else _rows(required),
-            k,
-            min_score,
-            ffi.NULL if allowed is None else allowed.c,
+        arguments = (
+            *(_rows(queries), _NO_ROWS if required is None else _rows(required)),
+            *(k, min_score, ffi.NULL if allowed is None else allowed.c),
         )
+        held = scorer()
+        status = lib.tfidf_search(self.c, held.c, *arguments, False)
+        while status == lib.TFIDF_ASKING:  # for a cache with room
+            held = scorer()
+            status = lib.tfidf_search(self.c, held.c, *arguments, True)
         if status:
             check(status)
 

@@ -101,7 +101,7 @@ class Index:
         >>> Index.open("pantry.index", readonly=True).search("bread")[0].id
         'rye'
         """
-        path, readonly = os.fspath(path), checks.flag("readonly", readonly)
+        path, readonly = os.fsdecode(path), checks.flag("readonly", readonly)
         cache_size = int(checks.number("cache_mb", cache_mb, 0, 2**30) * 2**20)
         options = zip(
             ("analyzer", "weighting", "store_text", "positions", "fields"),
@@ -131,23 +131,23 @@ class Index:
 
     @property
     def analyzer(self) -> Analyzer:
-        return self._storage.settings.analyzer
+        return self._storage.current_settings().analyzer
 
     @property
     def weighting(self) -> Weighting:
-        return self._storage.settings.weighting
+        return self._storage.current_settings().weighting
 
     @property
     def store_text(self) -> bool:
-        return self._storage.settings.store_text
+        return self._storage.current_settings().store_text
 
     @property
     def positions(self) -> bool:
-        return self._storage.settings.positions
+        return self._storage.current_settings().positions
 
     @property
     def fields(self) -> dict[str, int] | None:
-        fields = self._storage.settings.fields
+        fields = self._storage.current_settings().fields
         return fields and fields.copy()
 
     def add(
@@ -374,12 +374,12 @@ class Index:
 
         Saving a loaded index over its file is a ValueError if that has changed in the meantime.
         """
-        storage.save(self._storage, os.fspath(path))
+        storage.save(self._storage, os.fsdecode(path))
 
     @classmethod
     def load(cls, path: FilePath) -> Index:
         """Read an index into memory. It runs no code; any other file is a ``FormatError``."""
-        return cls._in(MemoryStorage.loaded(os.fspath(path)))
+        return cls._in(MemoryStorage.loaded(os.fsdecode(path)))
 
     def __getstate__(self) -> dict[str, Any]:
         """An open index pickles as its path, so that another process opens the same file."""

@@ -46,7 +46,7 @@ def search_one(snapshot: Snapshot, request: Request, query: Any, require_all: bo
         strict = None if is_ascii else _required_pipeline(snapshot)
         required = counted if strict is None else strict.borrow([query], KEEP_ROWS)
     searcher = Searcher.take()
-    searcher.search(snapshot.scorer(), request, counted, required)
+    searcher.search(snapshot.scorer, request, counted, required)
     hits = searcher.hits(snapshot.stored)
     searcher.release()
     pipeline.give_back(counted)
@@ -88,9 +88,7 @@ def search_many(
         for each, counter in zip(pipelines, counted, strict=True):
             each.feed(counter.start(KEEP_ROWS), chunk)
         searcher = Searcher.take()
-        searcher.search(
-            snapshot.scorer(), request, counted[0], counted[-1] if require_all else None
-        )
+        searcher.search(snapshot.scorer, request, counted[0], counted[-1] if require_all else None)
         found = found_by(searcher, snapshot, len(chunk.rows))
         searcher.release()
         return [found]
@@ -127,7 +125,7 @@ def search_similar(snapshot: Snapshot, request: Request, id: Any, require_all: b
         )
     k, *options = request
     searcher = Searcher.take()
-    searcher.search(snapshot.scorer(), (k + 1, *options), query, required)  # type: ignore[arg-type]
+    searcher.search(snapshot.scorer, (k + 1, *options), query, required)  # type: ignore[arg-type]
     hits = searcher.hits(snapshot.stored)
     searcher.release()
     return [hit for hit in hits if hit.id != id][:k]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks, container
+from tfidf_c._base.errors import FormatError
 from tfidf_c._base.files import FilePath, replacing
 from tfidf_c._search import format_1
 from tfidf_c._search.segments.ids import NUMBERS
@@ -110,6 +111,8 @@ def read_head(file: File) -> Head | None:
 
 def read_format_1(file: File, cache: Cache) -> Commit:
     """Raise the fitting ``FormatError`` if the file is anything else."""
+    if not file.size:
+        raise FormatError("the file is empty: remove it, if a new index is to be made there")
     is_ours = os.pread(file.descriptor, len(container.MAGIC), 0) == container.MAGIC
     data = bytearray(file.size if is_ours else min(file.size, HEADER_SIZE))
     file.read_into(0, memoryview(data))

@@ -45,6 +45,9 @@ class Storage:
     def copy(self) -> Storage:
         raise NotImplementedError
 
+    def current_settings(self) -> IndexSettings:
+        return self.settings
+
     def described(self) -> str:
         return f"{self.snapshot().documents:,} documents"
 
@@ -154,6 +157,18 @@ class _Seen(NamedTuple):
     status: tuple[int, int, int] | None
 
 
+class _Appended:
+    """A file, as the blobs of one transaction read it. A hit may outlive them."""
+
+    def __init__(self, file: File) -> None:
+        self.file: File | None = file
+
+    def read_into(self, offset: int, into: memoryview) -> None:
+        if self.file is None:
+            raise ValueError("the document is gone: it was added in a transaction that failed")
+        self.file.read_into(offset, into)
+
+
 class FileStorage(Storage):
     def __init__(self, path: str, readonly: bool, cache_size: int) -> None:
         super().__init__()
@@ -179,6 +194,9 @@ class FileStorage(Storage):
         return (
             f"{super().described()} in {self.path!r}" if self._cache else f"{self.path!r}, closed"
         )
+
+    def current_settings(self) -> IndexSettings:
+        return self.snapshot().settings if self._cache else self.settings
 
     def close(self) -> None:
         if self._cache:
@@ -240,9 +258,9 @@ class FileStorage(Storage):
         with locked(self.path) as descriptor:
             file, last, _ = self._look()
             self._check_locked(descriptor, os.fstat(file.descriptor))
-            out = None
+            out, appended = None, _Appended(file)
             if last.head:
-                out = Appender(partial(header.write_at, descriptor), last.head.commit.end, file)
+                out = Appender(partial(header.write_at, descriptor), last.head.commit.end, appended)
                 out.references.update((each.name, each) for each in last.references)
                 _cut_off(descriptor, file)  # what a writer that died has left
             try:
@@ -250,6 +268,7 @@ class FileStorage(Storage):
                 if change.purge or change.snapshot is not last.snapshot:
                     self._commit(descriptor, last, change)
             except BaseException:
+                appended.file = None
                 with suppress(OSError, FormatError):
                     _cut_off(descriptor, file)
                 raise
@@ -263,7 +282,8 @@ class FileStorage(Storage):
             change.tidy()
             appended = saving.append_commit(change.out, change.snapshot, settings)
             header.publish(descriptor, last.head, appended)
-            with suppress(OSError, MemoryError):  # the commit stands, and the file stays larger
+            # The commit stands, even if the index has been closed or the file must stay larger.
+            with suppress(OSError, MemoryError, ValueError):
                 commit = self._look(change.snapshot.segments).commit
                 if appended.end > 2 * commit.size + _SPARE_BYTES:
                     saving.write_file(self.path, commit.snapshot, settings, purge=False)

@@ -52,7 +52,8 @@ class File:
     descriptor = -1
 
     def __init__(self, path: str) -> None:
-        self.descriptor = os.open(path, os.O_RDONLY)
+        with open(path, "rb", buffering=0) as file:  # which refuses a folder by name
+            self.descriptor = os.dup(file.fileno())
 
     def __del__(self, close: Callable[[int], None] = os.close) -> None:
         if self.descriptor >= 0:
@@ -154,7 +155,7 @@ def checked_reference(saved: Any, file_size: int) -> Reference:
 class Appender:
     """Puts blobs at the end of a file. ``write`` takes bytes and their offset."""
 
-    def __init__(self, write: Callable[[Any, int], None], end: int, file: File | None) -> None:
+    def __init__(self, write: Callable[[Any, int], None], end: int, file: Any) -> None:
         self.write, self.end, self.file = write, end, file
         self.references: dict[Name, Reference] = {}  # of the blobs that are there
 
