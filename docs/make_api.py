@@ -1,6 +1,7 @@
 """Writes api.md from the public docstrings. Run ``python docs/make_api.py`` after changing one."""
 
 import inspect
+import os
 import re
 from collections.abc import Iterator
 from importlib import import_module
@@ -9,7 +10,8 @@ from pathlib import Path
 from tfidf_c import BM25, TfIdf
 
 PAGE = Path(__file__).with_name("api.md")
-MODULES = "tfidf_c", "tfidf_c.sklearn", "tfidf_c.dask", "tfidf_c.reference"
+ADAPTERS = "sklearn", "langchain", "llama_index", "haystack"  # their signatures are not ours
+MODULES = "tfidf_c", *(f"tfidf_c.{name}" for name in (*ADAPTERS, "dask", "reference"))
 INTRODUCTION = """# API reference
 
 Made from the docstrings by `python docs/make_api.py`.
@@ -51,10 +53,10 @@ def sections() -> Iterator[str]:
             item = getattr(module, name)
             if not callable(item) or not item.__module__.startswith("tfidf_c"):
                 continue
-            # scikit-learn's signatures are its own to change, and an error has none.
-            bare = "sklearn" in module.__name__ or name.endswith("Error") or name == "Hit"
+            adapts = inspect.isclass(item) and module.__name__.endswith(ADAPTERS)
+            bare = adapts or name.endswith("Error") or name == "Hit"
             yield f"### `{name}{'' if bare else signature(item)}`\n\n{prose(item)}\n"
-            if inspect.isclass(item) and "sklearn" not in module.__name__:
+            if inspect.isclass(item) and not adapts:
                 yield from members(item)
 
 
@@ -63,4 +65,5 @@ def page() -> str:
 
 
 if __name__ == "__main__":
+    os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "false"
     PAGE.write_text(page(), "utf-8")
