@@ -90,8 +90,8 @@ def second_sync(suffix: str, inputs: Inputs, scratch: Path) -> Row:
         duration(second),
         f"the first time {duration(first)}",
         f"{second / first:.2f}× as long",
-        # Plain text needs no extraction, so starting Python is most of the second time.
-        *((f"< {MOST_RESYNC}× as long", second < MOST_RESYNC * first) if suffix == "html" else ()),
+        f"< {MOST_RESYNC}× as long",
+        second < MOST_RESYNC * first,
     )
 
 

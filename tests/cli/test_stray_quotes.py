@@ -68,3 +68,16 @@ def test_many_merged_rows_are_an_error_whatever_came_before(run, write, ids):
 def test_a_few_merged_rows_without_ids_are_named_whatever_came_before(run, write):
     write("a.csv", after_ordinary_line_breaks(500, 502, ids=False))
     assert "lines 602 to 604" in run("dedupe", "a.csv", "--column=text").stderr
+
+
+def test_a_few_merged_rows_whose_ids_are_codes_are_an_error(run, write):
+    write("a.csv", 'id,text\n9f3a1c,"oak\nb27e0d,elm\nc4d9aa,nail 5"\n')
+    assert "lines 2 to 4" in run("dedupe", "a.csv", "--column=text", status=1).stderr
+
+
+@pytest.mark.parametrize(("start", "status"), [("{}", 1), ("Ada", 0)])
+def test_merged_rows_are_found_though_rows_leave_out_their_empty_cells(run, write, start, status):
+    texts = ['"oak', *["elm" + ",x" * (n % 3) for n in range(30)], 'nail 5"']
+    lines = [f"{start.format(n)},{text}" for n, text in enumerate(texts)]
+    write("a.csv", "\n".join(["who,text,a,b", *lines]))
+    assert "lines 2 to 33" in run("dedupe", "a.csv", "--column=text", status=status).stderr

@@ -148,14 +148,18 @@ def _gathered(name: str, build: Callable[..., object], **options: dict[str, Any]
     return decorate
 
 
+def _value(metavar: str, help: str, **more: Any) -> dict[str, Any]:
+    return {"metavar": metavar, "help": help, **more}
+
+
 def _switch(name: str, help: str) -> dict[str, Any]:
     """Describe a pair of flags, whose value is None unless one is typed."""
     return {"flags": [f"--{name}/--no-{name}"], "default": None, "help": help}
 
 
-index_argument = click.argument(
-    "path", metavar="INDEX", type=click.Path(dir_okay=False, readable=False)
-)
+FILE = click.Path(dir_okay=False, readable=False)
+
+index_argument = click.argument("path", metavar="INDEX", type=FILE)
 inputs = click.argument(
     "inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path(readable=False)
 )
@@ -164,83 +168,76 @@ reading_options = _gathered(
     "settings",
     reading.InputOptions,
     lines={"is_flag": True, "help": "Take each non-empty line of a text file as a document."},
-    column={
-        "metavar": "NAME",
-        "multiple": True,
-        "help": "The column of a table that holds the text. Repeat it to join several.",
-    },
-    id_column={
-        "metavar": "NAME",
-        "help": "The column of ids. By default the one named id, or else the rows are numbered.",
-    },
+    column=_value(
+        "NAME",
+        "The column of a table that holds the text. Repeat it to join several.",
+        multiple=True,
+    ),
+    id_column=_value(
+        "NAME", "The column of ids. By default the one named id, or else the rows are numbered."
+    ),
     no_header={
         "is_flag": True,
         "help": "A table's first row is data. Choose columns by number: --column 1.",
     },
-    sheet={"metavar": "NAME", "help": "The sheet of a workbook. By default the first."},
-    encoding={
-        "metavar": "NAME",
-        "default": "utf-8",
-        "callback": check_encoding,
-        "help": "The inputs' encoding, if it is not UTF-8: gbk, cp1252, utf-16...",
-    },
-    input_format={
-        "type": click.Choice(reading.FORMATS),
-        "metavar": "FORMAT",
-        "help": f"What the inputs are, if their names do not say: {', '.join(reading.FORMATS)}.",
-    },
-    separator={
-        "metavar": "CHARACTER",
-        "callback": _separator,
-        "help": "What lies between CSV cells. A comma, semicolon, tab or | is found unaided.",
-    },
+    sheet=_value("NAME", "The sheet of a workbook. By default the first."),
+    encoding=_value(
+        "NAME",
+        "The inputs' encoding, if it is not UTF-8: gbk, cp1252, utf-16...",
+        default="utf-8",
+        callback=check_encoding,
+    ),
+    input_format=_value(
+        "FORMAT",
+        f"What the inputs are, if their names do not say: {', '.join(reading.FORMATS)}.",
+        type=click.Choice(reading.FORMATS),
+    ),
+    separator=_value(
+        "CHARACTER",
+        "What lies between CSV cells. A comma, semicolon, tab or | is found unaided.",
+        callback=_separator,
+    ),
     quoting=_switch("quoting", "Trust the quotation marks in CSV and TSV, or read them as text."),
     backslash_escapes={"is_flag": True, "help": 'In CSV and TSV, read \\" as a quotation mark.'},
-    include={
-        "metavar": "GLOB",
-        "multiple": True,
-        "help": "Read only a folder's files that match, such as '*.pdf'. Repeat it for more.",
-    },
-    exclude={
-        "metavar": "GLOB",
-        "multiple": True,
-        "help": "Leave out a folder's files and folders that match. Repeat it for more.",
-    },
+    include=_value(
+        "GLOB",
+        "Read only a folder's files that match, such as '*.pdf'. Repeat it for more.",
+        multiple=True,
+    ),
+    exclude=_value(
+        "GLOB",
+        "Leave out a folder's files and folders that match. Repeat it for more.",
+        multiple=True,
+    ),
 )
 
 analysis_options = _gathered(
     "analysis",
     Analysis.of,
-    language={
-        "metavar": "NAME",
-        "type": str.lower,
-        "help": "Use this language's stop words and stems: english, chinese, german...",
-    },
+    language=_value(
+        "NAME",
+        "Use this language's stop words and stems: english, chinese, german...",
+        type=str.lower,
+    ),
     by={
         "type": click.Choice(["words", "chars", "shingles"]),
         "help": "Take words, runs of three characters (they forgive typos) or runs of five words.",
     },
-    ngrams={
-        "metavar": "N[-M]",
-        "callback": _ngrams,
-        "help": "How many words or characters make a term: 1-2 is words and pairs of words.",
-    },
-    stemmer={
-        "metavar": "LANGUAGE",
-        "type": str.lower,
-        "help": "Reduce words to their stems: english, german...",
-    },
-    stop_words={"metavar": "LIST", "help": "Words to ignore: a language's, or a file of them."},
+    ngrams=_value(
+        "N[-M]",
+        "How many words or characters make a term: 1-2 is words and pairs of words.",
+        callback=_ngrams,
+    ),
+    stemmer=_value("LANGUAGE", "Reduce words to their stems: english, german...", type=str.lower),
+    stop_words=_value("LIST", "Words to ignore: a language's, or a file of them."),
     cjk={
         "type": click.Choice(["grams", "words"]),
         "help": "Cut Chinese into characters and their pairs, or into dictionary words.",
     },
-    keep={
-        "metavar": "TERM",
-        "multiple": True,
-        "help": "A spelling that stays one term, such as C++. Repeat it for more.",
-    },
-    letters={"metavar": "CHARACTERS", "help": "More characters that count as letters, such as _."},
+    keep=_value(
+        "TERM", "A spelling that stays one term, such as C++. Repeat it for more.", multiple=True
+    ),
+    letters=_value("CHARACTERS", "More characters that count as letters, such as _."),
     identifiers=_switch("identifiers", "Also find parse and response in parseResponse."),
     simplify=_switch("simplify", "Let traditional Chinese meet simplified."),
     fold_variants=_switch(
@@ -264,11 +261,11 @@ output_options = _gathered(
         "type": click.Path(dir_okay=False, readable=False, allow_dash=True),
         "help": "Write the results to a .csv, .tsv, .jsonl, .json or .xlsx file.",
     },
-    format={
-        "type": click.Choice(writing.FORMATS),
-        "metavar": "FORMAT",
-        "help": f"{', '.join(writing.FORMATS)}. By default a table on a terminal, and else csv.",
-    },
+    format=_value(
+        "FORMAT",
+        f"{', '.join(writing.FORMATS)}. By default a table on a terminal, and else csv.",
+        type=click.Choice(writing.FORMATS),
+    ),
     raw={
         "is_flag": True,
         "help": "In CSV and TSV, put no apostrophe before text that a spreadsheet would run.",
@@ -276,23 +273,15 @@ output_options = _gathered(
 )
 
 
+def most_option(flag: str, of: str, default: int | None = None) -> Decorator:
+    shown = _value("N", f"The most {of}.", default=default, show_default=True)
+    return click.option(flag, type=click.IntRange(1), **shown)
+
+
 def best_option(default: int, of: str) -> Decorator:
-    return click.option(
-        "-k",
-        type=click.IntRange(1),
-        metavar="N",
-        default=default,
-        show_default=True,
-        help=f"The most {of}.",
-    )
+    return most_option("-k", of, default)
 
 
 def threshold_option(default: float, help: str) -> Decorator:
-    return click.option(
-        "--threshold",
-        type=click.FloatRange(0, 1),
-        metavar="T",
-        default=default,
-        show_default=True,
-        help=help,
-    )
+    shown = _value("T", help, default=default, show_default=True)
+    return click.option("--threshold", type=click.FloatRange(0, 1), **shown)

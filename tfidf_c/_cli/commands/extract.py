@@ -19,7 +19,7 @@ model_option = click.option(
     "--index",
     "model",
     metavar="INDEX",
-    type=click.Path(dir_okay=False, readable=False),
+    type=options.FILE,
     help="Judge how rare a word is by this index's documents.",
 )
 
@@ -27,14 +27,7 @@ model_option = click.option(
 @click.command(short_help="Give each document's key words and phrases.")
 @options.inputs
 @options.best_option(10, "keywords to give for a document")
-@click.option(
-    "--max-words",
-    type=click.IntRange(1),
-    metavar="N",
-    default=3,
-    show_default=True,
-    help="The longest phrase.",
-)
+@options.most_option("--max-words", "words in a phrase", 3)
 @model_option
 @options.reading_options
 @options.analysis_options
@@ -67,15 +60,8 @@ def keywords(
 
 @click.command(short_help="Give each document's most telling sentences.")
 @options.inputs
-@click.option(
-    "--sentences",
-    type=click.IntRange(1),
-    metavar="N",
-    default=3,
-    show_default=True,
-    help="The most sentences to give for a document.",
-)
-@click.option("--words", type=click.IntRange(1), metavar="N", help="The most words in a summary.")
+@options.most_option("--sentences", "sentences to give for a document", 3)
+@options.most_option("--words", "words in a summary")
 @model_option
 @options.reading_options
 @options.analysis_options
@@ -113,14 +99,9 @@ def _read(
     """Return the documents, and the arguments that both commands give the library."""
     from tfidf_c._extract import default_analyzer, language_of
 
-    if (
-        analysis.get("by", "words") != "words"
-        or "ngrams" in analysis
-        or analysis.get("cjk") == "grams"
-    ):
-        raise click.UsageError(
-            "This command works on whole words: leave out --by, --ngrams and --cjk."
-        )
+    by, cjk = analysis.get("by", "words"), analysis.get("cjk", "words")
+    if by != "words" or cjk != "words" or "ngrams" in analysis:
+        raise click.UsageError("This works on whole words: leave out --by, --ngrams and --cjk.")
     output.spare(reader.paths + analysis.paths + ([model] if model else []))
     changes = options.Analysis(analysis)
     chosen = {"language": changes.pop("language", None), "keep": changes.pop("keep", ())}

@@ -22,9 +22,7 @@ def _fields(context: click.Context, option: click.Parameter, given: tuple[str, .
     for field in given:
         name, equals, weight = field.partition("=")
         if equals and not weight.isdecimal():
-            raise click.BadParameter(
-                f"it must be a column and a whole number: title=3, not {field}"
-            )
+            raise click.BadParameter(f"it must be a column and a count, like title=3, not {field}")
         fields[name] = int(weight or 1)
     return fields or None
 
@@ -33,11 +31,7 @@ def _fields(context: click.Context, option: click.Parameter, given: tuple[str, .
 @options.index_argument
 @options.inputs
 @click.option("--sync", is_flag=True, help="Also remove every document that these inputs lack.")
-@click.option(
-    "--force",
-    is_flag=True,
-    help="Go on where the command would stop, lest it lose documents or show private ones.",
-)
+@click.option("--force", is_flag=True, help="Go on at the risk of losing or exposing documents.")
 @click.option("--name", metavar="NAME", help="The id of what is piped in.")
 @click.option(
     "--passages",
@@ -59,11 +53,7 @@ def _fields(context: click.Context, option: click.Parameter, given: tuple[str, .
     callback=_fields,
     help="Like --column, but searchable as COLUMN:word, and counted N times.",
 )
-@click.option(
-    "--positions/--no-positions",
-    default=None,
-    help="Without them, it is smaller but has no phrases.",
-)
+@click.option("--positions/--no-positions", default=None, help="Without: smaller, but no phrases.")
 @options.reading_options
 @options.analysis_options
 @options.weighting_option

@@ -129,10 +129,8 @@ def similar(
         hits = index.similar(ids[0], k, offset=offset, where=tests, distinct=field)
     else:  # a document's passages, or a file's rows
         text = "\n".join(_text(index.get(one).text) for one in ids)
-        found, own = (
-            index.search(text, offset + k + len(ids), where=tests, distinct=field),
-            set(ids),
-        )
+        found = index.search(text, offset + k + len(ids), where=tests, distinct=field)
+        own = set(ids)
         hits = [hit for hit in found if hit.id not in own][offset : offset + k]
     shown = [(shortened(_text(hit.text).strip(), SNIPPET_CHARACTERS), hit.metadata) for hit in hits]
     output.write(*_results(hits, shown, {}))

@@ -17,11 +17,7 @@ PICTURE_FORMATS = ("png", "svg", "pdf", "jpg")
 
 @click.command(short_help="Walk through TF-IDF on a few texts, step by step.")
 @options.inputs
-@click.option(
-    "--plot",
-    type=click.Path(dir_okay=False, readable=False),
-    help="Also draw the weights and similarities in a .png, .svg, .pdf or .jpg file.",
-)
+@click.option("--plot", type=options.FILE, help="Also draw heat maps: a .png, .svg, .pdf or .jpg.")
 @options.reading_options
 @options.analysis_options
 def report(

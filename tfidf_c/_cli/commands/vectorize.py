@@ -27,13 +27,7 @@ def count_or_share(given: str) -> int | float:
 @click.command(short_help="Turn texts into a sparse TF-IDF or BM25 matrix.")
 @options.inputs
 @click.option(
-    "-o",
-    "--output",
-    "path",
-    metavar="FILE.npz",
-    required=True,
-    type=click.Path(dir_okay=False, readable=False),
-    help="Where to write the matrix.",
+    "-o", "--output", "path", metavar="FILE.npz", required=True, type=options.FILE, help="The file."
 )
 @click.option(
     "--min-df",
@@ -49,9 +43,7 @@ def count_or_share(given: str) -> int | float:
     default="1.0",
     help="Drop terms in more documents than this count or share.",
 )
-@click.option(
-    "--max-features", type=click.IntRange(1), metavar="N", help="Keep only the N commonest terms."
-)
+@options.most_option("--max-features", "terms to keep, the commonest first")
 @options.reading_options
 @options.analysis_options
 @options.weighting_option

@@ -146,11 +146,8 @@ class Inputs:
     def _named_alike(self, piece: Piece) -> Piece:
         """Spell columns as earlier tables did, so that ``Name`` goes on from ``name``."""
         firsts = [self._names.setdefault(folded(name), name) for name in piece]
-        return (
-            dict(zip(firsts, piece.values(), strict=True))
-            if len(set(firsts)) == len(piece)
-            else piece
-        )
+        renamed = dict(zip(firsts, piece.values(), strict=True))
+        return renamed if len(renamed) == len(piece) else piece
 
     def _rows(self, file: File, prefix: str) -> Iterator[Documents]:
         chosen = None

@@ -8,6 +8,7 @@ import re
 import signal
 import threading
 from collections.abc import Generator, Mapping
+from functools import partial
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -74,8 +75,8 @@ def extracted(files: Mapping[File, int], settings: InputOptions) -> Generator[Te
     from tfidf_c._base.threads import get_threads
 
     sizes = {file: _size(file) for file, words in files.items() if words or file.format != "text"}
-    batches = _batches({file: files[file] for file in sizes if sizes[file]}, sizes)
-    workers = min(get_threads(), len(batches))
+    pooled = {file: size for file, size in sizes.items() if size}
+    workers = min(get_threads(), len(pooled))
     if workers < 2 or sum(sizes.values()) < POOLED_BYTES:
         yield from (_attempt(file, words, settings) for file, words in files.items())
         return
@@ -84,18 +85,20 @@ def extracted(files: Mapping[File, int], settings: InputOptions) -> Generator[Te
 
     # PDFium cannot be shared by threads, and a forked process would hold the index's lock.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-    futures = ((batch, pool.submit(_attempts, batch, settings)) for batch in batches)
-    started = {file: future for batch, future in futures for file in batch}
+    file = next(iter(pooled))
     try:
+        # By place: /dev/stdin, for one, means another file in a worker.
+        texts = pool.map(
+            partial(_attempt, settings=settings),
+            [file._replace(path=file.place) for file in pooled],
+            map(files.get, pooled),
+            chunksize=1 + BATCH_BYTES * len(pooled) // sum(pooled.values()),
+        )
         for file, words in files.items():
-            yield (
-                started.pop(file).result()[file]
-                if file in started
-                else _attempt(file, words, settings)
-            )
+            yield next(texts) if file in pooled else _attempt(file, words, settings)
     except BrokenProcessPool:
         raise ValueError(
-            f"reading {file.path}, or a file near it, crashed; --exclude leaves a file out"
+            f"reading {file.path}, or a file soon after it, crashed; --exclude leaves a file out"
         ) from None
     finally:
         for worker in multiprocessing.active_children():  # any that are busy are not needed
@@ -115,18 +118,6 @@ def line_in_html(path: str, text: str, at: int) -> int | None:
     return shown.count("\n", 0, found.start(1)) + 1 if found and after else None
 
 
-def _batches(files: dict[File, int], sizes: dict[File, int]) -> list[dict[File, int]]:
-    batches: list[dict[File, int]] = []
-    room = 0
-    for file, words in files.items():
-        if sizes[file] > room:
-            batches.append({})
-            room = BATCH_BYTES
-        batches[-1][file] = words
-        room -= sizes[file]
-    return batches
-
-
 def _size(file: File) -> int:
     is_file = file.place != STANDARD_INPUT and os.path.isfile(file.place)
     return os.path.getsize(file.place) if is_file else 0
@@ -143,13 +134,6 @@ def _start_worker() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-
-
-def _attempts(files: dict[File, int], settings: InputOptions) -> dict[File, Text | Exception]:
-    """Read by place: /dev/stdin, for one, means another file in a worker."""
-    return {
-        it: _attempt(it._replace(path=it.place), words, settings) for it, words in files.items()
-    }
 
 
 def _attempt(file: File, words: int, settings: InputOptions) -> Text | Exception:

@@ -100,9 +100,7 @@ def _walk(top: str, settings: InputOptions, skipped: dict[str, list[str]]) -> It
                 skipped.setdefault("special file", []).append(path)
             else:
                 # Without --column, a folder is notes, and a table among them is one more text.
-                format = _format_of(
-                    path, settings, tables=bool(settings.column or settings.every_column)
-                )
+                format = _format_of(path, settings, bool(settings.column or settings.every_column))
                 yield File(path, format, place + below, top, below.count("/") + 1)
         folders += reversed(inner)
 

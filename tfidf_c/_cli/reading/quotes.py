@@ -6,7 +6,7 @@ That is valid CSV, so it shows only in the cell's lines: they look like rows of 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from tfidf_c._cli.feedback import note
@@ -19,6 +19,7 @@ NAMED_SUSPECTS = 5
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _DIGITS = re.compile(r"\d+")
+_CODE = re.compile(r"[!-~]{6,}")
 
 
 class _Suspect(NamedTuple):
@@ -40,7 +41,7 @@ def watched(path: str, reader: Any, width: int) -> Iterator[list[list[str]]]:
                 text = separator.join(row)
                 if "\n" in text or "\r" in text:
                     long_rows += 1
-                    if text.count(separator) >= 2 * (width - 1):  # enough for two rows
+                    if text.count(separator) >= min(2 * (width - 1), width + 1):  # or it is one row
                         suspects += _suspected(_lines_of(row, separator), line, width)
                     line += len(_LINE_BREAK.findall(text))
                 line += 1
@@ -61,17 +62,28 @@ def _lines_of(row: list[str], separator: str) -> list[list[str]]:
 
 
 def _suspected(lines: list[list[str]], first: int, width: int) -> list[_Suspect]:
+    place, half = f"{first} to {first + len(lines) - 1}", (sum(map(any, lines)) + 1) / 2
     fitting = [cells for cells in lines if len(cells) == width]
     # One line may fit merely because it holds the row's other cells.
-    if len(fitting) < 2 or 2 * (len(fitting) - 1) <= sum(map(any, lines)) - 1:
-        return []
-    if len(fitting) == 2 and len({tuple(map(str.isdecimal, cells)) for cells in fitting}) == 2:
-        return []  # the numbers are in other columns
-    numbered = width > 1 and any(
-        len({_DIGITS.sub("0", cell) for cell in column}) == 1 < len(set(column))
-        for column in zip(*fitting, strict=True)
-    )
-    return [_Suspect(numbered, len(fitting), f"{first} to {first + len(lines) - 1}")]
+    if len(fitting) > half:
+        if len(fitting) == 2 and len({tuple(map(str.isdecimal, cells)) for cells in fitting}) == 2:
+            return []  # the numbers are in other columns
+        numbered = width > 1 and any(map(_are_ids, zip(*fitting, strict=True)))
+        return [_Suspect(numbered, len(fitting), place)]
+    # Some programs leave out the empty cells that end a row.
+    starts = [cells[0] for cells in lines if 1 < len(cells) <= width]
+    if len(starts) > max(half, SURE_NUMBERED_ROWS - 1) and _are_ids(starts):
+        return [_Suspect(True, len(starts), place)]
+    return [_Suspect(False, 0, place)] if len(starts) >= max(SURE_ROWS, len(lines) - 1) else []
+
+
+def _are_ids(cells: Sequence[str]) -> bool:
+    """Whether they differ only in their digits, or are distinct codes of one length."""
+    distinct = set(cells)
+    if len({_DIGITS.sub("0", cell) for cell in cells}) == 1:
+        return len(distinct) > 1
+    are_codes = all(map(_CODE.fullmatch, cells)) and len(set(map(len, cells))) == 1
+    return are_codes and len(distinct) == len(cells) >= SURE_NUMBERED_ROWS
 
 
 def _judge(path: str, suspects: list[_Suspect], long_rows: int, width: int) -> None:
