@@ -1,6 +1,7 @@
 """Queries with known answers, what they show, and what an index cannot serve."""
 
 import pickle
+import random
 
 import pytest
 
@@ -48,6 +49,13 @@ def marked(snippet):
         (Analyzer.language("turkish"), ["ırmak", "irade", "iri", "arı"], "IR*", [0, 1, 2]),
         (Analyzer(stop_words=["new york"]), ["new york city", "york city"], '"york city"', [1, 0]),
         (Analyzer(stop_words=["new york"]), ["in new york", "new in"], '"in new"', [0]),
+        (Analyzer(stop_words=["new york"]), ["pizza in new york", "york"], '"york pizza"~2', [0]),
+        (
+            Analyzer(stop_words=["new york"]),
+            ["york is new", "new", "new york"],
+            '"new york"~1',
+            [0, 2],
+        ),
         (Analyzer(keep=["C++"]), ["C++ tools", "C tools"], "tools -C++", [1]),
         (
             Analyzer(identifiers=True),
@@ -182,3 +190,29 @@ def test_running_out_of_memory_is_an_error_and_no_more(text, fail_each_allocatio
 
     query = Query(text, typos=True)
     fail_each_allocation(make, lambda index: (index.search(query, 1), index.facets("n", query)))
+
+
+def test_a_phrase_in_any_order_has_a_limited_number_of_words_of_stop_phrases():
+    index = Index(Analyzer(stop_words=["new york"]))
+    index.add(["new york " * 6])
+    assert index.count(Query('"' + "york new " * 5 + '"~1')) == 1
+    with pytest.raises(ValueError, match="at most 10 words of stop phrases"):
+        index.count(Query('"' + "york new " * 6 + '"~1'))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_phrase_has_the_same_hits_whatever_the_stop_words_and_phrases(seed):
+    generator = random.Random(seed)
+
+    def words(most):
+        pool = ["new", "york", "city", "in", "the", "pizza"]
+        return " ".join(generator.choices(pool, k=generator.randint(1, most)))
+
+    analyzer = Analyzer(stop_words=[words(3) for _ in range(3)], stemmer="english")
+    stopped, plain, texts = Index(analyzer), Index(), [words(9) for _ in range(60)]
+    stopped.add(texts)
+    plain.add(texts)
+    for _ in range(20):
+        query = Query(f'"{words(4)}"{generator.choice(["", "~0", "~2"])}')
+        found, expected = ({hit.id for hit in each.search(query, 60)} for each in (stopped, plain))
+        assert found == expected, query

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tfidf_c._native.text import WEIGHTLESS
@@ -95,7 +96,14 @@ class _Corpus:
         terms = analysis.phrase(text, self.analyzer)
         words = analysis.phrase(text, self.analyzer.replace(stemmer=None, stop_words=None))
         # In a document, a stop phrase may have taken a word's weight.
-        slots = [(term, WEIGHTLESS + word) for term, word in zip(terms, words, strict=True)]
+        slots = [
+            {
+                term,
+                WEIGHTLESS + word,
+                *(analysis.phrase(word, self.analyzer) if term[0] == WEIGHTLESS else ()),
+            }
+            for term, word in zip(terms, words, strict=True)
+        ]
 
         def starts_at(start: int, places: list[tuple[str, int]]) -> bool:
             if slop is None:
@@ -104,7 +112,10 @@ class _Corpus:
                     for at, slot in enumerate(slots, start)
                 )
             near = Counter(term for term, at in places if 0 <= at - start < len(terms) + slop)
-            return not Counter(terms) - near
+            return any(
+                not Counter(each) - near
+                for each in product(*(slot & near.keys() for slot in slots))
+            )
 
         return {
             row

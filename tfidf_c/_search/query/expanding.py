@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain, product
 from typing import NamedTuple
 
 from tfidf_c._analysis import Analyzer
@@ -17,6 +18,7 @@ from tfidf_c._search.query.syntax import UnsupportedQuery
 from tfidf_c._search.snapshot import Snapshot
 
 LETTERS_FOR_EDITS = 5, 9  # how long a word must be for typos=True to allow one edit, and two
+MOST_STOPPABLE = 10  # each doubles the ways to look for a phrase in any order
 
 
 class Expansion(NamedTuple):
@@ -114,13 +116,32 @@ def last_word(text: str, analyzer: Analyzer) -> tuple[str, str]:
     return text[:start], "" if in_run else word
 
 
-def stopped_edges(text: str, terms: list[str], analyzer: Analyzer) -> list[list[str]]:
-    """Return a phrase's terms as they stand where a stop phrase overlaps its start or its end."""
+def stopped_variants(
+    snapshot: Snapshot, text: str, terms: list[str], in_order: bool
+) -> list[list[str]]:
+    """Return the other terms that a phrase may have in a document, because of stop phrases."""
+    analyzer = snapshot.settings.analyzer
     if not analyzer.stop_words or callable(analyzer.tokens) or not _stop_phrases(analyzer):
         return []
     words, stops = _bare(analyzer).pipeline.phrase(text), _stop_phrases(analyzer)
     if len(words) != len(terms):  # an identifier was split
         return []
+    if in_order:
+        return _stopped_edges(words, terms, stops)
+    stoppable = set(chain.from_iterable(stops))
+    slots = [
+        sorted({*snapshot.pipeline.phrase(word), WEIGHTLESS + word})
+        if word in stoppable
+        else [term]
+        for word, term in zip(words, terms, strict=True)
+    ]
+    if sum(len(slot) > 1 for slot in slots) > MOST_STOPPABLE:
+        raise ValueError(f"a phrase with ~ has at most {MOST_STOPPABLE} words of stop phrases")
+    return [list(each) for each in product(*slots) if list(each) != terms]
+
+
+def _stopped_edges(words: list[str], terms: list[str], stops: list[list[str]]) -> list[list[str]]:
+    """Return a phrase's terms as they stand where a stop phrase overlaps its start or its end."""
     cuts = [(stop[:at], stop[at:]) for stop in stops for at in range(1, len(stop))]
     heads = {min(len(end), len(words)) for _, end in cuts if end[: len(words)] == words[: len(end)]}
     tails = {len(start) for start, _ in cuts if words[-len(start) :] == start}

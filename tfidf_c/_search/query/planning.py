@@ -33,7 +33,7 @@ from tfidf_c._search.query.expanding import (
     expanded,
     has_words,
     last_word,
-    stopped_edges,
+    stopped_variants,
 )
 from tfidf_c._search.query.syntax import Clause, Query, UnsupportedQuery, tree_of
 from tfidf_c._search.snapshot import Snapshot
@@ -212,7 +212,7 @@ class Planner:
         return self._phrase(text, phrase, slop, context) if phrase else None
 
     def _phrase(self, text: str, terms: list[str], slop: int | None, context: Context) -> Node:
-        others = stopped_edges(text, terms, self.snapshot.settings.analyzer) if slop is None else []
+        others = stopped_variants(self.snapshot, text, terms, slop is None)
         variants = [list(map(encode, each)) for each in (terms, *others)]
         keys = variants[0]
         if not context.excluded and any(min(each) >= _WEIGHTLESS for each in variants):
@@ -220,12 +220,7 @@ class Planner:
         elif len(keys) == 1 and keys[0] < _WEIGHTLESS and not others:
             return self._term(keys[0], context)
         self._need_positions(f"the phrase {text!r}")
-        if slop is None:
-            inners = ([Node(TERM, key) for key in each] for each in variants)
-            node = _any([Node(PHRASE, 0, context.field, inner) for inner in inners])
-        else:
-            distinct = [Node(TERM, key, times) for key, times in Counter(keys).items()]
-            node = Node(NEAR, len(keys) + slop, context.field, distinct)
+        node = _any([_placed(each, slop, context.field) for each in variants])
         self.leaves += [Leaf(each, slop, context, node) for each in variants]
         return node
 
@@ -263,6 +258,13 @@ def _terms(pipeline: Pipeline, text: Any) -> list[str]:
     terms = counter.occurrences()
     pipeline.give_back(counter)
     return terms
+
+
+def _placed(keys: list[bytes], slop: int | None, field: int) -> Node:
+    if slop is None:
+        return Node(PHRASE, 0, field, [Node(TERM, key) for key in keys])
+    distinct = [Node(TERM, key, times) for key, times in Counter(keys).items()]
+    return Node(NEAR, len(keys) + slop, field, distinct)
 
 
 def _joined(kind: int, nodes: Sequence[Node], positive: bool) -> Node:
