@@ -168,5 +168,8 @@ static tfidf_status take_end(tfidf_sink *sink, const uint8_t *source, size_t siz
     return counter->waiting_ends.count < MOST_WAITING ? TFIDF_OK : tfidf_count_waiting(counter);
 }
 
-const tfidf_sink tfidf_counting_sink = {
-    .number = tfidf_number_terms, .take = take_terms, .end = take_end, .take_short = take_short};
+const tfidf_sink tfidf_counting_sink = {.number = tfidf_number_terms,
+                                        .take = take_terms,
+                                        .end = take_end,
+                                        .any_order = true,
+                                        .take_short = take_short};

@@ -7,6 +7,10 @@
 
 /* Up to here, comparing every pair of columns in vectors beats a radix sort's fixed cost. */
 #define RANK_SORT_UP_TO 160
+/* A bitmap beats both from this many entries, if they span few enough of its 64-bit words. */
+#define BITS_FROM 64
+#define WORDS_PER_ENTRY 4
+#define MOST_WORDS 1024
 #define RADIX_BITS 9
 #define MAPPED_AT_ONCE 512 /* entries, in whole rows: their idf stays in the nearest cache */
 #define FETCH_AHEAD 8192   /* bytes of entries: rows in between break the stream that a CPU follows */
@@ -22,10 +26,36 @@ ALWAYS_INLINE void place(row_view row, size_t i, int32_t rank, int32_t *columns,
     values[rank] = (int32_t)row.counts[i];
 }
 
-/* False, and useless, if some columns are equal. */
-ALWAYS_INLINE bool rank_sort(row_view row, size_t size, int32_t *columns, double *values) {
-    int32_t ranks[RANK_SORT_UP_TO + RANK_PADDING];
-    rank_keys(row.columns, size, ranks);
+/* Ranks columns by the bits below theirs in a bitmap. False if that would be too sparse. */
+ALWAYS_INLINE bool rank_by_bits(const int32_t *columns, size_t size, int32_t *restrict ranks) {
+    int32_t largest = 0, below[MOST_WORDS];
+    for (size_t i = 0; i < size; i++) largest = MAXIMUM(largest, columns[i]);
+    size_t words = (size_t)largest / 64 + 1, i = 0;
+    if (words > MINIMUM(WORDS_PER_ENTRY * size, MOST_WORDS)) return false;
+    uint64_t bits[MOST_WORDS];
+    memset(bits, 0, words * sizeof *bits);
+    for (; i + GROUP <= size; i += GROUP) {
+        uint32_t group[GROUP];
+        for (int j = 0; j < GROUP; j++) group[j] = (uint32_t)columns[i + j];
+        for (int j = 0; j < GROUP; j++) bits[group[j] / 64] |= (uint64_t)1 << group[j] % 64;
+    }
+    for (; i < size; i++) bits[columns[i] >> 6] |= (uint64_t)1 << (columns[i] & 63);
+    for (int32_t word = 0, sum = 0; word < (int32_t)words; word++)
+        below[word] = sum, sum += __builtin_popcountll(bits[word]);
+    for (i = 0; i < size; i++) {
+        uint64_t lower = bits[columns[i] >> 6] & (((uint64_t)1 << (columns[i] & 63)) - 1);
+        ranks[i] = below[columns[i] >> 6] + __builtin_popcountll(lower);
+    }
+    return true;
+}
+
+/* False, and useless, if the row is too long to rank or some columns are equal. */
+ALWAYS_INLINE bool rank_sort(row_view row, size_t size, int32_t *restrict ranks, int32_t *columns,
+                             double *values) {
+    if (size < BITS_FROM || !rank_by_bits(row.columns, size, ranks)) {
+        if (size > RANK_SORT_UP_TO) return false;
+        rank_keys(row.columns, size, ranks);
+    }
     size_t sum = 0, i = 0;
     for (; i + GROUP <= size; i += GROUP) {
         int32_t rank[GROUP];
@@ -142,7 +172,7 @@ ALWAYS_INLINE void write_rows(job work) {
         int32_t *columns = work.columns + at;
         double *values =
             format->type == TFIDF_FLOAT64 ? (double *)work.values + at : work.spare_values;
-        if (size > RANK_SORT_UP_TO || !rank_sort(row, size, columns, values))
+        if (!rank_sort(row, size, work.spare.columns, columns, values))
             radix_sort(row, work.spare, size, columns, values);
         if (format->weighting)
             weigh_row(&weigher, work.counter->documents.items[work.first + r], columns, values,

@@ -22,17 +22,26 @@ static bool is_plain(const tfidf_alphabet *alphabet, uint32_t code_point, tfidf_
     return read_code_point(&bytes) == code_point;
 }
 
+/* Whether the page's runs have this role, which they get if they had none. */
+static bool claim(tfidf_page *page, uint8_t role) {
+    uint8_t held = 0;
+    __atomic_compare_exchange_n(&page->run_role, &held, role, false, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
+    return !held || held == role;
+}
+
 static void add_to_page(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter,
                         bool composes) {
     tfidf_page *page = &alphabet->pages[code_point / PAGE_LENGTH];
     uint8_t role = role_of(letter);
     bool mark = role == TFIDF_MARK || role == TFIDF_COMBINING_MARK;
     if (role == TFIDF_GAP && (uint8_t)letter == GAP) add_to(page->gaps, code_point);
-    if ((role != TFIDF_WORD && !mark) || !is_plain(alphabet, code_point, letter)) return;
+    bool run = role >= TFIDF_RUN && claim(page, role);
+    if ((role != TFIDF_WORD && !mark && !run) || !is_plain(alphabet, code_point, letter)) return;
     if (mark) add_to(page->marks, code_point);
     if (role == TFIDF_COMBINING_MARK) add_to(page->combining, code_point);
     if (composes) add_to(page->composing, code_point);
-    add_to(page->letters, code_point); /* last, for threads that are reading */
+    add_to(run ? page->run : page->letters, code_point); /* last, for threads that are reading */
 }
 
 void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter,

@@ -28,6 +28,8 @@ typedef struct {
     tfidf_page_set gaps;
     tfidf_page_set letters; /* these fold to themselves, ASCII's case aside, and some are: */
     tfidf_page_set marks, combining, composing;
+    tfidf_page_set run; /* these fold to themselves too, and have the role: */
+    uint8_t run_role;   /* the first such that the page met, or 0 */
 } tfidf_page;
 
 enum { SHORT_CLUSTER = 3 /* characters */, CLUSTER_SLOTS = 4096 };

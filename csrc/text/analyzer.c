@@ -106,9 +106,12 @@ tfidf_status tfidf_analyze(tfidf_analyzer *analyzer, const uint8_t *texts, size_
 
 void tfidf_analyzer_forget_ids(tfidf_analyzer *analyzer) {
     tfidf_stem_terms *known = &analyzer->stem_terms;
-    known->asked_before = analyzer->work.memos.topics[TFIDF_ASK_STEM].asked.count;
+    tfidf_work *work = &analyzer->work;
+    known->asked_before = work->memos.topics[TFIDF_ASK_STEM].asked.count;
     known->terms.count = MINIMUM(known->terms.count, known->asked_before);
-    if (!++known->round) known->terms.count = 0, known->round = 1; /* they have wrapped around */
+    if (++work->round) return;
+    known->terms.count = work->seconds.count = 0; /* the rounds have wrapped around */
+    work->round = 1;
 }
 
 void tfidf_analyzer_start(tfidf_analyzer *analyzer, bool tracked, bool keeps_stems) {
@@ -139,7 +142,7 @@ void tfidf_analyzer_release(tfidf_analyzer *analyzer) {
                       work->ids.items,             work->spare_spans.items,
                       work->spare_text.items,      analyzer->text_starts.items,
                       analyzer->waiting.items,     analyzer->waiting_words.items,
-                      analyzer->stem_terms.terms.items};
+                      work->seconds.items,         analyzer->stem_terms.terms.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
     *analyzer = (tfidf_analyzer){0};
 }

@@ -7,7 +7,10 @@
  *     gaps     . . . 1 . . . 1  .      É is in neither set, so the block ends there
  *     out      k o t | к о т |
  *
- * Both loops read up to BLOCK_REACH bytes from before `most`, write a block from before there, and
+ * A page's letters may instead be those of a run, such as Thai. The gap before each run then turns
+ * into its BEFORE_RUN, and the block ends where a run touches a word.
+ *
+ * All loops read up to BLOCK_REACH bytes from before `most`, write a block from before there, and
  * return how many bytes they folded. */
 #ifndef TFIDF_TEXT_BLOCKS_H
 #define TFIDF_TEXT_BLOCKS_H
@@ -74,8 +77,9 @@ VECTOR_STEP ascii_block read_ascii(const tfidf_alphabet *alphabet, block bytes) 
                          outside(table_of(ascii->gaps[0], ascii->gaps[1]), places)};
 }
 
-VECTOR_TARGET static size_t fold_ascii(const tfidf_alphabet *restrict alphabet,
-                                       const uint8_t *source, size_t most, uint8_t *restrict out) {
+VECTOR_TARGET static inline size_t fold_ascii(const tfidf_alphabet *restrict alphabet,
+                                              const uint8_t *source, size_t most,
+                                              uint8_t *restrict out) {
     for (size_t done = 0; done < most; done += FOLD_BLOCK) {
         ascii_block ascii = read_ascii(alphabet, load_block(source + done));
         block folded = ascii.lowered | ascii.not_letter; /* true is 0xFF, which is GAP */
@@ -120,10 +124,11 @@ VECTOR_STEP uint64_t doubtful_marks(mark_check *check, set_places places, uint64
            (combining & composing & after_composing);
 }
 
-/* `width` and `has_marks` are constants, so each kind of page gets a loop of its own. */
+/* `width`, `has_marks` and `runs` are constants, so each kind of page gets a loop of its own. */
 VECTOR_STEP size_t fold_page_as(const tfidf_alphabet *restrict alphabet, uint32_t number,
                                 const uint8_t *source, size_t most, uint8_t *restrict out,
-                                bool inside_word, int width, bool has_marks, block page_letters) {
+                                bool inside_word, int width, bool has_marks, bool runs,
+                                block page_letters) {
     const tfidf_page *page = &alphabet->pages[number];
     block page_gaps = load_set(page->gaps);
     /* What came before the first block is not known, so it is taken to compose. */
@@ -131,6 +136,7 @@ VECTOR_STEP size_t fold_page_as(const tfidf_alphabet *restrict alphabet, uint32_
                         .after_gap = !inside_word, .after_composing = 1};
     const uint64_t all_bytes = (1u << width) - 1; /* spreads a first byte's bit over the others */
     uint64_t letters = 0, gaps = 0;               /* bits past the block are the next one's */
+    uint64_t after_run = 1, after_word = 0;
     for (size_t done = 0; done < most; done += FOLD_BLOCK) {
         ascii_block ascii = read_ascii(alphabet, load_block(source + done));
         set_places places = read_page(source + done, number, width);
@@ -138,27 +144,44 @@ VECTOR_STEP size_t fold_page_as(const tfidf_alphabet *restrict alphabet, uint32_
         gaps = gaps >> FOLD_BLOCK | starts_in(page_gaps, places) * all_bytes;
         gaps |= mask_of(ascii.not_gap) ^ WHOLE_BLOCK;
         block folded = ascii.lowered | truths_of(gaps);
-        memcpy(out + done, &folded, sizeof folded);
-
         uint64_t others = mask_of(ascii.not_letter) & ~letters & ~gaps;
         if (has_marks) others |= doubtful_marks(&check, places, gaps, width);
+        if (runs) {
+            uint64_t words = mask_of(ascii.not_letter) ^ WHOLE_BLOCK;
+            after_run |= (letters & WHOLE_BLOCK) << 1, after_word |= words << 1;
+            others |= ((words & after_run) | (letters & after_word)) & WHOLE_BLOCK;
+            uint64_t starts = letters & ~after_run & ~others;
+            folded ^= truths_of(starts >> 1) & (GAP ^ BEFORE_RUN);
+            (out + done)[-1] ^= (uint8_t)((starts & 1) * (GAP ^ BEFORE_RUN));
+            after_run >>= FOLD_BLOCK, after_word >>= FOLD_BLOCK;
+        }
+        memcpy(out + done, &folded, sizeof folded);
         if (others) return MINIMUM(done + (size_t)__builtin_ctzll(others), most);
     }
     return most;
 }
 
 /* May end inside a character, or after a combining mark whose cluster goes on. */
-VECTOR_TARGET static size_t fold_page(const tfidf_alphabet *alphabet, uint32_t number,
-                                      const uint8_t *source, size_t most, uint8_t *out,
-                                      bool inside_word) {
+VECTOR_TARGET static inline size_t fold_page(const tfidf_alphabet *alphabet, uint32_t number,
+                                             const uint8_t *source, size_t most, uint8_t *out,
+                                             bool inside_word) {
     const tfidf_page *page = &alphabet->pages[number];
     block letters = load_set(page->letters); /* first: the other sets then cover these */
     bool has_marks = mask_of((block)(load_set(page->marks) != 0));
 #define AS(width, marks) \
-    fold_page_as(alphabet, number, source, most, out, inside_word, width, marks, letters)
+    fold_page_as(alphabet, number, source, most, out, inside_word, width, marks, false, letters)
     if (number < TWO_BYTE_PAGES) return has_marks ? AS(2, true) : AS(2, false);
     return has_marks ? AS(3, true) : AS(3, false);
 #undef AS
+}
+
+/* The same, from inside a run of a page whose characters have three bytes. */
+VECTOR_TARGET static inline size_t fold_runs(const tfidf_alphabet *alphabet, uint32_t number,
+                                             const uint8_t *source, size_t most, uint8_t *out) {
+    const tfidf_page *page = &alphabet->pages[number];
+    block letters = load_set(page->letters);
+    letters = (letters & load_set(page->marks)) | load_set(page->run);
+    return fold_page_as(alphabet, number, source, most, out, true, 3, true, true, letters);
 }
 #endif
 

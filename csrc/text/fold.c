@@ -2,10 +2,10 @@
  *
  * The rule is simple: look each character up in the alphabet, and `put` its letter. One that `put`
  * refuses is unknown, or depends on its neighbours. Most of this file is three shortcuts, each of
- * which writes just what that rule would, for as long as it safely can:
+ * which writes the words that the rule would, for as long as it safely can:
  *
  *     take_ascii      blocks of ASCII
- *     take_page       blocks of ASCII and one other alphabet, such as Cyrillic
+ *     take_page       blocks of ASCII and one other alphabet, such as Cyrillic or Thai
  *     take_word_rest  the rest of a word or run, with one test a character */
 #include "text/blocks.h"
 #include "text/steps.h"
@@ -59,10 +59,11 @@ ALWAYS_INLINE block_state block_start(const uint8_t *at, const uint8_t *stop,
     return (block_state){usable ? MINIMUM(stop, readable - BLOCK_REACH) : at, MOST_CREDIT};
 }
 
-/* Moves past bytes that blocks have folded. Blocks know only words and gaps. */
-ALWAYS_INLINE void move_on(writer *to, const uint8_t **at, size_t folded) {
+/* Moves past bytes that blocks have folded. Outside ASCII, their letters have this role. */
+ALWAYS_INLINE void move_on(writer *to, const uint8_t **at, size_t folded, uint8_t role) {
     *at += folded, to->out += folded;
-    if (folded) to->state = to->out[-1] == GAP ? TFIDF_GAP : TFIDF_WORD;
+    uint8_t last = to->out[-1];
+    if (folded) to->state = last >= FIRST_SEPARATOR ? TFIDF_GAP : last < 0x80 ? TFIDF_WORD : role;
 }
 
 ALWAYS_INLINE void take_ascii(writer *to, const uint8_t **at, const block_state *blocks) {
@@ -70,7 +71,8 @@ ALWAYS_INLINE void take_ascii(writer *to, const uint8_t **at, const block_state 
     uint32_t ahead;
     memcpy(&ahead, *at, sizeof ahead);
     if (ahead & 0x80808080u) return; /* a lone space is not worth a block */
-    move_on(to, at, fold_ascii(to->alphabet, *at, (size_t)(blocks->stop - *at), to->out));
+    size_t folded = fold_ascii(to->alphabet, *at, (size_t)(blocks->stop - *at), to->out);
+    move_on(to, at, folded, TFIDF_WORD);
 }
 
 /* How much of some bytes folded by the block is whole characters and whole clusters. */
@@ -85,11 +87,16 @@ static inline size_t settled(const tfidf_alphabet *alphabet, const uint8_t *at, 
 ALWAYS_INLINE bool take_page(writer *to, const uint8_t **at, uint32_t code_point,
                              block_state *blocks) {
     uint32_t page = code_point / PAGE_LENGTH;
-    if (!page || page >= PAGES || *at >= blocks->stop || to->state > TFIDF_WORD) return false;
+    if (!page || page >= PAGES || *at >= blocks->stop) return false;
+    bool runs = to->state > TFIDF_WORD;
+    const uint8_t *run_role = &to->alphabet->pages[page].run_role;
+    if (runs && to->state != __atomic_load_n(run_role, __ATOMIC_RELAXED)) return false;
     if (++blocks->credit <= 0) return false;
-    size_t folded = fold_page(to->alphabet, page, *at, (size_t)(blocks->stop - *at), to->out,
-                              to->state == TFIDF_WORD);
-    move_on(to, at, settled(to->alphabet, *at, folded));
+    size_t most = (size_t)(blocks->stop - *at);
+    bool in_word = to->state == TFIDF_WORD;
+    size_t folded = runs ? fold_runs(to->alphabet, page, *at, most, to->out)
+                         : fold_page(to->alphabet, page, *at, most, to->out, in_word);
+    move_on(to, at, settled(to->alphabet, *at, folded), runs ? to->state : TFIDF_WORD);
     blocks->credit = MINIMUM(blocks->credit + (ptrdiff_t)folded - PAGE_COST, MOST_CREDIT);
     return true;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "text/steps.h"
+#include "text/vector.h"
 
 typedef struct {
     tfidf_work *work;
@@ -10,6 +11,7 @@ typedef struct {
     tfidf_bytes *text;      /* that the terms are spans of */
     const tfidf_span *laid; /* each word's span in it */
     uint32_t position;      /* of the word or character in hand */
+    tfidf_pairs *pairs;     /* if runs may take that shortcut */
     size_t count;
     tfidf_span terms[TERM_BATCH], places[TERM_BATCH];
     uint32_t positions[TERM_BATCH];
@@ -65,42 +67,16 @@ ALWAYS_INLINE bool is_stop_gram(const batch *out, tfidf_span gram) {
            tfidf_table_find_one(out->work->rules.stop_words, start, length) != ABSENT;
 }
 
-/* A shortcut for a run's characters and pairs, while its code points are three bytes long, as
- * nearly all are. Marks come at random, so they get a mask and no branch. It leaves at least the
- * last character to its caller, and gives the span of the last that it has emitted. */
-static tfidf_status emit_run_quickly(batch *out, tfidf_span run, tfidf_span *done) {
-    const uint8_t *text = out->text->items;
-    const tfidf_alphabet *alphabet = out->work->rules.alphabet;
-    uint32_t previous = run.start, start = run.start, at = start + character_length(text[start]);
-    for (uint32_t count; (count = MINIMUM((run.end - at) / 3, 64)); at += 3 * count) {
-        uint64_t starts = 0, other_widths = 0;
-        for (const uint8_t *next = text + at + 3 * count; next > text + at;) {
-            next -= 3;
-            other_widths |= *next ^ 0xE0;
-            starts = 2 * starts + !is_mark(letter_of(alphabet, three_byte_code(next)));
-        }
-        if (other_widths >> 4) break;
-        if (out->count + 2 * count >= TERM_BATCH) TRY(flush(out));
-        tfidf_span *term = out->terms + out->count;
-        for (; starts; starts &= starts - 1) {
-            uint32_t end = at + 3 * (uint32_t)__builtin_ctzll(starts);
-            *term = (tfidf_span){previous, end};
-            term += previous != start; /* the first character ends no pair */
-            *term++ = (tfidf_span){start, end};
-            previous = start, start = end;
-        }
-        out->count = (size_t)(term - out->terms);
-    }
-    *done = (tfidf_span){previous, start};
-    return TFIDF_OK;
-}
-
 /* Each character takes a position, and a pair has that of its first. */
 ALWAYS_INLINE tfidf_status emit_run(batch *out, size_t word, bool stopped, bool detailed) {
     const tfidf_rules *rules = &out->work->rules;
     tfidf_span run = out->laid[word], character = {run.start, run.start};
-    if (!detailed && rules->run_pairs && !rules->stop_grams)
-        TRY(emit_run_quickly(out, run, &character));
+#if HAS_VECTOR_SCANNER
+    if (!detailed && out->pairs) {
+        TRY(tfidf_add_pairs(out->pairs, run, &character));
+        return emit(out, character, character, false);
+    }
+#endif
     while (character.end < run.end) {
         uint32_t end = run_character_end(rules->alphabet, out->text->items, character.end, run.end);
         tfidf_span pair = {character.start, end};
@@ -226,6 +202,11 @@ tfidf_status tfidf_make_grams(tfidf_work *work, tfidf_sink *sink) {
         return TFIDF_OK;
     }
     bool detailed = work->clean.tracked || sink->wants_positions;
+    tfidf_pairs pairs;
+    pairs.work = work, pairs.sink = sink, pairs.text = out.text, pairs.count = 0;
+    bool all_pairs = work->rules.run_pairs && !work->rules.stop_grams;
+    out.pairs = tfidf_vectors && all_pairs && sink->any_order ? &pairs : NULL;
     TRY(detailed ? emit_all(&out, chained, true) : emit_all(&out, chained, false));
+    if (pairs.count) TRY(tfidf_send_pairs(&pairs));
     return flush(&out);
 }

@@ -52,7 +52,7 @@ static tfidf_status number_words(tfidf_work *work, tfidf_stem_terms *known, cons
     if (work->rules.stop_words)
         tfidf_table_find_spans(work->rules.stop_words, spellings, spans, count, ids);
     size_t stems = 0;
-    uint64_t round = (uint64_t)known->round << 32;
+    uint64_t round = (uint64_t)work->round << 32;
     for (size_t i = 0; i < count; i++) {
         if (ids[i] == ABSENT) {
             stemmed[stems] = words[i];
@@ -87,7 +87,7 @@ static tfidf_status cover_new_words(tfidf_work *work, tfidf_stem_terms *known, t
 ALWAYS_INLINE tfidf_status look_up(tfidf_work *work, tfidf_stem_terms *known, const uint32_t *words,
                                    size_t count, tfidf_sink *sink, uint32_t **out) {
     const uint64_t *terms = known->terms.items;
-    uint64_t round = known->round, stale = 0, staying = 0;
+    uint64_t round = work->round, stale = 0, staying = 0;
     for (size_t i = 0; i < count; i++) stale |= terms[words[i]] >> 32 ^ round;
     if (UNLIKELY(stale)) {
         uint32_t again[GROUP], found = 0;

@@ -20,6 +20,7 @@ typedef struct tfidf_sink {
                          const uint32_t *positions, size_t count);
     tfidf_status (*end)(struct tfidf_sink *sink, const uint8_t *source, size_t size);
     bool wants_positions; /* and with them the weightless terms: see tfidf_append_weightless */
+    bool any_order;       /* whether a text's terms may come in any order */
     /* If set, it takes ascending terms that span under SHORT_TEXT bytes, without their places. */
     tfidf_status (*take_short)(struct tfidf_sink *sink, const uint8_t *text,
                                const tfidf_span *terms, size_t count);
@@ -57,6 +58,8 @@ typedef struct {
     ARRAY(uint32_t) ids; /* by word: its number among the stem questions */
     tfidf_spans spare_spans;
     tfidf_bytes spare_text;
+    uint32_t round;          /* of term ids: those of earlier rounds are void */
+    ARRAY(uint64_t) seconds; /* by a pair's id: a round, then the id of its second character */
     uint8_t stop_gram_bits[STOP_GRAM_BITS / 8]; /* each stop word sets one */
 } tfidf_work;
 
@@ -93,7 +96,6 @@ tfidf_status tfidf_stop_words(tfidf_work *work, bool drop);
 /* The term ids of stemmed words, by their numbers among the stem questions. */
 typedef struct {
     ARRAY(uint64_t) terms; /* each a round, then an id, or ABSENT for a stop word */
-    uint32_t round;        /* ids of earlier rounds are void */
     uint32_t asked_before; /* the words that earlier rounds asked about */
 } tfidf_stem_terms;
 
@@ -108,6 +110,20 @@ tfidf_status tfidf_lay_out(tfidf_work *work, size_t *chained);
 /* A weightless term starts with U+10FFFF. This appends that mark, and room for `length` bytes. */
 enum { WEIGHTLESS_MARK = 4 /* bytes */ };
 tfidf_status tfidf_append_weightless(tfidf_bytes *text, size_t length, tfidf_span *term);
+
+/* Pairs of runs' characters, on their way to a sink that takes terms in any order. */
+typedef struct {
+    tfidf_work *work;
+    tfidf_sink *sink;
+    const tfidf_bytes *text;
+    size_t count;
+    tfidf_span spans[TERM_BATCH];
+} tfidf_pairs;
+
+/* Takes all of a run's terms but its `first` character. Only where tfidf_vectors is set. It reads
+ * up to TFIDF_PADDING + 1 bytes past the run. */
+tfidf_status tfidf_add_pairs(tfidf_pairs *pairs, tfidf_span run, tfidf_span *first);
+tfidf_status tfidf_send_pairs(tfidf_pairs *pairs);
 
 tfidf_status tfidf_make_grams(tfidf_work *work, tfidf_sink *sink);
 

@@ -8,11 +8,9 @@ import sys
 
 import pytest
 
-from tfidf_c import Analyzer, Index, match, pairs, verify
-from tfidf_c._analysis import analyzer_from_json, analyzer_to_json, stems
+from tfidf_c import Analyzer, Index, Vectorizer, match, pairs, verify
+from tfidf_c._analysis import analyzer_from_json, analyzer_to_json
 from tfidf_c._analysis.stop_words import STOP_LISTS
-from tfidf_c._native.strings import encode
-from tfidf_c._native.text import SEPARATOR
 
 FIRST_RULES = {"letters": "_", "fold_variants": False, "split_chars": False}
 
@@ -171,9 +169,28 @@ def test_a_file_in_the_working_folder_has_no_say_in_chinese(tmp_path):
     subprocess.run([sys.executable, "-X", "utf8", "-c", program], check=True)
 
 
-def test_stemmers_in_python_give_what_those_in_c_give(monkeypatch):
-    words = SEPARATOR.join(map(encode, ["cats", "s", "on'\ud800", "naïvely", "x" * 99 + "ing"]))
-    in_c = [stems.stems_of(language, words) for language in ("porter", "turkish")]
-    monkeypatch.setattr(stems, "_library_behind", lambda stemmer: None)
-    assert [stems.stems_of(language, words) for language in ("porter", "turkish")] == in_c
-    assert in_c[0].startswith(SEPARATOR.join([b"cat", b"s", encode("on'\ud800")]))
+WITHOUT_PYSTEMMER = """
+import pickle, sys
+sys.modules["Stemmer"] = None
+import snowballstemmer
+from tfidf_c import Analyzer, Vectorizer
+from tfidf_c._analysis import stems
+assert stems._library_behind(snowballstemmer.stemmer) is None
+languages, text = pickle.load(sys.stdin.buffer)
+analyzers = [Analyzer(tokens="whitespace", stemmer=language) for language in languages]
+fitted = Vectorizer(Analyzer.language("english")).fit([text] * 300)
+pickle.dump(([analyzer(text) for analyzer in analyzers], fitted), sys.stdout.buffer)
+"""
+
+
+def test_stemmers_in_python_give_what_those_in_c_give():
+    languages = "english", "porter", "german", "russian", "turkish", "arabic", "greek", "hindi"
+    text = f"cats s on'\ud800 naïvely {'x' * 99}ing Häuser книгами KIZLAR الكتاب λόγοι लड़कों " * 3
+    program = [sys.executable, "-c", WITHOUT_PYSTEMMER]
+    found, fitted = pickle.loads(
+        subprocess.check_output(program, input=pickle.dumps((languages, text)))
+    )
+    assert found == [Analyzer(tokens="whitespace", stemmer=name)(text) for name in languages]
+    assert found[1][:3] == ["cat", "s", "on'\ud800"]
+    here = Vectorizer(Analyzer.language("english")).fit([text])
+    assert list(fitted.get_feature_names_out()) == list(here.get_feature_names_out())

@@ -13,6 +13,7 @@ from tfidf_c.sklearn._reading import ReadingCache
 
 WITHIN_W = r"\w \d [a-z] [a-zA-Z] [A-Za-z0-9_] [^\W\d_] [α-ωa-f] [^\Wς] [一-龥]".split()
 OTHERS = [*r"\S \D \W . [\w'-] [^\s.,] [^,] []a\]] [^]a] [\u0300-\u036fe]".split(), "[a-z ]"]
+OTHERS += r"\s [kſİ] [^ß\d] [\b\x00\\] [\ud800-\udfff\U0010ffff] [-^a] [ก-๙]".split()
 
 
 @st.composite
@@ -20,7 +21,7 @@ def patterns(draw):
     edge = draw(st.sampled_from(["", r"\b"]))
     one = draw(st.sampled_from(WITHIN_W if edge else WITHIN_W + OTHERS))
     repeated = draw(st.sampled_from(["@+", "@@+", "@@*", "@{1,}", "@{3,}", "@@{2,}", "(@+)"]))
-    flags = draw(st.sampled_from(["", "(?u)"] if edge else ["", "(?u)", "(?i)", "(?a)", "(?s)"]))
+    flags = draw(st.sampled_from(["", "(?u)"] if edge else ["", "(?i)", "(?ai)", "(?s)", "(?a)"]))
     return flags + edge + repeated.replace("@", one) + edge
 
 
