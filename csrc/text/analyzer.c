@@ -5,6 +5,7 @@
 /* Bytes without a question that end the gathering: reading them twice costs about as much as asking
  * once more. */
 #define QUIET_STRETCH 8192
+#define FETCH_AHEAD 64                  /* words */
 #define LARGEST_MEMO ((size_t)16 << 20) /* bytes: past this, asking again beats growing */
 
 static tfidf_status find_texts(tfidf_analyzer *analyzer, const uint8_t *texts, size_t size,
@@ -58,6 +59,17 @@ static tfidf_status set_waiting(tfidf_analyzer *analyzer, size_t text) {
     return TFIDF_OK;
 }
 
+/* Sends a text that waited for its stems. Their ids lie far apart, so later texts' are fetched. */
+static tfidf_status send_waited(tfidf_analyzer *analyzer, tfidf_span waited, tfidf_sink *sink) {
+    const uint32_t *words = analyzer->waiting_words.items;
+    size_t end = MINIMUM((size_t)waited.end + FETCH_AHEAD, analyzer->waiting_words.count);
+    for (size_t i = (size_t)waited.start + FETCH_AHEAD; i < end; i++)
+        if (words[i] < analyzer->stem_terms.terms.count)
+            __builtin_prefetch(analyzer->stem_terms.terms.items + words[i]);
+    return tfidf_send_stems(&analyzer->work, &analyzer->stem_terms, words + waited.start,
+                            waited.end - waited.start, sink);
+}
+
 static void trim_memos(tfidf_analyzer *analyzer) {
     for (int topic = 0; topic < TFIDF_TOPICS; topic++) {
         tfidf_memo *memo = &analyzer->work.memos.topics[topic];
@@ -82,9 +94,7 @@ tfidf_status tfidf_analyze(tfidf_analyzer *analyzer, const uint8_t *texts, size_
         if (i < analyzer->waiting.count) waited = analyzer->waiting.items[i];
         if (waited.end) {
             if (last_asked) continue;
-            TRY(tfidf_send_stems(work, &analyzer->stem_terms,
-                                 analyzer->waiting_words.items + waited.start,
-                                 waited.end - waited.start, sink));
+            TRY(send_waited(analyzer, waited, sink));
         } else {
             bool numbered;
             TRY(find_words(work, source, length, texts + size, sink->wants_positions, &numbered));
