@@ -83,6 +83,30 @@ end:
     return result;
 }
 
+static PyObject *columns_in(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *vocabulary;
+    unsigned long long address;
+    if (!PyArg_ParseTuple(arguments, "O!K", &PyDict_Type, &vocabulary, &address)) return NULL;
+    const tfidf_strings *terms = (const tfidf_strings *)(uintptr_t)address;
+    PyObject *found = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(terms->count * sizeof(int32_t)));
+    for (uint64_t i = 0; found && i < terms->count; i++) {
+        Py_ssize_t size = (Py_ssize_t)(terms->offsets[i + 1] - terms->offsets[i]);
+        const char *start = (const char *)terms->bytes + terms->offsets[i];
+        PyObject *term = PyUnicode_DecodeUTF8(start, size, "surrogatepass");
+        PyObject *value = term ? Py_XNewRef(PyDict_GetItemWithError(vocabulary, term)) : NULL;
+        PyObject *number = value ? PyNumber_Long(value) : NULL;
+        Py_ssize_t column = number ? PyNumber_AsSsize_t(number, NULL) : -1;
+        if (column < -1 || column >= PyDict_Size(vocabulary))
+            PyErr_SetString(PyExc_ValueError, "vocabulary_ has a column outside the matrix");
+        ((int32_t *)PyByteArray_AsString(found))[i] = (int32_t)column;
+        Py_XDECREF(number);
+        Py_XDECREF(value);
+        Py_XDECREF(term);
+        if (PyErr_Occurred()) Py_CLEAR(found);
+    }
+    return found;
+}
+
 static PyObject *capsule_address(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *capsule;
     const char *name;
@@ -94,6 +118,7 @@ static PyObject *capsule_address(PyObject *Py_UNUSED(module), PyObject *argument
 PyMODINIT_FUNC PyInit__objects(void) {
     static PyMethodDef methods[] = {{"untracked_list", untracked_list, METH_O, NULL},
                                     {"string_sources", string_sources, METH_VARARGS, NULL},
+                                    {"columns_in", columns_in, METH_VARARGS, NULL},
                                     {"capsule_address", capsule_address, METH_VARARGS, NULL},
                                     {0}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_objects",

@@ -115,6 +115,17 @@ def _one_by_one(vectorizer: Any, texts: list[str]) -> float:
     return best_time(run) / len(texts)
 
 
+def _swapped_in(corpus: list[str]) -> Iterator[Row]:
+    for make in theirs.TfidfVectorizer, theirs.CountVectorizer, theirs.HashingVectorizer:
+        peer = make().fit(corpus)
+        single = {"scikit-learn": _one_by_one(peer, corpus[::100])}
+        fitted, name = ours.from_sklearn(peer), f"`from_sklearn` `{make.__name__}`, one text"
+        yield versus(name, GCIDE, _one_by_one(fitted, corpus[::100]), single, 10)
+        if hasattr(fitted, "vocabulary_"):
+            time = _one_by_one(fitted, corpus[::100])
+            yield versus(f"{name}, `vocabulary_` read", GCIDE, time, single, 10)
+
+
 def _transforms(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[Row]:
     if inputs.wants("transform of words, of one document"):
         corpus = texts(GCIDE)
@@ -125,8 +136,8 @@ def _transforms(inputs: Inputs, texts: Callable[[str], list[str]]) -> Iterator[R
             name = f"`{type(fitted).__name__}` transform"
             yield versus(name, GCIDE, best_time(partial(fitted.transform, corpus)), whole, 25)
             yield versus(f"{name}, one text", GCIDE, _one_by_one(fitted, corpus[::100]), single, 10)
-        time = _one_by_one(ours.from_sklearn(peer), corpus[::100])
-        yield versus("`from_sklearn` transform, one text", GCIDE, time, single, 10)
+    if inputs.wants("`from_sklearn` transform, one text"):
+        yield from _swapped_in(texts(GCIDE))
     if inputs.wants("HashingVectorizer"):
         corpus = texts(GCIDE)
         peers = {"scikit-learn": _peer_time(lambda: theirs.HashingVectorizer().transform(corpus))}

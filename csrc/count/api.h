@@ -126,3 +126,7 @@ void tfidf_merge_write(const tfidf_vocabulary *lists, uint64_t count, const uint
 
 /* MurmurHash3 (x86, 32 bits, seed 0) of each string: the hash of scikit-learn's hashing trick. */
 void tfidf_strings_murmur3(const tfidf_strings *strings, int32_t *hashes);
+
+/* Each string's column by that trick, as `column_of` takes it. False if some may hold a surrogate. */
+bool tfidf_hashed_columns(const tfidf_strings *strings, uint32_t width, bool alternate_sign,
+                          int32_t *columns);

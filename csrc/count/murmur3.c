@@ -27,3 +27,14 @@ void tfidf_strings_murmur3(const tfidf_strings *strings, int32_t *hashes) {
     for (uint64_t i = 0; i < strings->count; i++)
         hashes[i] = (int32_t)murmur3(strings->bytes + offsets[i], offsets[i + 1] - offsets[i]);
 }
+
+bool tfidf_hashed_columns(const tfidf_strings *strings, uint32_t width, bool alternate_sign,
+                          int32_t *columns) {
+    tfidf_strings_murmur3(strings, columns);
+    for (uint64_t i = 0; i < strings->count; i++) {
+        uint32_t hash = (uint32_t)columns[i];
+        int32_t column = (int32_t)((columns[i] < 0 ? -hash : hash) % width);
+        columns[i] = alternate_sign && columns[i] < 0 ? -2 - column : column;
+    }
+    return !memchr(strings->bytes, 0xED, strings->offsets[strings->count]);
+}

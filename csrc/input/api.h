@@ -19,6 +19,9 @@ uint64_t tfidf_gather_room(const tfidf_source *sources, uint64_t count);
 uint64_t tfidf_gather(const tfidf_source *sources, uint64_t count, uint8_t separator, bool check,
                       uint8_t *out);
 
+/* memcpy, for a caller that must not hold the GIL while the system finds new pages. */
+void tfidf_copy(void *to, const void *from, uint64_t size);
+
 /* The structures of Arrow's C data and stream interfaces. */
 typedef struct tfidf_arrow_schema {
     const char *format, *name, *metadata;

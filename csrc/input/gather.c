@@ -103,3 +103,5 @@ uint64_t tfidf_gather_room(const tfidf_source *sources, uint64_t count) {
         room += (uint64_t)sources[i].length * (sources[i].encoding == TFIDF_UTF32 ? 4 : 1);
     return room;
 }
+
+void tfidf_copy(void *to, const void *from, uint64_t size) { memcpy(to, from, size); }

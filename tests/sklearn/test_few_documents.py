@@ -1,7 +1,10 @@
 """A call on a few documents looks its terms up, and so takes no pass over the vocabulary."""
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from sklearn.feature_extraction import text
 
 from tests.sklearn.test_differential import DOCUMENTS, assert_same
 from tfidf_c import sklearn as ours
@@ -54,3 +57,40 @@ def test_deleting_an_unread_vocabulary_unfits_the_vectorizer(name):
         return vectorizer.transform(DOCUMENTS)
 
     assert_same(use)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("kind", [int, np.int16, float])
+def test_each_change_to_the_vocabulary_shows_in_the_next_call(name, kind):
+    def use(module):
+        vectorizer = getattr(module, name)(token_pattern=r"\S+").fit(["cat dog 猫 a\udc80"])
+        texts, vocabulary = ["cat cat 猫 a\udc80 émeu", "猫", "", "猫"], vectorizer.vocabulary_
+        before = vectorizer.transform(texts)
+        vocabulary["émeu"] = kind(vocabulary.pop("cat"))
+        return sparse.vstack([before, vectorizer.transform(texts)], format="csr")
+
+    assert_same(use)
+    assert use(ours).nnz == 10
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("column", [2, -2, 2**32, 2**80])
+def test_a_column_outside_the_matrix_is_refused(name, column):
+    vectorizer = getattr(ours, name)().fit(["cat dog"])
+    vectorizer.vocabulary_["dog"] = column
+    with pytest.raises(ValueError, match="outside the matrix"):
+        vectorizer.transform(["cat dog"])
+
+
+@pytest.mark.parametrize("n_features", [1, 7, 2**20, 2**31 - 1])
+@pytest.mark.parametrize("norm", ["l1", "l2", None])
+@pytest.mark.parametrize("alternate_sign", [True, False])
+def test_a_few_documents_hash_alike_whether_or_not_terms_collide(n_features, norm, alternate_sign):
+    options = {"n_features": n_features, "norm": norm, "alternate_sign": alternate_sign}
+    for texts in [""], ["cat", "cat"], ["the cat sat on the mat 한국", "dog"], ["aa\udc80 bb"]:
+        expected = text.HashingVectorizer(**options).transform(texts)
+        found = ours.HashingVectorizer(**options).transform(texts)
+        assert found.shape == expected.shape
+        assert found.indptr.tolist() == expected.indptr.tolist()
+        assert found.indices.tolist() == expected.indices.tolist()
+        assert found.data == pytest.approx(expected.data, rel=1e-14)

@@ -14,4 +14,7 @@ def string_sources(
     ``text_of`` is asked about any row that is not a str.
     """
 
+def columns_in(vocabulary: dict[Any, Any], address: int, /) -> bytearray:
+    """Look up the ``tfidf_strings`` at an address, and return an int32 for each: -1 if absent."""
+
 def capsule_address(capsule: object, name: str, /) -> int: ...

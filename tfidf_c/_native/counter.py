@@ -108,6 +108,11 @@ class Counter:
         contents = lib.tfidf_counter_contents(self.c)  # a field does not keep its struct alive
         return Strings.copy_of(contents.terms)
 
+    def lent_terms(self) -> CData:
+        """Return the same as a ``tfidf_strings *``, with no copy: valid until the next change."""
+        contents = lib.tfidf_counter_contents(self.c)
+        return ffi.new("tfidf_strings *", contents.terms)
+
     def stems(self) -> tuple[Strings, Strings]:
         """Return the words that were stemmed since a start with KEEP_STEMS, and their stems."""
         return self._rules.stems(lib.tfidf_counter_memos(self.c))
@@ -191,8 +196,10 @@ class Counter:
         check(status)
 
     def all_rows(self, form: RowFormat, column_of: NDArray[np.int32] | None = None) -> Rows:
-        out = form.empty(self.rows, self.entries(0, self.rows, column_of))
-        self.write(0, self.rows, column_of, form, out)
+        rows = self.c, 0, self.rows, pointer(column_of)
+        out = starts, columns, values = form.empty(self.rows, lib.tfidf_counter_row_entries(*rows))
+        arrays = pointer(starts), pointer(columns), pointer(values)
+        check(lib.tfidf_counter_write_rows(*rows, form.c, 0, 0, *arrays))
         return out
 
     def discard(self, first: int, rows: int) -> None:

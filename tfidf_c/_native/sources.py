@@ -19,6 +19,13 @@ SOURCE = np.dtype([("start", np.uintp), ("length", np.uint32), ("encoding", np.u
 _NOT_UTF8 = 2**64 - 1
 
 
+def copy_into(target: Any, data: Any) -> None:
+    """Fill a buffer from another of its size, without the GIL."""
+    to, source = ffi.from_buffer(target, require_writable=True), ffi.from_buffer(data)
+    assert len(to) == len(source)
+    lib.tfidf_copy(to, source, len(source))
+
+
 class Sources:
     """Some rows. ``owner`` keeps their texts alive."""
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._base import threads
-from tfidf_c._native.base import check, ffi, lib, pointer
+from tfidf_c._native import _objects
+from tfidf_c._native.base import CData, check, ffi, lib, pointer
 from tfidf_c._native.strings import PADDING, Strings
 
 Counts = NDArray[np.uint64]
@@ -61,3 +63,17 @@ def murmur3(strings: Strings) -> NDArray[np.int32]:
     hashes = np.empty(len(strings), np.int32)
     lib.tfidf_strings_murmur3(strings.c, pointer(hashes))
     return hashes
+
+
+def hashed_columns(width: int, alternate_sign: bool, terms: CData) -> Places:
+    """Return the hashing trick's columns for a ``tfidf_strings *``. ``-2 - column`` negates."""
+    columns = np.empty(terms.count, np.int32)
+    if not lib.tfidf_hashed_columns(terms, width, alternate_sign, pointer(columns)):
+        "".join(Strings.copy_of(terms).tolist()).encode()  # a lone surrogate has no hash
+    return columns
+
+
+def columns_in(vocabulary: dict[Any, Any], terms: CData) -> Places:
+    """Return the columns that a user's dict has for a ``tfidf_strings *``, or -1."""
+    address = int(ffi.cast("uintptr_t", terms))
+    return np.frombuffer(_objects.columns_in(vocabulary, address), np.int32)

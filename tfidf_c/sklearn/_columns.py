@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain, repeat
 from numbers import Integral
 from typing import Any
@@ -14,8 +14,10 @@ from tfidf_c._analysis import Pipeline
 from tfidf_c._counts.counting import are_few, count_known, count_mapped
 from tfidf_c._counts.sparse import as_configured, to_csr
 from tfidf_c._counts.vocabulary import Places
-from tfidf_c._native.counter import RowFormat, Rows
+from tfidf_c._native.base import CData
+from tfidf_c._native.counter import KEEP_ROWS, RowFormat, Rows
 from tfidf_c._native.strings import Strings
+from tfidf_c._native.vocabulary import columns_in
 from tfidf_c.sklearn._pipelines import feature_pipeline
 from tfidf_c.sklearn._reading import Reading
 
@@ -51,37 +53,40 @@ class Columns:
         return matrix_of(count_known(rows, pipeline, self.terms, form), len(self.terms))
 
 
-class _SharedColumnError(Exception):
-    """The vocabulary gives two terms one column, so their counts must be added before weighting."""
-
-
 def count_by_lookup(
     rows: Iterable[Any], reading: Reading, vocabulary: dict[Any, Any], form: RowFormat
 ) -> Any:
     """Look the terms up in a dict that the user may have changed, instead of checking all of it."""
 
-    def checked(columns: list[int]) -> Places:
+    def of_numerals(numerals: Strings) -> Places:
+        columns = list(map(int, numerals.tolist()))
         if columns and not -1 <= min(columns) <= max(columns) < len(vocabulary):
             raise ValueError("vocabulary_ has a column outside the matrix")
         return np.array(columns, np.int32)
 
-    def of_terms(terms: Strings) -> Places:
-        columns = list(map(vocabulary.get, terms.tolist(), repeat(-1)))
-        if len({-1, *columns}) - 1 < len(columns) - columns.count(-1):
-            raise _SharedColumnError
-        return checked(columns)
-
-    def of_numerals(numerals: Strings) -> Places:
-        return checked(list(map(int, numerals.tolist())))
-
     if are_few(rows):
-        # An analyzer's features need not be text, and C takes no others.
-        with suppress(_SharedColumnError, *[TypeError] * reading.takes_features):
-            return matrix_of(count_mapped(rows, reading.pipeline, of_terms, form), len(vocabulary))
+        try:
+            mapping = partial(columns_in, vocabulary)
+            if counted := count_few(rows, reading.pipeline, mapping, form):
+                return matrix_of(counted, len(vocabulary))
+        except TypeError:  # an analyzer's features need not be text, and C takes no others
+            if not reading.takes_features:
+                raise
     numerals = (
         list(map(str, map(vocabulary.get, row, repeat(-1)))) for row in reading.features(rows)
     )
     return matrix_of(count_mapped(numerals, feature_pipeline(), of_numerals, form), len(vocabulary))
+
+
+def count_few(
+    rows: list[Any], pipeline: Pipeline, mapping: Callable[[CData], Places], form: RowFormat
+) -> Rows | None:
+    """Return None if two terms of a row meet in a column: they must add up before weighting."""
+    counter = pipeline.borrow(rows, KEEP_ROWS)
+    counted = counter.all_rows(form, mapping(counter.lent_terms()))
+    pipeline.give_back(counter)
+    same = (counted.columns[1:] == counted.columns[:-1]).nonzero()[0]
+    return None if len(same) and not np.isin(same + 1, counted.starts).all() else counted
 
 
 def _all_are(kinds: set[type], wanted: type) -> bool:
