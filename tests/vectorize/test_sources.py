@@ -18,7 +18,7 @@ from tests.corpus import same_bits, zipf_texts
 from tfidf_c import Analyzer, Index, Vectorizer, pairs
 from tfidf_c._base.text_input import text_of
 from tfidf_c._native.arrow import arrow_chunks
-from tfidf_c._native.sources import Sources
+from tfidf_c._native.sources import Sources, copy_into
 from tfidf_c.sklearn import TfidfVectorizer
 
 COLUMNS = {
@@ -190,3 +190,9 @@ def test_scikit_learns_classes_refuse_a_null_as_they_do_in_a_list():
         TfidfVectorizer().fit(pd.Series(texts, dtype=pd.StringDtype("pyarrow", np.nan)))
     with pytest.raises(AttributeError, match="NoneType"):
         TfidfVectorizer().fit(pl.Series(texts))
+
+
+def test_copy_into_fills_a_buffer():
+    target = bytearray(5)
+    copy_into(target, b"a\0b\xffc")
+    assert target == b"a\0b\xffc"
