@@ -26,7 +26,8 @@ def arrow_chunks(column: Any) -> Iterator[Chunk] | None:
         # It would convert any other column, and fail on one of mixed types.
         if not str(getattr(getattr(column, "dtype", None), "storage", "")).startswith("pyarrow"):
             return None
-        column = getattr(column, "array", column).__arrow_array__()
+        extension: Any = getattr(column, "array", column)
+        column = extension.__arrow_array__()
     if hasattr(column, "__arrow_c_array__"):
         capsules = column.__arrow_c_array__()
         schema = _opened(capsules[0], "schema", "arrow_schema")
