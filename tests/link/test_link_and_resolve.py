@@ -131,6 +131,17 @@ def test_one_column_may_hold_what_the_other_table_spreads_over_several(half):
     assert f1(pairs_of(link(left, joined)), true) > 0.9
 
 
+def test_values_that_slipped_under_another_column_are_found(half):
+    left, right, true = half
+    right = [
+        row | {"name": None, "street": f"{row['name'] or ''} {row['street'] or ''}"}
+        if at % 2
+        else row
+        for at, row in enumerate(right)
+    ]
+    assert f1(pairs_of(link(left, right)), true) > 0.9
+
+
 def test_a_row_has_several_partners_only_if_that_is_allowed():
     rows = things(400)
     orders, master = copies(rows * 3), rows[:300]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from copy import copy
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -92,7 +93,7 @@ class Column:
 
     def __init__(self, name: Hashable, texts: list[str], left_rows: int) -> None:
         self.name, self._numbers = name, columns.numbers(texts)
-        self.chars, self._words = Field(texts, CHARS, left_rows), Field(texts, WORDS, left_rows)
+        self.chars, self.words = Field(texts, CHARS, left_rows), Field(texts, WORDS, left_rows)
         # How surprising it is that two rows agree. One more row keeps a tiny table's above 0.
         rows = np.fromiter(Counter(filter(None, texts)).values(), np.float64)
         self.information = float(np.log((rows.sum() + 1) ** 2 / ((rows**2).sum() + 1)))
@@ -108,7 +109,7 @@ class Column:
         yield Feature(self.name, cosine)
         yield Feature(self.name, cosine * cosine * cosine)  # near equality
         yield Feature(self.name, _ratio(np.minimum(cosine, lengths), lengths))  # containment
-        yield Feature(self.name, self._words.cosine(pairs))
+        yield Feature(self.name, self.words.cosine(pairs))
         if self._numbers is not None:
             ratio = _ratio(self._numbers[pairs.one], self._numbers[pairs.other])
             yield Feature(self.name, ratio > 0, agrees=False)
@@ -154,18 +155,39 @@ class Evidence:
             queries[found.left].astype(np.uint32), (found.right + among.start).astype(np.uint32)
         )
 
+    def cosine(self, pairs: Pairs) -> Scores:
+        """Return the mean of the whole rows' cosines, by characters and by words."""
+        return (self.chars.cosine(pairs) + self.words.cosine(pairs)) / 2
+
+    def agreement(self, pairs: Pairs) -> Scores:
+        """Return the same for the columns that both rows fill, each by its information."""
+        agreed = sum(
+            c.information * (c.chars.cosine(pairs) + c.words.cosine(pairs)) for c in self.columns
+        )
+        return agreed / 2 / self._compared(pairs)
+
+    def _compared(self, pairs: Pairs) -> Scores:
+        """Return the information of the columns that both rows fill, kept above 0."""
+        return np.maximum(sum(c.information * c.chars.in_both(pairs) for c in self.columns), 1e-300)
+
     def features(self, pairs: Pairs) -> Iterator[Feature]:
         for column in self.columns:
             yield from column.features(pairs)
+        if len(self._tables) > 1:  # the other table may keep a missing value under another column
+            missing = 1 - self._compared(pairs) / (sum(c.information for c in self.columns) or 1)
+            yield Feature(WHOLE_ROW, missing * self.cosine(pairs))
         yield Feature(WHOLE_ROW, self._codes[0].in_both(pairs), agrees=False)
         for field in self._codes:
             yield Feature(WHOLE_ROW, field.cosine(pairs))
 
-    def discount_by(self, matches: Pairs) -> None:
-        """Count less, in likeness, the columns in which even these matches differ."""
-        for column in self.columns:
+    def discounted_by(self, matches: Pairs) -> Evidence:
+        """Return a copy that counts less the columns in which even these matches differ."""
+        discounted = copy(self)
+        discounted.columns = list(map(copy, self.columns))
+        for column in discounted.columns:
             agreed, compared = column.chars.cosine(matches), column.chars.in_both(matches)
             column.information *= (agreed.sum() + _AGREED) / (compared.sum() + _AGREED)
+        return discounted
 
     def likeness(self, pairs: Pairs) -> Scores:
         """Return how alike rows are, from 0 to 1, before anything has been learnt.
@@ -174,7 +196,6 @@ class Evidence:
         the rows' codes agree less than that, it moves halfway to them.
         """
         agreed = sum(c.information * c.chars.cosine(pairs) for c in self.columns)
-        compared = sum(c.information * c.chars.in_both(pairs) for c in self.columns)
-        mean = (self.chars.cosine(pairs) + agreed / np.maximum(compared, 1e-300)) / 2
+        mean = (self.chars.cosine(pairs) + agreed / self._compared(pairs)) / 2
         codes = sum(field.cosine(pairs) for field in self._codes) / len(self._codes)
         return np.where(self._codes[0].in_both(pairs), np.minimum(mean, (mean + codes) / 2), mean)

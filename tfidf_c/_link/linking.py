@@ -21,14 +21,15 @@ from tfidf_c._native.join import Scores
 _BY_CHARS, _BY_WORDS = 6, 5  # candidates for each row
 _MOST_PARTNERS = 20  # candidates by characters, where a row may have several
 _CLEAR_LEAD, _LEAST_COSINE = 0.125, 0.2  # of a winner
+# A winner leads by its whole rows, its likeness and its columns together: any one alone lets in
+# pairs that share only a long or rare cell, and leaves out those that lack a cell.
+_MEASURE_WEIGHTS = 5, 3, 2
 _SAMPLE = 2000  # rows that show how a table links with itself
-_COPY, _COPIED_SHARE = (
-    0.8,
-    0.1,
-)  # the likeness of a copy, and how many rows of a messy table have one
+# The likeness of a copy, and how many rows of a messy table have one.
+_COPY, _COPIED_SHARE = 0.8, 0.1
 # Decoys count so many times over where they foretell all the winners, and next to nothing, by this
 # power, where they foretell half: rows of one table share its style, so they overstate chance.
-_DECOY_WEIGHT, _DECOY_POWER = 2, 6
+_DECOY_WEIGHT, _DECOY_POWER = 3, 6
 
 
 def link(
@@ -78,7 +79,7 @@ def link(
     )
     pairs = distinct(pairs, _candidates(evidence, evidence.words, _BY_WORDS))
 
-    examples = _examples(evidence, pairs, one_to_one)
+    examples = _examples(evidence.discounted_by(winners), pairs, one_to_one)
     # Where both tables are full of copies, a winner's rivals are matches too.
     copied = all(_holds_copies(evidence, side) for side in evidence.sides)
     model = by_likeness(evidence, pairs) if copied else Model(evidence, *examples)
@@ -104,10 +105,10 @@ def _candidates(evidence: Evidence, field: Field, k: int) -> Pairs:
 
 
 class _Leads:
-    """By how much each pair's whole rows are more alike than the best other pair of each row."""
+    """By how much each pair's rows are more alike than the best other pair of each row."""
 
-    def __init__(self, evidence: Evidence, pairs: Pairs) -> None:
-        self.cosines = (evidence.chars.cosine(pairs) + evidence.words.cosine(pairs)) / 2
+    def __init__(self, evidence: Evidence, pairs: Pairs, cosines: Scores | None = None) -> None:
+        self.cosines = evidence.cosine(pairs) if cosines is None else cosines
         rows, cosines = np.concatenate(pairs), np.tile(self.cosines, 2)
         best, second = np.zeros((2, evidence.rows))
         np.maximum.at(best, rows, cosines)
@@ -125,7 +126,9 @@ class _Leads:
 
 def _examples(evidence: Evidence, pairs: Pairs, one_to_one: bool) -> list[Examples]:
     """Return the winners as matches. Their rivals are not, nor are pairs within one table."""
-    leads = _Leads(evidence, pairs)
+    whole = _Leads(evidence, pairs)
+    measures = whole.cosines, evidence.likeness(pairs), evidence.agreement(pairs)
+    leads = _Leads(evidence, pairs, np.average(measures, axis=0, weights=_MEASURE_WEIGHTS))
     won, settled = leads.winners(one_to_one), np.zeros(evidence.rows)
     settled[np.array(pairs)[won & (leads.leads > _CLEAR_LEAD)]] = 1
     rivals = (settled[pairs.one] + settled[pairs.other]) / 2 * ~won
@@ -134,12 +137,12 @@ def _examples(evidence: Evidence, pairs: Pairs, one_to_one: bool) -> list[Exampl
     decoy_winners, decoys, scale = min(
         _decoys(evidence, left, right), _decoys(evidence, right, left), key=lambda each: each[0]
     )
-    ratio = (decoy_winners + 1) / (leads.winners().sum() + 1)
+    ratio = (decoy_winners + 1) / (whole.winners().sum() + 1)
     doubt = _DECOY_WEIGHT * min(ratio**_DECOY_POWER, 1 / ratio)
     scale *= doubt * won.sum() * (1 / len(left) + 1 / len(right)) / 2
     return [
         Examples(pairs.take(won), True, leads.cosines[won]),
-        Examples(pairs.take(rivals > 0), False, (rivals * leads.cosines)[rivals > 0]),
+        Examples(pairs.take(rivals > 0), False, (rivals * whole.cosines)[rivals > 0]),
         Examples(decoys, False, scale),
     ]
 

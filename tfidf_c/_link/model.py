@@ -79,7 +79,7 @@ class Model:
 
 def by_likeness(evidence: Evidence, pairs: Pairs) -> Model:
     """Learn from the pairs that are plainly alike or unlike, however many copies a row has."""
-    evidence.discount_by(_plain_examples(evidence, pairs)[0].pairs)
+    evidence = evidence.discounted_by(_plain_examples(evidence, pairs)[0].pairs)
     return Model(evidence, *_plain_examples(evidence, pairs))
 
 
