@@ -87,7 +87,9 @@ $(FUZZERS): fuzz-%: fuzz-core
 		$(abspath $(BIN))/python -m fuzz $* ../fuzzed/$* -artifact_prefix=../fuzzed/$*- \
 		-max_total_time=$(FUZZ_SECONDS) $(ARGS)
 
+# That peer's own requirements would take PyStemmer back to version 2.
 bench: $(VENV)/.bench $(CORE)
+	$(BIN)/pip install -q --no-deps llama-index-retrievers-bm25
 	$(BIN)/python -m benchmarks $(ARGS)
 
 clean:
