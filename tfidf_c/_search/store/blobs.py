@@ -15,6 +15,7 @@ from xxhash import xxh3_64_intdigest
 from tfidf_c._base.errors import FormatError
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.segment import PAGE
+from tfidf_c._native.sources import copy_into
 
 SMALL_BLOB = 2**16  # bytes: up to here, a blob in a file is read at once and held
 _AT_ONCE = 2**20  # bytes that are written or copied at a time: whole pages
@@ -196,7 +197,7 @@ class BlobWriter:
             if self.size not in _MAPPED:
                 return Blob(self._held)
             pages = mmap.mmap(-1, self.size, mmap.MAP_PRIVATE)
-            pages.write(self._held)
+            copy_into(pages, self._held)
             return Blob(pages)
         offset = out.end + len(self._held) - self.size
         self._sums.extend(page_checksums(memoryview(self._held)))
