@@ -26,6 +26,7 @@ class Matches:
     ``link`` also gives two dicts by column: ``weights``, the log odds that equal cells add over
     unlike ones, and ``similarity``, each pair's cosine of characters, or NaN for a missing cell.
 
+    >>> import numpy as np
     >>> found = Matches(np.array([0, 2]), np.array([1, 0]), np.array([0.9, 0.5]), shape=(3, 2))
     >>> len(found), list(found)
     (2, [(0, 1, 0.9), (2, 0, 0.5)])

@@ -84,6 +84,13 @@ def test_an_index_made_by_command_updates_without_duplicates(release, index, arg
     assert sorted(Index.load(folder / index).ids()) == sorted(before)
 
 
+@each_release
+def test_pickled_results_open(release):
+    found = pickle.loads((release / "findings.pkl").read_bytes())
+    assert found["document"].text == samples.TEXTS[0]
+    assert found["matches"].right.tolist() == [0, 1, 2]
+
+
 def test_results_that_0_1_pickled_open_whole():
     found = pickle.loads((FIXTURES / "0.1.0" / "findings.pkl").read_bytes())
     assert [(hit.id, hit.metadata["n"]) for hit in found["hits"]] == [("text 7", 7), ("text 1", 1)]
