@@ -255,3 +255,10 @@ def test_verify_passes_on_real_text_and_notices_a_difference(monkeypatch):
     monkeypatch.setattr("tfidf_c.reference.weighting.tf", lambda *arguments: 1.0)
     result = verify(texts)
     assert not result.ok and result.differences["vectorize"] > 0.01
+
+
+def test_a_notebook_shows_an_explanation_as_a_table_of_escaped_text():
+    vectorizer = Vectorizer(Analyzer(tokens="whitespace")).fit(["<b> tea"])
+    shown = vectorizer.explain("<b> <i>")._repr_html_()
+    assert "<td>&lt;b&gt;</td>" in shown
+    assert "unknown: &lt;i&gt;" in shown

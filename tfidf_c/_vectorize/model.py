@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._analysis import Analyzer, Pipeline
+from tfidf_c._base.display import html_table, shortened
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._base.naming import public
 from tfidf_c._base.text_input import Texts
@@ -40,6 +41,10 @@ class Explanation:
 
     terms: list[TermWeight]
     oov: list[str]
+
+    def _repr_html_(self) -> str:
+        unknown = f"; unknown: {shortened(', '.join(self.oov), 200)}" if self.oov else ""
+        return html_table(TermWeight._fields, self.terms, f"{len(self.terms):,} terms{unknown}")
 
 
 TermWeight.__qualname__ = "Vectorizer.TermWeight"
