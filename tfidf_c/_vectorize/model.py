@@ -44,7 +44,7 @@ class Explanation:
 
     def _repr_html_(self) -> str:
         unknown = f"; unknown: {shortened(', '.join(self.oov), 200)}" if self.oov else ""
-        return html_table(TermWeight._fields, self.terms, f"{len(self.terms):,} terms{unknown}")
+        return html_table(TermWeight._fields, self.terms, f"terms: {len(self.terms):,}{unknown}")
 
 
 TermWeight.__qualname__ = "Vectorizer.TermWeight"
