@@ -173,6 +173,14 @@ def changes(corpus: Corpus, job: str) -> Iterator[Row]:
     yield versus(f"{job}: load, search", corpus.name, loading, rebuild, 3)
 
 
+def cosine_change(corpus: Corpus, job: str) -> Iterator[Row]:
+    query = corpus.queries(2, 4)[0]
+    rebuild = best_time(lambda: built(corpus.texts, Analyzer(), TfIdf()).search(query))
+    index = built(corpus.texts, Analyzer(), TfIdf())
+    ours = best_time(lambda: (index.add(corpus.texts[:1]), index.search(query)))
+    yield versus(f"{job}: add one document, search", corpus.name, ours, {"our rebuild": rebuild})
+
+
 def filters(corpus: Corpus, job: str) -> Iterator[Row]:
     groups = np.arange(len(corpus.texts)) % GROUPS
     index = built(corpus.texts, metadata=[{"group": group} for group in groups.tolist()])
@@ -290,6 +298,7 @@ def rows(inputs: Inputs) -> Iterator[Row]:
             "beside approximate search": partial(approximate, main),
             "search on all cores": partial(all_cores, main),
             "change": partial(changes, main),
+            "change to a cosine index": partial(cosine_change, main),
             "filtered search": partial(filters, main),
             "cosine search": partial(cosine, main),
             "`similar`": partial(similar, main),
