@@ -11,8 +11,6 @@ from tfidf_c._native.base import use_vectors
 for name in ("HAYSTACK_TELEMETRY_ENABLED", "LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2"):
     os.environ[name] = "false"
 
-pytest_plugins = ["tests.allocations"]
-
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -76,3 +76,12 @@ def pdf(write):
         return write(name, f"%PDF-1.4\n{body}trailer <</Root 1 0 R>>\n%%EOF\n")
 
     return pdf
+
+
+@pytest.fixture
+def notes(run, write):
+    """Index a folder of two notes, and give what a.index then holds."""
+    write("notes/a.md", "oak")
+    write("notes/b.md", "elm")
+    run("index", "a.index", "notes")
+    return {"notes/a.md": "oak", "notes/b.md": "elm"}

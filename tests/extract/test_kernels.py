@@ -115,15 +115,3 @@ def test_a_word_has_the_mean_weight_of_its_terms_and_never_less_than_none(rows, 
     weight = dict(zip("abcd", map(float, weights), strict=False))
     found = mean_weights(np.array([weight[term] for term in listing.terms.tolist()]), listing)
     assert found.tolist() == [max(sum(map(weight.get, row)) / (len(row) or 1), 0) for row in rows]
-
-
-@pytest.mark.parametrize(
-    "job",
-    [
-        lambda tagged: tagged.keywords(FORMULA, None, 5, 3),
-        lambda tagged: tagged.summary(FORMULA, None, [True] * 300, 3, [0] * 300, 0),
-    ],
-)
-def test_running_out_of_memory_anywhere_leaks_nothing(fail_each_allocation, job):
-    tagged = read([" ".join(f"Red w{i} valves leak." for i in range(300))])
-    fail_each_allocation(lambda: None, lambda _: job(tagged))

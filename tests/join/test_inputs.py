@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from tests.join.matrices import JOINS, random_matrix
 from tfidf_c import groups, iter_pairs, match, neighbors, pairs
 from tfidf_c._join import engine
 from tfidf_c._native.base import lib
@@ -17,23 +18,7 @@ from tfidf_c._native.base import lib
 DENSE = np.array([[1, 2, 0, 0], [0, 0, 0, 0], [2, 1, 0, 1], [1, 2, 0, 0], [0, 0, 3, 1]])
 EXPECTED = list(pairs(sparse.csr_matrix(DENSE), 0))
 
-JOINS = {
-    "pairs": lambda items, **options: pairs(items, 0.3, **options),
-    "iter_pairs": lambda items, **options: list(iter_pairs(items, 0.3, **options)),
-    "neighbors": neighbors,
-    "containment": lambda items, **options: pairs(items, 0.6, measure="containment", **options),
-    "center": lambda items, **options: groups(items, 0.3, **options),
-    "connected": lambda items, **options: groups(items, 0.3, linkage="connected", **options),
-    "match": lambda items, **options: match(items, items, **options),
-    "one to one": lambda items, **options: match(items, items, one_to_one=True, **options),
-}
 every_join = pytest.mark.parametrize("join", JOINS.values(), ids=JOINS)
-
-
-def random_matrix(height, width=400, length=5):
-    random = np.random.default_rng(0)
-    places = np.arange(height).repeat(length), random.integers(width, size=height * length)
-    return sparse.csr_matrix((random.random(height * length), places), (height, width))
 
 
 @pytest.mark.parametrize("kind", [sparse.csr_matrix, sparse.csr_array])
@@ -192,15 +177,3 @@ def test_ctrl_c_stops_a_join_and_frees_its_memory(join, set_threads):
         join(random_matrix(5000), progress=lambda *_: signal.raise_signal(signal.SIGINT))
     gc.collect()
     assert lib.tfidf_live_allocations() == before
-
-
-@every_join
-def test_any_failed_allocation_is_a_memory_error_and_leaks_nothing(
-    fail_each_allocation, join, monkeypatch
-):
-    monkeypatch.setattr(engine, "PREFIXES_FROM", -1)
-    monkeypatch.setattr(engine, "CHAINS_FROM", -1)
-    matrix = sparse.vstack([random_matrix(60, 600), np.ones((2, 600)), np.eye(1, 600)[[0] * 20]])
-    matrix += sparse.eye(*matrix.shape, 500)
-    options = {} if join in (JOINS["match"], JOINS["one to one"]) else {"keys": [1] * 82}
-    fail_each_allocation(lambda: None, lambda _: join(matrix, **options))

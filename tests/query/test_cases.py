@@ -180,18 +180,6 @@ def test_notebook_displays_keep_text_as_text():
     assert "missing: &lt;i&gt;" in why._repr_html_()
 
 
-@pytest.mark.parametrize("text", ['"a b" -"b c"~1 (d* OR abcde~2)', 'title:a* "the of"', "abcdf"])
-def test_running_out_of_memory_is_an_error_and_no_more(text, fail_each_allocation):
-    def make():
-        index = Index(Analyzer(stop_words=["the", "of"]), fields={"title": 2, "body": 1})
-        pages = [{"title": "a b the of", "body": "d abcde"}, {"body": "a b c d"}] * 30
-        index.add(pages, metadata=[{"n": n % 3} for n in range(60)])
-        return index
-
-    query = Query(text, typos=True)
-    fail_each_allocation(make, lambda index: (index.search(query, 1), index.facets("n", query)))
-
-
 def test_a_phrase_in_any_order_has_a_limited_number_of_words_of_stop_phrases():
     index = Index(Analyzer(stop_words=["new york"]))
     index.add(["new york " * 6])

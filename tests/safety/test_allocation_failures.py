@@ -1,60 +1,65 @@
 import gc
+import itertools
 import pickle
 
 import pytest
 
 from tests.corpus import zipf_texts
-from tests.safety.operations import OBJECTS, OF_TEXTS, plain
+from tests.safety.allocating import CASES
+from tests.safety.operations import plain
 from tfidf_c import Vectorizer
+from tfidf_c._analysis import Pipeline
 from tfidf_c._native.base import lib
-
-TEXTS = ["The joys of C++, e\u0301te\u0301 ½ 我们喝牛奶 run0 猫0", *zipf_texts(40, words=8)]
-
-CHANGES = {
-    "fit": ("Vectorizer", lambda vectorizer: vectorizer.fit(TEXTS[:9])),
-    "fit_transform": ("Vectorizer", lambda vectorizer: vectorizer.fit_transform(TEXTS[:9])),
-    "partial_fit": ("Vectorizer", lambda vectorizer: vectorizer.partial_fit(["new", *TEXTS])),
-    "add": ("cosine Index", lambda index: index.add(TEXTS, [f"id{2 * n}" for n in range(41)])),
-    "delete": ("BM25 Index", lambda index: index.delete([f"id{n}" for n in range(30)])),
-}
+from tfidf_c._native.search import Searcher
 
 
-# link makes thousands of allocations, all in kernels that resolve and match call too.
-@pytest.mark.parametrize("name", [name for name in OF_TEXTS if name != "link"])
-def test_a_function_survives_each_failed_allocation(fail_each_allocation, name):
-    fail_each_allocation(lambda: TEXTS, OF_TEXTS[name])
+@pytest.fixture(autouse=True)
+def nothing_kept(monkeypatch):
+    """Working memory kept between calls would spare allocations, and look like a leak."""
+    monkeypatch.setattr(Pipeline, "give_back", lambda self, counter: None)
+    monkeypatch.setattr(Searcher, "release", lambda self: None)
+    monkeypatch.setattr(Searcher, "_idle", [])
+    yield
+    gc.unfreeze()
 
 
-def test_text_far_from_ascii_survives_each_failed_allocation(fail_each_allocation):
-    fail_each_allocation(lambda: ["फ़ल और पानी " * 9] * 3, OF_TEXTS["fit_transform"])
+@pytest.mark.parametrize("name", CASES)
+def test_a_failed_allocation_is_a_memory_error_that_changes_and_leaks_nothing(
+    name, monkeypatch, tmp_path
+):
+    make, operation, constants = CASES[name]
+    monkeypatch.chdir(tmp_path)
+    for constant in constants:
+        monkeypatch.setattr(*constant)
+    expected, unchanged = plain(operation(make())), pickle.dumps(make())
+    gc.collect()
+    gc.freeze()  # which makes each later collection quick
+    live = lib.tfidf_live_allocations()
+    for nth in itertools.count(1):
+        made = make()
+        lib.tfidf_fail_allocation(nth)
+        try:
+            operation(made)
+        except MemoryError:
+            pass
+        else:
+            assert lib.tfidf_fail_allocation(0), f"the failure of allocation {nth} went unnoticed"
+            assert nth > 1
+            return
+        finally:
+            lib.tfidf_fail_allocation(0)
+        assert pickle.dumps(made) == unchanged
+        assert plain(operation(made)) == expected
+        del made
+        gc.collect()
+        assert lib.tfidf_live_allocations() <= live
 
 
-@pytest.mark.parametrize(
-    ("kind", "name"), [(kind, name) for kind in OBJECTS for name in OBJECTS[kind][1]]
-)
-def test_reading_an_object_survives_each_failed_allocation(fail_each_allocation, kind, name):
-    make, operations = OBJECTS[kind]
-    fail_each_allocation(lambda: make(TEXTS), lambda made: operations[name](made, TEXTS))
-
-
-@pytest.mark.parametrize("name", CHANGES)
-def test_a_change_that_runs_out_of_memory_changes_nothing(fail_each_allocation, name):
-    kind, change = CHANGES[name]
-
-    def operation(made):
-        change(made)
-        allocations_left = lib.tfidf_fail_allocation(0)
-        changed = pickle.dumps(made)
-        lib.tfidf_fail_allocation(allocations_left)
-        return changed
-
-    fail_each_allocation(lambda: OBJECTS[kind][0](TEXTS), operation)
-
-
-def test_a_failure_on_any_thread_is_a_memory_error_and_leaks_nothing(nothing_kept, set_threads):
+def test_a_failure_on_any_thread_is_a_memory_error_and_leaks_nothing(set_threads):
     set_threads(4)
     texts = zipf_texts(1000, words=20)
     expected = plain(Vectorizer().fit_transform(texts))
+    gc.collect()
     live, failures = lib.tfidf_live_allocations(), 0
     for nth in range(1, 150):  # how many there are depends on which threads get work
         lib.tfidf_fail_allocation(nth)

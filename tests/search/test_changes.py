@@ -17,7 +17,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tfidf_c import Index, Query, TfIdf, reference
+from tfidf_c import Index, Query, reference
 from tfidf_c._native.strings import Strings
 from tfidf_c._search import changes, shard_of, snapshot_of, storage
 from tfidf_c._search.segments import merging
@@ -163,27 +163,6 @@ def test_searches_beside_writers_see_only_whole_states():
         thread.join()
     assert set(seen) == {(40, 1)}
     assert len(index) == 120
-
-
-@pytest.mark.parametrize("norm", [None, "l2"])
-def test_running_out_of_memory_anywhere_changes_nothing_and_leaks_nothing(
-    fail_each_allocation, norm, zipf_texts
-):
-    texts = zipf_texts(200)
-
-    def fresh():
-        index = Index(weighting=TfIdf(norm=norm))
-        index.add(texts)
-        return index
-
-    for step in (
-        lambda index: index.add(texts[:150], ids=range(150)),
-        lambda index: index.delete(range(150)),
-        lambda index: index.search("w1 w2 w50 w90"),
-        lambda index: index.search("w1 w50", require_all=True),
-        lambda index: index.similar(3),
-    ):
-        fail_each_allocation(fresh, step)
 
 
 def test_shards_with_the_whole_corpus_statistics_score_like_one_index(weighting, zipf_texts):

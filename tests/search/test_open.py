@@ -397,23 +397,3 @@ def test_a_text_with_fields_comes_back_as_a_new_dict():
 def test_texts_that_do_not_fit_the_fields_are_refused(texts, error, message):
     with pytest.raises(error, match=message):
         Index(fields={"title": 3, "body": 1}).add(texts)
-
-
-def test_running_out_of_memory_on_disk_changes_nothing_and_leaks_nothing(
-    fail_each_allocation, tmp_path, zipf_texts, monkeypatch
-):
-    monkeypatch.setattr(blobs, "SMALL_BLOB", 0)
-    pages = [{"a": text, "b": "the running dogs"} for text in zipf_texts(12, longest=6)]
-    original, path = tmp_path / "original", tmp_path / "index"
-    with Index.open(original, ENGLISH, fields={"a": 2, "b": 1}) as index:
-        index.add(pages, list("abcdefghijkl"))
-        index.delete(["a"])
-
-    for step in (
-        lambda index: index.add(pages[:4], list("abcd")),
-        lambda index: index.compact(),
-        lambda index: index.search(Query('"the running" w1'), 2),
-        lambda index: index.similar("c", 2),
-        lambda index: snapshot_of(index).vocabulary().df,
-    ):
-        fail_each_allocation(lambda: Index.open(shutil.copy(original, path)), step)

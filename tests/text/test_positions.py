@@ -92,23 +92,3 @@ def test_texts_that_wait_for_stems_keep_their_places_among_those_that_do_not():
     known = collections.Counter(term for terms in expected[::2] for term in terms)
     assert list(names) == sorted(known)
     assert [set(names[row.indices]) for row in rows] == [known.keys() & row for row in expected]
-
-
-@pytest.mark.parametrize(
-    "analyzer",
-    [
-        ENGLISH,
-        ENGLISH.replace(
-            identifiers=True, stop_words=["a b", "the", "的"], keep=["C++"], cjk="words"
-        ),
-        Analyzer.shingles(2),
-    ],
-)
-def test_no_failed_allocation_goes_unnoticed_or_leaks(fail_each_allocation, analyzer):
-    texts = ["the cats ran", "a b getName C++ 我的猫 e\u0301\u0323\u0301\u0323", "new cats"]
-    analyzer(" ".join(texts))  # characters are asked about only once
-
-    def listed(analyzer):
-        return analyzer.pipeline.borrow(texts, LIST_POSITIONS).listing().spelled_out()
-
-    fail_each_allocation(lambda: analyzer, listed)

@@ -48,8 +48,3 @@ def test_runs_meet_words_gaps_and_marks_wherever_the_block_ends(cpu_path):
         for end in ("", "ขค" * 20)
     ]
     check(texts, Analyzer())
-
-
-def test_counting_runs_survives_each_failed_allocation(fail_each_allocation):
-    texts = ["น้ำที่ผู้ใช้ 小猫喝牛奶", "牛奶 ที่นี่"]
-    fail_each_allocation(lambda: Vectorizer().fit(texts), lambda fitted: fitted.transform(texts))

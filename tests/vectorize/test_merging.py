@@ -53,13 +53,3 @@ def test_texts_of_every_length_count_alike_together_and_alone(analyzer):
     together = vectorizer.transform(texts)
     for row in *range(9), *range(-9, 0):
         assert (together[row] != vectorizer.transform([texts[row]])).nnz == 0
-
-
-def test_any_allocation_may_fail_while_batches_merge(fail_each_allocation, set_threads):
-    set_threads(1)
-    texts = ["oak elm"] * 40
-
-    def learn(_):
-        return Vectorizer().partial_fit(texts).partial_fit(["elm fir"]).transform(texts)
-
-    fail_each_allocation(lambda: None, learn)
