@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 # A cell is a str, None for nothing, or whatever else its file typed it as.
-Column = Sequence[Any]
+Cells = Sequence[Any]
 
 
 class RareFields(dict[str, Any]):
@@ -43,7 +43,7 @@ def as_prose(cell: Any) -> str:
     return "\n".join(map(as_text, cell)) if isinstance(cell, list) else as_text(cell)
 
 
-def as_texts(column: Column, convert: Callable[[Any], str] = as_text) -> Sequence[str]:
+def as_texts(column: Cells, convert: Callable[[Any], str] = as_text) -> Sequence[str]:
     return column if set(map(type, column)) <= {str} else list(map(convert, column))
 
 

@@ -75,7 +75,9 @@ def top_terms(
     if labels is not None:
         label_of = numbered(_checked(labels, len(rows)), numbers).astype(np.int64)
     batch = Batch(rows, tagger_of, analyzer)
-    corpus = _Corpus(batch.run(lambda chunk: _Chunk(*chunk), batch.chunks), label_of[batch.rows])
+    corpus = _LabelledTokens(
+        batch.run(lambda chunk: _TokenChunk(*chunk), batch.chunks), label_of[batch.rows]
+    )
     found = list(_best(corpus, np.bincount(label_of, minlength=1), k))
     if labels is None:
         return found[0]
@@ -96,7 +98,7 @@ def _checked(labels: Any, count: int) -> list[Any]:
     return listed
 
 
-class _Chunk:
+class _TokenChunk:
     """Some texts' tokens."""
 
     def __init__(self, tagger: Tagger, texts: list[str]) -> None:
@@ -105,10 +107,10 @@ class _Chunk:
         self.spellings = Strings.of(spellings)
 
 
-class _Corpus:
+class _LabelledTokens:
     """All the chunks' tokens, with one number for each spelling and one for each stem."""
 
-    def __init__(self, chunks: list[_Chunk], labels: Integers) -> None:
+    def __init__(self, chunks: list[_TokenChunk], labels: Integers) -> None:
         self._chunks, self._labels, table = chunks, labels, Table()
         self._numbers = [table.add(chunk.spellings) for chunk in chunks]
         spellings = table.strings()
@@ -169,7 +171,7 @@ class _Corpus:
         return written
 
 
-def _best(corpus: _Corpus, sizes: Integers, k: int) -> Iterator[list[Keyword]]:
+def _best(corpus: _LabelledTokens, sizes: Integers, k: int) -> Iterator[list[Keyword]]:
     """Yield the best words of each label. ``sizes`` are the labels' numbers of texts."""
     cells, counts = corpus.counts()
     labels, ids = np.divmod(cells, corpus.width)

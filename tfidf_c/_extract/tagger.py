@@ -15,7 +15,7 @@ from tfidf_c._base import checks
 from tfidf_c._extract import blanking, languages, scripts, tokens
 from tfidf_c._extract.detection import is_latin, language_of
 from tfidf_c._extract.grammar import Grammar, Tags, stop_phrases
-from tfidf_c._native.extract import TaggedTexts, Tokens
+from tfidf_c._native.extract import PlacedTokens, TaggedTexts
 
 # The scripts that no dictionary cuts, so that a run of one is a word. Han is one only in Japanese.
 _RUN_SCRIPTS = scripts.HIRAGANA, scripts.KATAKANA, scripts.HANGUL, scripts.SOUTHEAST_ASIAN
@@ -68,7 +68,7 @@ class Tagger:
         terms = list(map(firsts.setdefault, stems, count()))
         return TaggedTexts(texts, breaks, found, grammar, terms, stems, scripts.character_classes())
 
-    def tokens(self, texts: Sequence[str], whole_words: bool = True) -> Tokens:
+    def tokens(self, texts: Sequence[str], whole_words: bool = True) -> PlacedTokens:
         texts = list(map(blanking.without_code, texts))  # while each is whole
         if len(texts) == 1 and len(texts[0]) > tokens.PIECE and not callable(self.analyzer.tokens):
             return tokens.in_pieces(partial(self._tokens, whole_words=whole_words), texts[0])
@@ -87,7 +87,7 @@ class Tagger:
             self._remembered, self._characters = Tags({}, {}), 0
         return list(map(stems.get, spellings, spellings)), list(map(grammar.__getitem__, spellings))
 
-    def _tokens(self, texts: Sequence[str], whole_words: bool) -> Tokens:
+    def _tokens(self, texts: Sequence[str], whole_words: bool) -> PlacedTokens:
         texts = [blanking.without_markup(text, self._blanks_negations) for text in texts]
         if callable(self._cutter.tokens):
             return tokens.of_function(self._cutter, texts)

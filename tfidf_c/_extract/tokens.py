@@ -14,27 +14,27 @@ from tfidf_c._analysis import Analyzer
 from tfidf_c._analysis.pipeline import Pipeline
 from tfidf_c._base import threads
 from tfidf_c._extract.scripts import HAN
-from tfidf_c._native.extract import Tokens
+from tfidf_c._native.extract import PlacedTokens
 
 PIECE = 200_000  # characters of a huge text: a small fraction of a second, in any script
 _PIECE_ENDS = re.compile(r"\W\s|[。，]"), re.compile(rf"[\s{HAN}]")  # the first is the better
 
 
-def listed(pipeline: Pipeline, texts: Sequence[str]) -> Tokens:
+def listed(pipeline: Pipeline, texts: Sequence[str]) -> PlacedTokens:
     found = pipeline.listing(texts, places=True)
-    return Tokens(found.terms.tolist(), found.ids, found.places, found.starts)
+    return PlacedTokens(found.terms.tolist(), found.ids, found.places, found.starts)
 
 
-def of_function(analyzer: Analyzer, texts: Sequence[str]) -> Tokens:
+def of_function(analyzer: Analyzer, texts: Sequence[str]) -> PlacedTokens:
     """Only ``spans`` finds a function's tokens in the text. Those not there cannot be shown."""
     rows = [[span for span in analyzer.spans(text) if span[1] < span[2]] for text in texts]
     numbers: dict[str, int] = {}
     ids = numbered((span[0] for span in chain(*rows)), numbers)
     places = np.array([span[1:] for span in chain(*rows)], np.uint32).reshape(-1, 2)
-    return Tokens(list(numbers), ids, places, np.array([0, *accumulate(map(len, rows))]))
+    return PlacedTokens(list(numbers), ids, places, np.array([0, *accumulate(map(len, rows))]))
 
 
-def in_pieces(find: Callable[[Sequence[str]], Tokens], text: str) -> Tokens:
+def in_pieces(find: Callable[[Sequence[str]], PlacedTokens], text: str) -> PlacedTokens:
     """Read a huge text on all threads, in tasks short enough for Ctrl-C to be noticed."""
     pieces = list(_pieces(text))
     found = threads.run(lambda piece: find([text[slice(*piece)]]), pieces)
@@ -46,7 +46,7 @@ def in_pieces(find: Callable[[Sequence[str]], Tokens], text: str) -> Tokens:
         own = slice(done, done := done + len(tokens.ids))
         ids[own] = numbered(tokens.spellings, numbers)[tokens.ids]
         places[own] = tokens.places + start
-    return Tokens(list(numbers), ids, places, np.array([0, count]))
+    return PlacedTokens(list(numbers), ids, places, np.array([0, count]))
 
 
 def _pieces(text: str) -> Iterator[tuple[int, int]]:
@@ -58,7 +58,7 @@ def _pieces(text: str) -> Iterator[tuple[int, int]]:
     yield start, len(text)
 
 
-def with_runs_joined(tokens: Tokens, scripts: NDArray[np.uint8]) -> Tokens:
+def with_runs_joined(tokens: PlacedTokens, scripts: NDArray[np.uint8]) -> PlacedTokens:
     """Make one token of neighbouring characters of a script. That is by spelling; 0 joins none."""
     spellings, ids, places, starts = tokens
     script = scripts[ids]
@@ -75,7 +75,7 @@ def with_runs_joined(tokens: Tokens, scripts: NDArray[np.uint8]) -> Tokens:
     new_ids = ids[firsts]
     new_ids[runs] = numbered(map("".join, map(written.__getitem__, slices)), numbers)
     new_places = np.stack([places[firsts, 0], places[ends - 1, 1]], axis=1)
-    return Tokens(list(numbers), new_ids, new_places, edges.searchsorted(starts))
+    return PlacedTokens(list(numbers), new_ids, new_places, edges.searchsorted(starts))
 
 
 def as_written(

@@ -38,7 +38,7 @@ NO_LIMIT = 2**63
 _KEYWORD = struct.Struct("QQd")
 
 
-class Tokens(NamedTuple):
+class PlacedTokens(NamedTuple):
     """Every token of some texts, in order. Text i has starts[i] to starts[i + 1]."""
 
     spellings: list[str]
@@ -53,7 +53,7 @@ class TaggedTexts:
 
     texts: Sequence[str]
     breaks: Sequence[Sequence[int]]  # by text: where its sentences start
-    tokens: Tokens
+    tokens: PlacedTokens
     grammar: Sequence[int]  # by spelling
     terms: list[int]  # by spelling: a spelling that stands for all with its stem
     stems: Sequence[str]  # by spelling

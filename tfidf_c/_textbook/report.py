@@ -53,7 +53,7 @@ class Steps:
         return [f"D{row}" for row in range(len(self.texts))]
 
 
-class _Page(str):
+class _ReportText(str):
     """A str that a notebook shows with its line breaks."""
 
     __slots__ = ()
@@ -86,7 +86,7 @@ def report(
       D0-D2: share no words -> low similarity
       D1-D2: share no words -> low similarity
     """
-    return _Page(describe(take_steps(texts, vocabulary, analyzer)))
+    return _ReportText(describe(take_steps(texts, vocabulary, analyzer)))
 
 
 def take_steps(

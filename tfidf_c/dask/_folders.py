@@ -28,7 +28,7 @@ _SHARE = "the client and the workers must share the folder"
 
 
 @dataclass(frozen=True)
-class Layout:
+class FolderLayout:
     """The names in one kind of folder. A file is ``NOUN-NUMBER-TOKEN.SUFFIX``."""
 
     kind: str

@@ -98,10 +98,10 @@ def groups(
     """
     threshold = inputs.checked(threshold, analyzer, weighting, None, measure)
     weighting = inputs.weighting_for(measure, weighting)
-    parts = _checked_partitions(texts, ids, keys)
-    if parts.shuffled:  # links name rows by number, so a row must not move
-        parts = pinned_rows(parts)
-    blocks = _blocks(parts, ids, analyzer, weighting)
+    source = _checked_partitions(texts, ids, keys)
+    if source.shuffled:  # links name rows by number, so a row must not move
+        source = pinned_rows(source)
+    blocks = _blocks(source, ids, analyzer, weighting)
     link = partial(_links_within, threshold, measure)
     calls = ((link, some) for some in combinations(blocks.keys, min(len(blocks), 2)))
     links = Stage.of_calls("link", calls, blocks).reduce("connect", _connected)
@@ -110,15 +110,15 @@ def groups(
 
 
 def _checked_partitions(texts: Any, ids: Any, keys: Any) -> Partitions:
-    parts = partitions(texts, keys=keys, ids=ids)
-    if parts.shuffled and ids is None:
+    source = partitions(texts, keys=keys, ids=ids)
+    if source.shuffled and ids is None:
         raise ValueError(SHUFFLED)
-    if len(parts.stage) > MOST_PARTITIONS:
+    if len(source.stage) > MOST_PARTITIONS:
         raise ValueError(
             f"a join takes at most {MOST_PARTITIONS:,} partitions, since each two are a task, and "
-            f"texts has {len(parts.stage):,}: repartition it"
+            f"texts has {len(source.stage):,}: repartition it"
         )
-    return parts
+    return source
 
 
 def _id_type(ids: Any) -> Any:
@@ -128,16 +128,16 @@ def _id_type(ids: Any) -> Any:
     return object if dtype == "category" else dtype  # each partition may have its own categories
 
 
-def _blocks(parts: Partitions, ids: Any, analyzer: Analyzer, weighting: Weighting) -> Stage:
+def _blocks(source: Partitions, ids: Any, analyzer: Analyzer, weighting: Weighting) -> Stage:
     settings = Stage.shared("settings", Vectorizer(analyzer, weighting)._settings())
-    counts = parts.read("count", _counted, settings)
+    counts = source.read("count", _counted, settings)
     model = settings.map("model", Settings.unpruned_model, counts.reduce("merge", merged))
     heights = counts.map("height", attrgetter("documents"))
     starts = Stage.of_calls("starts", [(_starts, heights.keys)], heights)
     own_starts = Stage.of_calls(
         "start", ((itemgetter(at), starts.keys) for at in range(len(heights))), starts
     )
-    return parts.read("transform", partial(_block, _id_type(ids)), model, own_starts)
+    return source.read("transform", partial(_block, _id_type(ids)), model, own_starts)
 
 
 def _frame(tables: Stage, **types: Any) -> dask.dataframe.DataFrame:

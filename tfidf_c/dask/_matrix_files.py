@@ -15,10 +15,10 @@ from tfidf_c._base.container import Contents
 from tfidf_c._base.errors import FormatError
 from tfidf_c._base.files import FilePath
 from tfidf_c._counts.sparse import csr_class
-from tfidf_c.dask._folders import Layout
+from tfidf_c.dask._folders import FolderLayout
 from tfidf_c.dask._stages import Stage
 
-_LAYOUT = Layout("matrix", "matrix.tfidf", "block", "parquet")
+_LAYOUT = FolderLayout("matrix", "matrix.tfidf", "block", "parquet")
 
 
 class _Schema(NamedTuple):

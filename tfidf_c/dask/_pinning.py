@@ -16,16 +16,16 @@ from tfidf_c.dask._inputs import Partitions, as_tuple
 from tfidf_c.dask._stages import Stage
 
 
-def pinned(parts: Partitions, name: str, function: Callable[..., Any], *others: Stage) -> Stage:
-    """Do as ``parts.read`` now, and keep the values. A lost one comes back the same, or raises."""
+def pinned(source: Partitions, name: str, function: Callable[..., Any], *others: Stage) -> Stage:
+    """Do as ``source.read`` now, and keep the values. A lost one comes back the same, or raises."""
     call = partial(_with_fingerprint, function, len(others))
-    kept = parts.read(name, call, *others).persist()
+    kept = source.read(name, call, *others).persist()
     fingerprints = kept.map("fingerprint", itemgetter(1)).compute()
     return kept.map_with("pinned", _unchanged, enumerate(fingerprints))
 
 
-def pinned_rows(parts: Partitions) -> Partitions:
-    return Partitions(pinned(parts, "keep", as_tuple), shuffled=False)
+def pinned_rows(source: Partitions) -> Partitions:
+    return Partitions(pinned(source, "keep", as_tuple), shuffled=False)
 
 
 def _with_fingerprint(function: Callable[..., Any], others: int, *arguments: Any) -> Any:

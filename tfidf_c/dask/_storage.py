@@ -14,11 +14,11 @@ from tfidf_c._base.errors import FormatError
 from tfidf_c._base.files import FilePath
 from tfidf_c._search import Index, snapshot_of
 from tfidf_c._search.settings import IndexSettings
-from tfidf_c.dask._folders import Layout
+from tfidf_c.dask._folders import FolderLayout
 from tfidf_c.dask._shards import ShardSize, size_of
 from tfidf_c.dask._stages import Stage
 
-_LAYOUT = Layout("ShardedIndex", "manifest.tfidf", "shard", "tfidf")
+_LAYOUT = FolderLayout("ShardedIndex", "manifest.tfidf", "shard", "tfidf")
 
 
 class Manifest(NamedTuple):

@@ -63,29 +63,29 @@ def transform(vectorizer: Vectorizer, texts: Any, *, ids: Any = None, labels: An
 
     checks.instance("vectorizer", vectorizer, Vectorizer)
     model = vectorizer._model
-    parts = partitions(texts, ids=ids, labels=labels)
-    if parts.shuffled:
+    source = partitions(texts, ids=ids, labels=labels)
+    if source.shuffled:
         if ids is None and labels is None:
             raise ValueError(SHUFFLED)
-        parts = pinned_rows(parts)  # or arrays that are computed apart would differ in order
+        source = pinned_rows(source)  # or arrays that are computed apart would differ in order
     # Sent as a task, not scattered, so that the scheduler can send it again if workers are lost.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
         shared = Stage.shared("model", model).persist()
     blocks, heights = (
-        parts.read("transform", _weighed, shared, wrap=False),
-        [np.nan] * len(parts.stage),
+        source.read("transform", _weighed, shared, wrap=False),
+        [np.nan] * len(source.stage),
     )
     matrix = matrix_of(blocks, heights, len(model.vocabulary.terms), model.dtype)
     columns = [
-        column_of(parts.stage, place, heights, getattr(column, "dtype", None))
+        column_of(source.stage, place, heights, getattr(column, "dtype", None))
         for place, column in enumerate((ids, labels), 1)
         if column is not None
     ]
     return (matrix, *columns) if columns else matrix
 
 
-def merged(*parts: Vocabulary) -> Vocabulary:
-    return merge_all(parts)[0]
+def merged(*vocabularies: Vocabulary) -> Vocabulary:
+    return merge_all(vocabularies)[0]
 
 
 def counted(texts: Any, settings: Settings) -> Vocabulary:
@@ -96,9 +96,9 @@ def _weighed(texts: Any, ids: Any, labels: Any, model: Model) -> csr_matrix:
     return model.transform(texts)
 
 
-def _added(*parts: Vocabulary) -> Vocabulary:
+def _added(*vocabularies: Vocabulary) -> Vocabulary:
     """Merge counts of given terms. They are not sorted, so all must be seen to be one list."""
-    return merged(*(replace(part, terms=parts[0].terms) for part in parts))
+    return merged(*(replace(each, terms=vocabularies[0].terms) for each in vocabularies))
 
 
 def _pruned(seen: Vocabulary, settings: Settings) -> tuple[Vocabulary, bool]:

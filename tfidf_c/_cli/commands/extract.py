@@ -11,7 +11,7 @@ import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.feedback import progress_bar
 from tfidf_c._cli.indexing.opening import open_index
-from tfidf_c._cli.reading import Documents, InputOptions, Inputs
+from tfidf_c._cli.reading import InputDocuments, InputOptions, Inputs
 from tfidf_c._cli.reading.documents import note_shared_ids
 from tfidf_c._cli.writing import Output, scores
 
@@ -95,7 +95,7 @@ def summarize(
 
 def _read(
     reader: Inputs, model: str | None, analysis: options.Analysis, output: Output
-) -> tuple[Documents, dict[str, Any]]:
+) -> tuple[InputDocuments, dict[str, Any]]:
     """Return the documents, and the arguments that both commands give the library."""
     from tfidf_c._extract import default_analyzer, language_of
 

@@ -11,7 +11,7 @@ import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.commands import tables
 from tfidf_c._cli.feedback import counted, note
-from tfidf_c._cli.reading import Documents, InputOptions, Inputs
+from tfidf_c._cli.reading import InputDocuments, InputOptions, Inputs
 from tfidf_c._cli.reading.layout import folded
 from tfidf_c._cli.writing import Output
 
@@ -104,7 +104,9 @@ def resolve(
     _note_weights(found.weights)
 
 
-def _compared(documents: Documents, settings: InputOptions, keys: Sequence[str]) -> dict[str, Any]:
+def _compared(
+    documents: InputDocuments, settings: InputOptions, keys: Sequence[str]
+) -> dict[str, Any]:
     """Return the columns that were asked for, or else all but the ids and keys."""
     if not documents.ids:
         return {}

@@ -21,7 +21,7 @@ from tfidf_c._cli.indexing.entries import (
     place_in,
     whole_documents,
 )
-from tfidf_c._cli.indexing.filters import Comparison, as_where, comparison, stored_column
+from tfidf_c._cli.indexing.filters import WhereTest, as_where, comparison, stored_column
 from tfidf_c._cli.indexing.opening import open_index
 from tfidf_c._cli.indexing.sources import Catalog, html_file_of
 from tfidf_c._cli.reading.extraction import line_in_html
@@ -64,7 +64,7 @@ def search(
     words: tuple[str, ...],
     k: int,
     offset: int,
-    where: tuple[Comparison, ...],
+    where: tuple[WhereTest, ...],
     distinct: str | None,
     require_all: bool,
     plain: bool,
@@ -111,7 +111,7 @@ def similar(
     id: str,
     k: int,
     offset: int,
-    where: tuple[Comparison, ...],
+    where: tuple[WhereTest, ...],
     distinct: str | None,
     output: Output,
 ) -> None:

@@ -9,9 +9,9 @@ import click
 
 import tfidf_c
 from tfidf_c._cli import options
-from tfidf_c._cli.cells import Column, repeated
+from tfidf_c._cli.cells import Cells, repeated
 from tfidf_c._cli.feedback import counted, listed, note
-from tfidf_c._cli.reading import ID_ADVICE, Documents, InputOptions, Inputs
+from tfidf_c._cli.reading import ID_ADVICE, InputDocuments, InputOptions, Inputs
 from tfidf_c._cli.reading.layout import column_named
 from tfidf_c._cli.writing import Output, scores
 
@@ -72,7 +72,7 @@ def both_sides(
     return Inputs([left], settings), Inputs([right], inherited._replace(**changes))
 
 
-def named(documents: Documents, wanted: Sequence[str], option: str) -> list[str]:
+def named(documents: InputDocuments, wanted: Sequence[str], option: str) -> list[str]:
     """Return the columns' names as their table spells them."""
     if not documents.ids:
         return list(wanted)
@@ -85,11 +85,11 @@ def paired(left: list[str], right: list[str], option: str) -> list[tuple[str, st
     return list(zip(left, right, strict=True))
 
 
-def table_of(documents: Documents) -> Any:
+def table_of(documents: InputDocuments) -> Any:
     return documents.columns if documents.ids else []
 
 
-def keys_of(documents: Documents, wanted: Sequence[str], option: str = "--key") -> Any:
+def keys_of(documents: InputDocuments, wanted: Sequence[str], option: str = "--key") -> Any:
     """Return each row's key, or None if no column is wanted."""
     from tfidf_c._join import tables
 
@@ -99,14 +99,16 @@ def keys_of(documents: Documents, wanted: Sequence[str], option: str = "--key") 
     return table.keys(named(documents, wanted, option))
 
 
-def both_keys(sides: Sequence[Documents], key: Sequence[str], right_key: Sequence[str]) -> Any:
+def both_keys(sides: Sequence[InputDocuments], key: Sequence[str], right_key: Sequence[str]) -> Any:
     paired(list(key), list(right_key or key), "key")
     if not key:
         return None
     return keys_of(sides[0], key), keys_of(sides[1], right_key or key, "--right-key")
 
 
-def write_groups(output: Output, documents: Documents, found: tfidf_c.Groups, show: str) -> None:
+def write_groups(
+    output: Output, documents: InputDocuments, found: tfidf_c.Groups, show: str
+) -> None:
     """Write the rows, each with the id of its group's first row, and its scores against that."""
     import numpy as np
 
@@ -130,7 +132,9 @@ def write_groups(output: Output, documents: Documents, found: tfidf_c.Groups, sh
     note(f"{counted(size, 'row')} in {counted(len(firsts), 'group')}: {duplicates}")
 
 
-def write_matches(output: Output, left: Documents, right: Documents, found: tfidf_c.Matches) -> int:
+def write_matches(
+    output: Output, left: InputDocuments, right: InputDocuments, found: tfidf_c.Matches
+) -> int:
     """Write every left row, with its scores and its partners. Return how many have one."""
     import numpy as np
 
@@ -153,12 +157,12 @@ def _measures(found: tfidf_c.Matches | tfidf_c.Groups) -> dict[str, Any]:
     return {name: found.score} | similarity_columns(found.similarity)
 
 
-def _cells(column: Column) -> Any:
+def _cells(column: Cells) -> Any:
     """Return an array of the cells as they are: ``np.array`` would look inside a list."""
     import numpy as np
 
     return np.fromiter(column, object, len(column))
 
 
-def _rows(columns: Mapping[str, Column], rows: Any) -> dict[str, Column]:
+def _rows(columns: Mapping[str, Cells], rows: Any) -> dict[str, Cells]:
     return {name: _cells(column)[rows].tolist() for name, column in columns.items()}

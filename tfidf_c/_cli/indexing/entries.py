@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import tfidf_c
 from tfidf_c._cli.cells import as_prose, as_record, as_text, as_texts
-from tfidf_c._cli.reading import Documents
+from tfidf_c._cli.reading import InputDocuments
 from tfidf_c._cli.reading.extraction import PAGE_BREAK, Spans, passages_of
 from tfidf_c._cli.reading.layout import find_name, folded
 
 # The command line's own metadata.
 OWN = "tfidf-c."
-SOURCE = OWN + "source"  # a Source, as JSON
+SOURCE = OWN + "source"  # a IndexedSource, as JSON
 STAMP = OWN + "stamp"  # on a file's last entry: tells whether the file has changed
 DOCUMENT = OWN + "document"  # on each passage of a document that has several: the document's id
 LATER = OWN + "later"  # on each such passage but the first
@@ -64,7 +64,7 @@ def count_documents(index: tfidf_c.Index) -> int:
 
 
 def entries_of(
-    documents: Documents,
+    documents: InputDocuments,
     own: dict[str, Any],
     store: Collection[str] | None,
     fields: Collection[str] | None,
@@ -117,7 +117,7 @@ def place_in(text: str, start: int, end: int, metadata: Mapping[str, Any]) -> di
     }
 
 
-def _in_fields(documents: Documents, fields: Collection[str]) -> Iterator[dict[str, str]]:
+def _in_fields(documents: InputDocuments, fields: Collection[str]) -> Iterator[dict[str, str]]:
     """A document that has none of the fields, such as a text file, goes into the last."""
     columns = {
         field: as_texts(documents.columns[name], as_prose)

@@ -20,16 +20,16 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,9})?")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-class Comparison(NamedTuple):
+class WhereTest(NamedTuple):
     column: str
     sign: str
     value: str
 
 
-def comparison(given: str) -> Comparison:
+def comparison(given: str) -> WhereTest:
     if not (found := _TEST.fullmatch(given)):
         raise ValueError(f"it must be like COLUMN=VALUE or COLUMN>=VALUE, not '{given}'")
-    return Comparison(found[1], found[2].replace("==", "="), found[3])
+    return WhereTest(found[1], found[2].replace("==", "="), found[3])
 
 
 def stored_column(index: tfidf_c.Index, wanted: str, option: str) -> str:
@@ -37,7 +37,7 @@ def stored_column(index: tfidf_c.Index, wanted: str, option: str) -> str:
     return column_named("The index", names, wanted, option) if len(index) else wanted
 
 
-def as_where(index: tfidf_c.Index, comparisons: tuple[Comparison, ...]) -> dict[str, Any] | None:
+def as_where(index: tfidf_c.Index, comparisons: tuple[WhereTest, ...]) -> dict[str, Any] | None:
     """All the tests must hold, except that one column's tests of equality are alternatives."""
     equal: dict[str, list[Any]] = {}
     tests: list[dict[str, Any]] = []

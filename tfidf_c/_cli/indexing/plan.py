@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import tfidf_c
 from tfidf_c._base.files import widest_modes
 from tfidf_c._cli.indexing.entries import SOURCE, STAMP
-from tfidf_c._cli.indexing.sources import Catalog, Known, Source
+from tfidf_c._cli.indexing.sources import Catalog, IndexedSource, Known
 from tfidf_c._cli.reading import Inputs
-from tfidf_c._cli.reading.files import File
+from tfidf_c._cli.reading.files import InputFile
 from tfidf_c._cli.reading.opening import STANDARD_INPUT
 
 _READERS = stat.S_IRGRP | stat.S_IROTH
@@ -35,8 +35,8 @@ class Choices(NamedTuple):
 class Step:
     """One file's part in an update."""
 
-    file: File
-    source: Source
+    file: InputFile
+    source: IndexedSource
     known: Known | None
     stamp: str | None  # a pipe has none
     is_current: bool
@@ -52,7 +52,7 @@ class _State(NamedTuple):
     changed: int  # a time that no program can set back
 
 
-class Plan:
+class UpdatePlan:
     def __init__(self, index: tfidf_c.Index, path: str, inputs: Inputs, choices: Choices) -> None:
         self._index, self._inputs, self._choices = index, inputs, choices
         self._catalog = catalog = Catalog(index, path)
@@ -92,7 +92,7 @@ class Plan:
         if choices.sync and not choices.force:
             self._check_whole_folders()
 
-    def steps_of(self, files: Iterable[File]) -> list[Step]:
+    def steps_of(self, files: Iterable[InputFile]) -> list[Step]:
         return [self.steps[file.place] for file in files if file.place in self.steps]
 
     def holder(self, id: Any, value: str | None) -> Step | None:
@@ -111,14 +111,16 @@ class Plan:
             values += (value for value in every if value not in self._by_value)
         return ids + self._index.ids({SOURCE: values}) if values else ids
 
-    def _step(self, file: File, state: _State | None, known: Known | None, names: set[str]) -> Step:
+    def _step(
+        self, file: InputFile, state: _State | None, known: Known | None, names: set[str]
+    ) -> Step:
         choices, catalog = self._choices, self._catalog
         if known:
             source = known.source
         else:
             name = catalog.free_name(file, names) if state else choices.name or file.path
             names.add(name)
-            source = Source(name, passages=self._passages)
+            source = IndexedSource(name, passages=self._passages)
         if choices.passages is not None:
             source = source._replace(passages=choices.passages)
         if choices.store is not None:
@@ -126,13 +128,13 @@ class Plan:
         if not state:
             return Step(file, source, known, None, False)
         source = catalog.located(source, file)
-        choice = source[: Source._fields.index("readers")]
+        choice = source[: IndexedSource._fields.index("readers")]
         stamp = f"{state.mark} {_digest(choice, file.format, state.changed, self._reading)}"
         # The count differs if some of its entries have been removed.
         is_current = bool(known and f"{stamp}:{sum(known.counts.values())}" in self._stamps)
         return Step(file, source, known, stamp, is_current)
 
-    def _check_privacy(self, path: str, held: list[Source]) -> None:
+    def _check_privacy(self, path: str, held: list[IndexedSource]) -> None:
         """Refuse a file that the index would show to more people, unless that is on purpose: the
         file was as private before or, if it is new, all the others were."""
         steps = [step for step in self.changed if not self._inputs.is_binary(step.file)]
@@ -158,7 +160,7 @@ class Plan:
         for name in self._catalog.loose:  # 0.1 kept no folders, but ids show them
             depth = 1 if os.path.isabs(name) else name.lstrip("./").count("/")
             if depth and os.path.isfile(name):
-                held.append((os.path.realpath(name), Source(name, depth=depth)))
+                held.append((os.path.realpath(name), IndexedSource(name, depth=depth)))
         for place, source in held:
             if source.depth and place not in self.steps and os.path.exists(place):
                 folders = list(PurePath(place).parents)
@@ -170,7 +172,7 @@ class Plan:
                     )
 
 
-def _state(file: File) -> _State | None:
+def _state(file: InputFile) -> _State | None:
     """A pipe has none."""
     if file.path == STANDARD_INPUT or not stat.S_ISREG((status := os.stat(file.path)).st_mode):
         return None

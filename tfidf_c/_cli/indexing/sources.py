@@ -15,14 +15,14 @@ from typing import Any, NamedTuple
 import tfidf_c
 from tfidf_c._cli.indexing.entries import DOCUMENT, SOURCE, STAMP
 from tfidf_c._cli.reading import InputOptions
-from tfidf_c._cli.reading.files import File, suffix_of
+from tfidf_c._cli.reading.files import InputFile, suffix_of
 from tfidf_c._cli.reading.opening import read_text
 from tfidf_c._cli.reading.settings import DOCUMENT_FORMATS
 
 _ROW_NUMBER = re.compile(r":\d+$")
 
 
-class Source(NamedTuple):
+class IndexedSource(NamedTuple):
     """A file or a pipe that an index has read, and the choices that it keeps for it.
 
     A file is sought from the index's folder, which serves if the two have moved together, and
@@ -37,13 +37,13 @@ class Source(NamedTuple):
     depth: int = 0  # how far below the folder that was indexed; 0 if the file itself was named
     # As it was last read.
     readers: int = 0  # the permissions to read it that others than its owner had
-    id_column: str | None = None  # as in Documents
+    id_column: str | None = None  # as in InputDocuments
 
 
 class Known(NamedTuple):
     """What an index has of one source."""
 
-    source: Source
+    source: IndexedSource
     counts: dict[str, int]  # of its entries, by their value of SOURCE
     loose_ids: list[Any]  # of those that have none, since 0.1 or a program added them
 
@@ -59,21 +59,21 @@ class Catalog:
         self.known: dict[str, Known] = {}  # by place, or by a pipe's name
         sourced = 0
         for value, entries in index.facets(SOURCE, k=None):
-            source = Source(*json.loads(value))
+            source = IndexedSource(*json.loads(value))
             known = self.known.setdefault(self._place_of(source), Known(source, {}, []))
             known.counts[value] = entries
             sourced += entries
         for place, known in self.known.items():
             if len(known.counts) > 1:  # rows are left from earlier, and the latest choices hold
                 latest = index.get(index.ids({SOURCE: list(known.counts)})[-1]).metadata[SOURCE]
-                self.known[place] = known._replace(source=Source(*json.loads(latest)))
+                self.known[place] = known._replace(source=IndexedSource(*json.loads(latest)))
         self._spellings = {_caseless(place): place for place in self.known}
         self.loose: dict[str, list[Any]] = {}  # ids, by the path that they may be made of
         if sourced < len(index):
             for id in index.ids({SOURCE: {"exists": False}}):
                 self.loose.setdefault(_ROW_NUMBER.sub("", str(id)), []).append(id)
 
-    def find(self, file: File) -> Known | None:
+    def find(self, file: InputFile) -> Known | None:
         place = file.place
         if place not in self.known and (other := self._spellings.get(_caseless(place))):
             with suppress(OSError):  # some file systems ignore letter case
@@ -81,7 +81,7 @@ class Catalog:
         return self.known.get(place) or self._adopted(file)
 
     def find_pipe(self, name: str) -> Known | None:
-        loose = Known(Source(name), {}, self.loose.pop(name)) if name in self.loose else None
+        loose = Known(IndexedSource(name), {}, self.loose.pop(name)) if name in self.loose else None
         return self.known.get(_pipe(name), loose)
 
     def moved(self, stamps: list[str]) -> Iterator[tuple[str, Known]]:
@@ -89,7 +89,7 @@ class Catalog:
         seen = set()
         for id in self._index.ids({STAMP: stamps}) if stamps else ():
             metadata = self._index.get(id).metadata
-            place = self._place_of(Source(*json.loads(metadata[SOURCE])))
+            place = self._place_of(IndexedSource(*json.loads(metadata[SOURCE])))
             if place not in seen and not os.path.exists(place):
                 seen.add(place)
                 yield metadata[STAMP].split()[0], self.known[place]
@@ -100,7 +100,7 @@ class Catalog:
         is_number = re.fullmatch(r"0|-?[1-9][0-9]{0,17}", given)  # a program's ids may be numbers
         spellings = [given, int(given)] if is_number else [given]
         ids: list[Any] = [id for id in spellings if id in index][:1]
-        known = self.find(File(os.path.normpath(given), "text", os.path.realpath(given)))
+        known = self.find(InputFile(os.path.normpath(given), "text", os.path.realpath(given)))
         if ids:
             metadata = index.get(ids[0]).metadata
             if known and known.counts and metadata.get(SOURCE) not in known.counts:
@@ -115,20 +115,20 @@ class Catalog:
             return self.ids_meant(tidied)
         raise ValueError(f"the index has no document with the id '{given}'")
 
-    def located(self, source: Source, file: File) -> Source:
+    def located(self, source: IndexedSource, file: InputFile) -> IndexedSource:
         depth = max(source.depth, file.depth)
         return source._replace(relative=self._relative(file), absolute=file.place, depth=depth)
 
-    def free_name(self, file: File, taken: set[str]) -> str:
+    def free_name(self, file: InputFile, taken: set[str]) -> str:
         numbered = (f"{file.path} ({number})" for number in count(2))
         names = chain([file.path, self._relative(file), file.place], numbered)
         return next(name for name in names if name not in taken)
 
-    def _relative(self, file: File) -> str:
+    def _relative(self, file: InputFile) -> str:
         folder, name = os.path.split(file.place)
         return f"{self._relative_folder(folder)}/{name}".removeprefix("./")
 
-    def _place_of(self, source: Source) -> str:
+    def _place_of(self, source: IndexedSource) -> str:
         if source.relative is None or source.absolute is None:
             return _pipe(source.name)
         beside = self._real(f"{self._home}/{source.relative}")
@@ -140,7 +140,7 @@ class Catalog:
         folder, name = os.path.split(path)
         return os.path.join(self._real_folder(folder), name)
 
-    def _adopted(self, file: File) -> Known | None:
+    def _adopted(self, file: InputFile) -> Known | None:
         """Take the entries without a source whose ids spell this file's path."""
         if not self.loose:
             return None
@@ -155,9 +155,9 @@ class Catalog:
                 if beside == file.place or unrivalled or self._has_text(name, file):
                     names.append(name)
         ids = [id for name in names for id in self.loose.pop(name)]
-        return Known(Source(names[0]), {}, ids) if names else None
+        return Known(IndexedSource(names[0]), {}, ids) if names else None
 
-    def _has_text(self, id: str, file: File) -> bool:
+    def _has_text(self, id: str, file: InputFile) -> bool:
         with suppress(KeyError, OSError, ValueError):
             return bool(self._index.get(id).text == read_text(file.path, InputOptions()))
         return False
@@ -165,7 +165,7 @@ class Catalog:
 
 def html_file_of(metadata: Mapping[str, Any], index_path: str) -> str | None:
     """Return the HTML file that an entry came from, if it is still there."""
-    source = Source(*json.loads(metadata.get(SOURCE, '[""]')))
+    source = IndexedSource(*json.loads(metadata.get(SOURCE, '[""]')))
     if source.absolute is None or DOCUMENT_FORMATS.get(suffix_of(source.absolute)) != "html":
         return None
     beside = f"{os.path.dirname(os.path.realpath(index_path))}/{source.relative}"

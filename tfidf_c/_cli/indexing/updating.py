@@ -19,9 +19,9 @@ from tfidf_c._cli.indexing.entries import (
     entries_of,
     in_passages,
 )
-from tfidf_c._cli.indexing.plan import Choices, Plan, Step
+from tfidf_c._cli.indexing.plan import Choices, Step, UpdatePlan
 from tfidf_c._cli.indexing.stored import Entry, Stored
-from tfidf_c._cli.reading import ID_ADVICE, Documents, Inputs
+from tfidf_c._cli.reading import ID_ADVICE, InputDocuments, Inputs
 from tfidf_c._cli.reading.extraction import PAGE_BREAK
 from tfidf_c._cli.reading.grid import in_pieces
 from tfidf_c._cli.reading.layout import column_named
@@ -36,7 +36,7 @@ class Update:
 
     def __init__(self, index: tfidf_c.Index, path: str, inputs: Inputs, choices: Choices) -> None:
         self._index, self._inputs, self._choices = index, inputs, choices
-        self._plan = Plan(index, path, inputs, choices)
+        self._plan = UpdatePlan(index, path, inputs, choices)
         self._stored, self._was_empty = Stored(index), not len(index)
         self._queue, self._queued_characters = Entries([], [], []), 0
         self._given: dict[Any, Step] = {}  # each id that the inputs gave
@@ -62,7 +62,7 @@ class Update:
             self._index.compact()
         return f"{self._added:,} added, {len(self._replaced):,} replaced, {self._removed:,} removed"
 
-    def _read(self, step: Step, pieces: Iterator[Documents]) -> Iterator[None]:
+    def _read(self, step: Step, pieces: Iterator[InputDocuments]) -> Iterator[None]:
         """Queue a file's new entries, and yield after each piece."""
         held = step.known.counts if step.known else {}
         size, unmet, last = 0, sum(held.values()), None
@@ -99,7 +99,7 @@ class Update:
             if self._queue.ids[-1:] != last.ids:
                 self._queue.extend(last)
 
-    def _begin(self, step: Step, documents: Documents) -> dict[str, Any]:
+    def _begin(self, step: Step, documents: InputDocuments) -> dict[str, Any]:
         """Check a file's first documents, and return the metadata that all its entries have."""
         for name in (step.file.is_table and self._choices.store) or ():
             column_named(step.file.path, documents.columns, name, "--store")

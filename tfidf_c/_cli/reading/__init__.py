@@ -3,7 +3,7 @@
 parse tables, whose headers and columns ``grid`` and ``layout`` find. ``documents`` makes documents
 of it all."""
 
-from tfidf_c._cli.reading.documents import ID_ADVICE, Documents, Inputs
+from tfidf_c._cli.reading.documents import ID_ADVICE, InputDocuments, Inputs
 from tfidf_c._cli.reading.settings import FORMATS, InputOptions
 
-__all__ = ["FORMATS", "ID_ADVICE", "Documents", "InputOptions", "Inputs"]
+__all__ = ["FORMATS", "ID_ADVICE", "InputDocuments", "InputOptions", "Inputs"]

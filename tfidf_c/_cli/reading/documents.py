@@ -7,10 +7,10 @@ from contextlib import closing, suppress
 from itertools import compress
 from typing import Any, NamedTuple
 
-from tfidf_c._cli.cells import Column, as_prose, as_text, as_texts, distinct_names, repeated
+from tfidf_c._cli.cells import Cells, as_prose, as_text, as_texts, distinct_names, repeated
 from tfidf_c._cli.feedback import counted, listed, note, note_skipped, progress_bar
 from tfidf_c._cli.reading.extraction import Spans, extracted
-from tfidf_c._cli.reading.files import File, find_files
+from tfidf_c._cli.reading.files import InputFile, find_files
 from tfidf_c._cli.reading.grid import Piece, in_pieces
 from tfidf_c._cli.reading.layout import choose_columns, filled, folded
 from tfidf_c._cli.reading.opening import is_binary, open_lines
@@ -24,10 +24,10 @@ ID_ADVICE = "choose another --id-column, or number the rows with --id-column ''"
 NAMED_FAILURES = 50  # of one cause
 
 
-class Documents(NamedTuple):
+class InputDocuments(NamedTuple):
     ids: Sequence[str]
     texts: Sequence[str]
-    columns: dict[str, Column]  # the input's own, after one of ids if it had none
+    columns: dict[str, Cells]  # the input's own, after one of ids if it had none
     roles: set[str]  # the columns that the ids and texts came from
     id_column: str | None = None  # folded; "" for numbered rows or lines, None for a whole file
     passages: Spans | None = None  # of a lone document, if they were asked for
@@ -42,7 +42,7 @@ class Inputs:
     def __init__(self, inputs: Iterable[str], settings: InputOptions) -> None:
         self.settings = settings
         self.found = find_files(inputs, settings)
-        distinct: dict[str, File] = {}
+        distinct: dict[str, InputFile] = {}
         for files in self.found.values():
             for file in files:
                 if file.place not in distinct or not file.folder:  # one that is named is not a note
@@ -50,22 +50,25 @@ class Inputs:
         self.files = list(distinct.values())
         self._names: dict[str, str] = {}  # each column's first spelling, by its folded one
         self._fields: set[str] = set()  # those of JSON records that have a column
-        self._binary: dict[File, bool] = {}
+        self._binary: dict[InputFile, bool] = {}
 
     @property
     def paths(self) -> list[str]:
         """The files that will be read."""
         return [file.path for file in self.files if not self.is_binary(file)]
 
-    def __iter__(self) -> Iterator[Documents]:
+    def __iter__(self) -> Iterator[InputDocuments]:
         """Yield some documents at a time."""
         alone = len(self.paths) == 1
         for _, pieces in self.by_file({file: file.path for file in self.files}, alone):
             yield from pieces
 
     def by_file(
-        self, names: dict[File, str], alone: bool = False, words: Mapping[File, int] | None = None
-    ) -> Iterator[tuple[File, Iterator[Documents]]]:
+        self,
+        names: dict[InputFile, str],
+        alone: bool = False,
+        words: Mapping[InputFile, int] | None = None,
+    ) -> Iterator[tuple[InputFile, Iterator[InputDocuments]]]:
         """Read some of the files, making ids of these names. Of a folder's files, skip the binary
         ones, and name those whose text cannot be had. ``words`` asks for a file's passages."""
         binary = [file.path for file in names if self.is_binary(file)]
@@ -97,7 +100,7 @@ class Inputs:
     def texts(self) -> Iterator[str]:
         return (text for some in self for text in some.texts)
 
-    def all(self) -> Documents:
+    def all(self) -> InputDocuments:
         """Read everything. A column that only some inputs have is None in the others' rows."""
         ids: list[str] = []
         texts: list[str] = []
@@ -117,12 +120,12 @@ class Inputs:
             note("Found no documents in the input.")
         for column in columns.values():
             column += [None] * (len(ids) - len(column))
-        return Documents(ids, texts, dict(columns), roles)
+        return InputDocuments(ids, texts, dict(columns), roles)
 
-    def _is_whole(self, file: File) -> bool:
+    def _is_whole(self, file: InputFile) -> bool:
         return not (file.is_table or (self.settings.lines and file.format == "text"))
 
-    def is_binary(self, file: File) -> bool:
+    def is_binary(self, file: InputFile) -> bool:
         if file not in self._binary:
             self._binary[file] = False
             if file.folder and file.format == "text":
@@ -130,11 +133,11 @@ class Inputs:
                     self._binary[file] = is_binary(file.path, self.settings)
         return self._binary[file]
 
-    def _lines(self, file: File, prefix: str) -> Iterator[Documents]:
+    def _lines(self, file: InputFile, prefix: str) -> Iterator[InputDocuments]:
         with open_lines(file.path, self.settings) as lines:
             yield from _numbered_lines(lines, prefix)
 
-    def _pieces(self, file: File) -> Iterator[Piece]:
+    def _pieces(self, file: InputFile) -> Iterator[Piece]:
         if file.format in SEPARATORS:
             return read_separated(file.path, file.format, self.settings)
         if file.format == "xlsx":
@@ -149,7 +152,7 @@ class Inputs:
         renamed = dict(zip(firsts, piece.values(), strict=True))
         return renamed if len(renamed) == len(piece) else piece
 
-    def _rows(self, file: File, prefix: str) -> Iterator[Documents]:
+    def _rows(self, file: InputFile, prefix: str) -> Iterator[InputDocuments]:
         chosen = None
         rows = empty = without_text = 0
         for piece in filter(None, self._pieces(file)):
@@ -173,7 +176,7 @@ class Inputs:
             else:
                 ids = list(map(str.strip, _joined(piece, [id_name], as_text)))
             rows += len(texts)
-            yield Documents(ids, texts, piece, {id_name, *text_names}, id_column)
+            yield InputDocuments(ids, texts, piece, {id_name, *text_names}, id_column)
         if empty:
             note(f"{file.path}: skipped {counted(empty, 'empty row')}")
         if without_text:
@@ -186,14 +189,14 @@ def note_shared_ids(ids: Sequence[str]) -> None:
         note(f"Some rows have the same id ({listed(shared)}); {ID_ADVICE}")
 
 
-def _blamed(file: File, pieces: Iterator[Documents]) -> Iterator[Documents]:
+def _blamed(file: InputFile, pieces: Iterator[InputDocuments]) -> Iterator[InputDocuments]:
     try:
         yield from pieces
     except ValueError as error:
         raise ValueError(f"{file.path}: {error}") from None
 
 
-def _numbered_lines(lines: Iterable[str], prefix: str) -> Iterator[Documents]:
+def _numbered_lines(lines: Iterable[str], prefix: str) -> Iterator[InputDocuments]:
     first = 1
     for piece in in_pieces(map(str.strip, lines)):
         numbers = compress(range(first, first + len(piece)), piece)
@@ -201,8 +204,8 @@ def _numbered_lines(lines: Iterable[str], prefix: str) -> Iterator[Documents]:
         first += len(piece)
 
 
-def _plain(ids: list[str], texts: list[str], *more: Any) -> Documents:
-    return Documents(ids, texts, {"id": ids, "text": texts}, {"id", "text"}, *more)
+def _plain(ids: list[str], texts: list[str], *more: Any) -> InputDocuments:
+    return InputDocuments(ids, texts, {"id": ids, "text": texts}, {"id", "text"}, *more)
 
 
 def _joined(piece: Piece, names: list[str], convert: Callable[[Any], str]) -> Sequence[str]:

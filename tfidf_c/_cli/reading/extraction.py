@@ -15,7 +15,7 @@ from typing import NamedTuple
 import tfidf_c
 from tfidf_c._cli.cells import encoded
 from tfidf_c._cli.feedback import import_extra, read_by_library
-from tfidf_c._cli.reading.files import File, suffix_of
+from tfidf_c._cli.reading.files import InputFile, suffix_of
 from tfidf_c._cli.reading.opening import (
     STANDARD_INPUT,
     check_archive,
@@ -69,7 +69,9 @@ def passages_of(text: str, words: int) -> Spans:
     return [(passage.start, passage.end) for passage in tfidf_c.passages(text, words)]
 
 
-def extracted(files: Mapping[File, int], settings: InputOptions) -> Generator[Text | Exception]:
+def extracted(
+    files: Mapping[InputFile, int], settings: InputOptions
+) -> Generator[Text | Exception]:
     """Yield each file's text, cut into passages of so many words unless that is 0, or else why it
     has none. Much work is shared among the cores."""
     from tfidf_c._base.threads import get_threads
@@ -118,7 +120,7 @@ def line_in_html(path: str, text: str, at: int) -> int | None:
     return shown.count("\n", 0, found.start(1)) + 1 if found and after else None
 
 
-def _size(file: File) -> int:
+def _size(file: InputFile) -> int:
     is_file = file.place != STANDARD_INPUT and os.path.isfile(file.place)
     return os.path.getsize(file.place) if is_file else 0
 
@@ -136,7 +138,7 @@ def _start_worker() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _attempt(file: File, words: int, settings: InputOptions) -> Text | Exception:
+def _attempt(file: InputFile, words: int, settings: InputOptions) -> Text | Exception:
     read = {"text": decoded, "pdf": _pdf, "docx": _docx, "html": _html}[file.format]
     try:
         with open_bytes(file.path) as stream:

@@ -12,7 +12,7 @@ from tfidf_c._cli.reading.opening import STANDARD_INPUT
 from tfidf_c._cli.reading.settings import DOCUMENT_FORMATS, TABLE_FORMATS, InputOptions
 
 
-class File(NamedTuple):
+class InputFile(NamedTuple):
     path: str  # as it was typed, or reached from the folder that was
     format: str
     place: str  # the one path that every spelling leads to
@@ -24,17 +24,17 @@ class File(NamedTuple):
         return self.format in TABLE_FORMATS.values()
 
 
-def find_files(inputs: Iterable[str], settings: InputOptions) -> dict[str, list[File]]:
+def find_files(inputs: Iterable[str], settings: InputOptions) -> dict[str, list[InputFile]]:
     """List each input's files, and say what the folders hold that is left out."""
-    found: dict[str, list[File]] = {}
+    found: dict[str, list[InputFile]] = {}
     skipped: dict[str, list[str]] = {}
     for path in map(_tidy, inputs):
         if path == STANDARD_INPUT:
-            found[path] = [File(path, _format_of(path, settings), path)]
+            found[path] = [InputFile(path, _format_of(path, settings), path)]
         elif os.path.isdir(path):
             found[path] = _as_dataset(list(_walk(path, settings, skipped)))
         else:
-            found[path] = [File(path, _format_of(path, settings), os.path.realpath(path))]
+            found[path] = [InputFile(path, _format_of(path, settings), os.path.realpath(path))]
     note_skipped(skipped)
     files = [file for some in found.values() for file in some]
     typed = settings.column and settings.column_is_typed
@@ -73,7 +73,7 @@ def _format_of(path: str, settings: InputOptions, tables: bool = True) -> str:
     return "text" if found in ("csv", "tsv") and settings.lines and not settings.column else found
 
 
-def _walk(top: str, settings: InputOptions, skipped: dict[str, list[str]]) -> Iterator[File]:
+def _walk(top: str, settings: InputOptions, skipped: dict[str, list[str]]) -> Iterator[InputFile]:
     place = os.path.join(os.path.realpath(top), "")
     start = "" if top == "." else os.path.join(top, "")
     folders = [("", not settings.include)]
@@ -101,7 +101,7 @@ def _walk(top: str, settings: InputOptions, skipped: dict[str, list[str]]) -> It
             else:
                 # Without --column, a folder is notes, and a table among them is one more text.
                 format = _format_of(path, settings, bool(settings.column or settings.every_column))
-                yield File(path, format, place + below, top, below.count("/") + 1)
+                yield InputFile(path, format, place + below, top, below.count("/") + 1)
         folders += reversed(inner)
 
 
@@ -114,7 +114,7 @@ def _matches(globs: tuple[str, ...], *spellings: str) -> bool:
     )
 
 
-def _as_dataset(files: list[File]) -> list[File]:
+def _as_dataset(files: list[InputFile]) -> list[InputFile]:
     """Take a folder of Parquet files for one table, without such markers as Spark's _SUCCESS."""
     parts = []
     for file in files:

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from tfidf_c._cli.cells import Column, as_text
+from tfidf_c._cli.cells import Cells, as_text
 from tfidf_c._cli.feedback import listed, note
 from tfidf_c._cli.reading.settings import InputOptions
 
@@ -68,7 +68,7 @@ def _is_all_words(row: Row) -> bool:
 
 
 def choose_columns(
-    path: str, table: dict[str, Column], settings: InputOptions
+    path: str, table: dict[str, Cells], settings: InputOptions
 ) -> tuple[list[str], str | None]:
     """Name the columns of text, and that of the ids if there is one, given the first rows."""
     option = settings.option_prefix
@@ -99,7 +99,7 @@ def choose_columns(
     return texts, ids
 
 
-def _doubt_header(path: str, name: str, table: dict[str, Column], settings: InputOptions) -> None:
+def _doubt_header(path: str, name: str, table: dict[str, Cells], settings: InputOptions) -> None:
     """Name a column that the user did not, since a list's first row may pass for a header."""
     option = settings.option_prefix
     if settings.no_header:
@@ -133,6 +133,6 @@ def _columns(names: Collection[str]) -> str:
     return f"Its columns are {listed(list(names), LISTED_COLUMNS)}." if names else "It has none."
 
 
-def _is_mostly_words(column: Column) -> bool:
+def _is_mostly_words(column: Cells) -> bool:
     words = sum(isinstance(cell, str) and _LETTER.search(cell) is not None for cell in column)
     return 2 * words > len(filled(column))

@@ -7,16 +7,16 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tfidf_c._cli.cells import Column, distinct_names
+from tfidf_c._cli.cells import Cells, distinct_names
 from tfidf_c._cli.feedback import import_extra, read_by_library
-from tfidf_c._cli.reading.files import File
+from tfidf_c._cli.reading.files import InputFile
 from tfidf_c._cli.reading.grid import PIECE_ROWS, Piece
 from tfidf_c._cli.reading.opening import open_bytes, seekable
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
-def read_parquet(file: File) -> Iterator[Piece]:
+def read_parquet(file: InputFile) -> Iterator[Piece]:
     parquet = import_extra("pyarrow.parquet", "tables", "reading Parquet")
     partition = dict(_partition(file))
     with open_bytes(file.path) as stream, read_by_library("Parquet"):
@@ -28,7 +28,7 @@ def read_parquet(file: File) -> Iterator[Piece]:
             yield piece
 
 
-def _partition(file: File) -> Iterator[tuple[str, str | int | None]]:
+def _partition(file: InputFile) -> Iterator[tuple[str, str | int | None]]:
     """Yield the columns that the names of its folders give, as in ``year=2021/``."""
     from urllib.parse import unquote
 
@@ -40,7 +40,7 @@ def _partition(file: File) -> Iterator[tuple[str, str | int | None]]:
             yield name, None if value == _NULL_PARTITION else value
 
 
-def _cells(column: Any) -> Column:
+def _cells(column: Any) -> Cells:
     """Return values as they are shown. A time that Python would round stays text."""
     import pyarrow as pa
 
@@ -62,7 +62,7 @@ def _cells(column: Any) -> Column:
             column = column.cast(coarse)
         except pa.ArrowInvalid:
             column = column.cast(_changed(kinds, is_fine, lambda _: pa.string()))
-    cells: Column = column.to_pylist()
+    cells: Cells = column.to_pylist()
     return cells
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from tfidf_c._cli.cells import Column, distinct_names, encoded
+from tfidf_c._cli.cells import Cells, distinct_names, encoded
 
 FORMATS = ["table", "csv", "tsv", "jsonl", "json", "xlsx"]
 SCORE_DECIMALS = 6
@@ -51,7 +51,7 @@ class Output:
         if self._path is not None:
             self._widest = check_target(self._path, inputs)
 
-    def write(self, *groups: Mapping[str, Column]) -> None:
+    def write(self, *groups: Mapping[str, Cells]) -> None:
         """Write groups of columns side by side. A repeated name gets a number."""
         names = distinct_names(name for group in groups for name in group)
         columns = [column for group in groups for column in group.values()]
@@ -68,7 +68,7 @@ class Output:
         else:
             self._write_file(self._path, names, columns)
 
-    def _write_file(self, path: str, names: list[str], columns: list[Column]) -> None:
+    def _write_file(self, path: str, names: list[str], columns: list[Cells]) -> None:
         from tfidf_c._base.files import replacing
         from tfidf_c._cli.writing.text import lines_of
         from tfidf_c._cli.writing.workbook import write_workbook

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tfidf_c._base.display import harmless, shortened
-from tfidf_c._cli.cells import Column, as_text
+from tfidf_c._cli.cells import Cells, as_text
 from tfidf_c._cli.feedback import note
 
 # More than anyone scrolls through, and few enough to lay out at once.
@@ -26,7 +26,7 @@ _NUMBER_FORMATS = {"score": ".4f", "difference": ".1e"}
 _WHITE_SPACE = re.compile(r"\s+")
 
 
-def show_table(names: list[str], columns: list[Column]) -> None:
+def show_table(names: list[str], columns: list[Cells]) -> None:
     size = len(columns[0])
     if not size:
         note("No results.")
@@ -40,7 +40,7 @@ def show_table(names: list[str], columns: list[Column]) -> None:
         note(f"These are the first {most} of {size:,} rows. -o FILE or --format csv gives all.")
 
 
-def _across(columns: dict[str, Column]) -> Table:
+def _across(columns: dict[str, Cells]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, column in columns.items():
         numeric = set(map(type, column)) <= {int, float, type(None)}
@@ -50,7 +50,7 @@ def _across(columns: dict[str, Column]) -> Table:
     return table
 
 
-def _down(columns: dict[str, Column]) -> Table:
+def _down(columns: dict[str, Cells]) -> Table:
     """Lay out a block of lines for each row, where columns would be too narrow to read."""
     table = Table(box=None, show_header=False, pad_edge=False)
     table.add_column(style="bold", overflow="fold")
@@ -62,7 +62,7 @@ def _down(columns: dict[str, Column]) -> Table:
     return table
 
 
-def _width(name: str, column: Column) -> int:
+def _width(name: str, column: Cells) -> int:
     return max(_text(name).cell_len, *(_cell(name, cell).cell_len for cell in column))
 
 

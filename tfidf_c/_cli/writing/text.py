@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tfidf_c._base.display import harmless
-from tfidf_c._cli.cells import Column, as_record, as_text, as_texts
+from tfidf_c._cli.cells import Cells, as_record, as_text, as_texts
 
 PIECE_ROWS = 4096  # written at a time
 
@@ -25,7 +25,7 @@ _PLAIN_TYPES = {int, float, type(None)}
 def lines_of(
     format: str,
     names: list[str],
-    columns: list[Column],
+    columns: list[Cells],
     for_excel: bool = False,
     on_terminal: bool = False,
     raw: bool = False,
@@ -53,7 +53,7 @@ def lines_of(
 
 
 def _separated(
-    columns: Sequence[Column], separator: str, ending: str, on_terminal: bool, raw: bool
+    columns: Sequence[Cells], separator: str, ending: str, on_terminal: bool, raw: bool
 ) -> str:
     if on_terminal:
         columns = [[harmless(as_text(cell)) for cell in column] for column in columns]
@@ -70,7 +70,7 @@ def _separated(
     return written(csv.QUOTE_NONNUMERIC) if ending == "\n" and "\r" in lines else lines
 
 
-def _inert(column: Column) -> Column:
+def _inert(column: Cells) -> Cells:
     """Return cells that a spreadsheet will not run."""
     try:
         joined = "\0" + "\0".join(column)
@@ -85,7 +85,7 @@ def _inert(column: Column) -> Column:
     ]
 
 
-def _records(names: list[str], columns: list[Column], on_terminal: bool) -> Iterator[str]:
+def _records(names: list[str], columns: list[Cells], on_terminal: bool) -> Iterator[str]:
     encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
     for row in zip(*columns, strict=True):
         record = as_record(names, row)

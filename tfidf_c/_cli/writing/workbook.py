@@ -8,7 +8,7 @@ import math
 from decimal import Decimal
 from typing import Any, BinaryIO
 
-from tfidf_c._cli.cells import Column, as_text, as_texts, encoded
+from tfidf_c._cli.cells import Cells, as_text, as_texts, encoded
 from tfidf_c._cli.feedback import import_extra, progress_bar
 
 # Excel's own limits.
@@ -40,7 +40,7 @@ def library() -> Any:
     return import_extra("xlsxwriter", "tables", "Writing a workbook")
 
 
-def write_workbook(file: BinaryIO, names: list[str], columns: list[Column]) -> None:
+def write_workbook(file: BinaryIO, names: list[str], columns: list[Cells]) -> None:
     size = len(columns[0])
     if size >= MOST_ROWS or len(names) > MOST_COLUMNS:
         raise ValueError("the results have more rows or columns than a workbook holds; write CSV")
@@ -95,7 +95,7 @@ def _as_number(cell: Any) -> float | None:
     return days + (days >= FALSE_LEAP_DAY) if days >= 1 else None
 
 
-def _has_too_long_a_cell(column: Column) -> bool:
+def _has_too_long_a_cell(column: Cells) -> bool:
     long = (text for text in as_texts(column) if 2 * len(text) > LONGEST_CELL)
     return any(len(encoded(text).decode().encode("utf-16-le")) > 2 * LONGEST_CELL for text in long)
 
