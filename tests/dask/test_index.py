@@ -1,4 +1,6 @@
 import pickle
+import re
+from copy import copy
 
 import dask.dataframe
 import pandas as pd
@@ -143,7 +145,18 @@ def cuts(table):
 @pytest.mark.parametrize("weighting", [BM25(), TfIdf()], ids=["BM25", "cosine"])
 def test_a_shard_that_is_moved_or_spilled_scores_the_same(texts, queries, weighting):
     sharded = ShardedIndex.build(split(texts, [0, 100], "bag"), weighting=weighting)
-    assert pickle.loads(pickle.dumps(sharded)).search_many(queries) == sharded.search_many(queries)
+    moved = copy(sharded)
+    moved._shards = pickle.loads(pickle.dumps(sharded._shards))
+    assert moved.search_many(queries) == sharded.search_many(queries)
+
+
+def test_a_pickle_gives_the_same_hits_and_a_lasting_one_names_nothing_private(
+    scheduler, texts, queries
+):
+    sharded = ShardedIndex.build(split(texts, [0, 100], "bag"), weighting=TfIdf())
+    data = pickle.dumps(sharded)
+    assert pickle.loads(data).search_many(queries) == sharded.search_many(queries)
+    assert b"Future" in data or not re.search(rb"tfidf_c[.a-z]*\._", data)
 
 
 def test_an_index_of_nothing_finds_nothing():

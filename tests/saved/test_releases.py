@@ -61,6 +61,13 @@ def test_a_saved_sharded_index_gives_the_results_that_it_gave(release):
     assert samples.results("sharded-index", index) == recorded(release, "sharded-index")
 
 
+def test_a_sharded_index_that_0_1_pickled_opens_whole(tmp_path):
+    index = opened(FIXTURES / "0.1.0-sharded-index.pickle")
+    index.save(tmp_path)
+    for each in index, pickle.loads(pickle.dumps(index)), type(index).load(tmp_path):
+        assert samples.results("sharded-index", each) == recorded(RELEASES[0], "sharded-index")
+
+
 @each_release
 def test_an_index_made_by_command_gives_the_results_that_it_gave(release, tmp_path):
     folder = shutil.copytree(release / "command-line", tmp_path / "moved")

@@ -432,4 +432,4 @@ def shard_of(
         ids = numbered_ids(first_id, snapshot.documents)
         segment = merged(snapshot.segments, lambda _: None, ids)
         snapshot = Snapshot(snapshot.settings, snapshot.cache).with_added(segment, ids)
-    return Index._in(MemoryStorage(dataclasses.replace(snapshot, corpus=corpus or snapshot.corpus)))
+    return Index._in(MemoryStorage(dataclasses.replace(snapshot, corpus=corpus)))

@@ -16,7 +16,7 @@ from tfidf_c._base import checks, text_input
 from tfidf_c._base.files import FilePath
 from tfidf_c._base.text_input import Texts
 from tfidf_c._matches import Matches
-from tfidf_c._search import Document, Hit, Index, Query
+from tfidf_c._search import Document, Hit, Index, Query, shard_of
 from tfidf_c._search.index import Text, Where
 from tfidf_c._search.metadata import checked_where, distinct_hits, merged_facets
 from tfidf_c._search.query.paging import Page
@@ -28,6 +28,7 @@ from tfidf_c.dask._order import best_distinct, best_hits, best_matches
 from tfidf_c.dask._pinning import pinned
 from tfidf_c.dask._stages import Stage
 from tfidf_c.dask._storage import Manifest
+from tfidf_c.dask._wrapping import unwrapped
 
 T = TypeVar("T")
 Options = dict[str, Any]
@@ -45,6 +46,8 @@ class ShardedIndex:
     >>> [hit.id for hit in ShardedIndex.build(texts).search("a tart of plum")]
     [2, 0]
     """
+
+    __module__ = "tfidf_c.dask"  # which pickles name
 
     def __init__(self, manifest: Manifest, shards: Stage) -> None:
         self._manifest = manifest
@@ -77,10 +80,10 @@ class ShardedIndex:
         )
         if fields and is_table(texts, "DataFrame") and set(fields) <= set(texts.columns):
             texts = texts[list(fields)]  # so that no other column is read
-        parts = partitions(texts, table=bool(fields), ids=ids, metadata=metadata)
-        if parts.shuffled and ids is None and metadata is None and not store_text:
+        source = partitions(texts, table=bool(fields), ids=ids, metadata=metadata)
+        if source.shuffled and ids is None and metadata is None and not store_text:
             warnings.warn(SHUFFLED, stacklevel=2)
-        shards = pinned(parts, "index", _shards.built, Stage.shared("settings", blank))
+        shards = pinned(source, "index", _shards.built, Stage.shared("settings", blank))
         sizes = shards.map("size", _shards.size_of).compute()
         if ids is None:
             shards = _shards.numbered(shards, sizes)
@@ -201,6 +204,25 @@ class ShardedIndex:
     def load(cls, path: FilePath) -> ShardedIndex:
         """Read a saved folder on the workers. A missing or damaged shard is a ``FormatError``."""
         return cls(*_storage.load(path))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without a cluster, a pickle holds the shards. With one, it only says where they are."""
+        held = [unwrapped(self._shards.graph.get(key)) for key in self._shards.keys]
+        if not all(isinstance(shard, Index) for shard in held):
+            return vars(self)
+        token, blank, sizes = self._manifest
+        shards = list(map(shard_of, held))  # without the statistics, which follow from them
+        return {"manifest": (token, blank, list(map(tuple, sizes))), "shards": shards}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "shards" in state:
+            (token, blank, sizes), shards = state["manifest"], state["shards"]
+            self._manifest = Manifest(token, blank, list(map(_shards.ShardSize._make, sizes)))
+        else:
+            vars(self).update(state)
+            shards = [self._shards.graph.get(key) for key in self._shards.keys]
+        if all(isinstance(shard, Index) for shard in shards):  # as they also are in 0.1's pickles
+            self._shards = _shards.scored_here(shards)
 
     def __repr__(self) -> str:
         size = f"{len(self):,} documents in {len(self._shards):,} shards"

@@ -33,6 +33,9 @@ class ShardSize(NamedTuple):
     postings: int
 
 
+Summary = ShardSize  # as the pickles of 0.1 name it
+
+
 def built(texts: Any, ids: Any, metadata: Any, blank: Index) -> Index:
     if hasattr(metadata, "columns"):
         metadata = [
@@ -73,6 +76,12 @@ def scored(shards: Stage, blank: Index) -> Stage:
     """Give each shard the statistics of them all."""
     corpus = shards.map("statistics", _vocabulary_of).reduce("merge", merged)
     return shards.map("shard", _scored, corpus.map("model", partial(_model, blank=blank)))
+
+
+def scored_here(shards: list[Index]) -> Stage:
+    """Do the same for shards that are in this process, without Dask, which may be the caller."""
+    corpus = merged(*map(_vocabulary_of, shards))
+    return Stage.shared("shard", *(shard_of(shard, corpus=corpus) for shard in shards))
 
 
 def _vocabulary_of(shard: Index) -> Vocabulary:

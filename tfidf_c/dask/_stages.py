@@ -58,10 +58,10 @@ class Stage:
         return cls(graph | tasks, list(tasks))
 
     @classmethod
-    def shared(cls, name: str, value: Any) -> Stage:
-        """Hold one value, which goes to each worker that needs it rather than with each task."""
-        key = unique_name(name)
-        return cls({key: Wrapped(value)}, [key])
+    def shared(cls, name: str, *values: Any) -> Stage:
+        """Hold values, which go to each worker that needs them rather than with each task."""
+        graph: dict[Key, Any] = {unique_name(name): Wrapped(value) for value in values}
+        return cls(graph, list(graph))
 
     @classmethod
     def of(cls, collection: Any) -> Stage:
