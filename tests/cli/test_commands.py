@@ -12,14 +12,14 @@ import scipy.sparse
 
 import tfidf_c
 from tfidf_c import BM25, Analyzer, TfIdf, Vectorizer
-from tfidf_c._cli import cli
+from tfidf_c._cli import COMMANDS
 
 pytestmark = pytest.mark.usefixtures("samples")
 
 PETS = ["the cat sat on mat", "the dog sat on log", "cat dog ate food"]
 
 
-@pytest.mark.parametrize("command", cli.commands)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_s_help_has_an_example(run, command):
     assert f"Example:\n    tfidf-c {command} " in run(command, "--help").stdout
 

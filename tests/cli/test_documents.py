@@ -8,7 +8,9 @@ import docx
 import pytest
 
 from tfidf_c._base import threads
-from tfidf_c._cli.reading import InputOptions, Inputs, extraction, opening
+from tfidf_c._cli.reading import extraction, opening
+from tfidf_c._cli.reading.documents import Inputs
+from tfidf_c._cli.reading.settings import InputOptions
 
 
 def read(*inputs, **settings):

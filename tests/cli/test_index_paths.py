@@ -75,6 +75,17 @@ def test_a_folder_that_was_moved_alone_keeps_the_ids_typed_inside_it(run, write,
     assert held("../a.index") == {"a.md": "oak"}
 
 
+def test_a_file_that_was_moved_and_changed_is_named_and_kept_until_sync(run, write, notes):
+    os.rename("notes/a.md", "notes/c.md")
+    os.rename("notes/b.md", "notes/d.md")
+    write("notes/c.md", "oaks")
+    assert "of 'notes/a.md', now moved" in run("index", "a.index", "notes").stderr
+    assert list(held().values()).count("oak") == 1
+    assert "Kept" not in run("index", "a.index", write("other/e.md", "fir")).stderr
+    assert "Kept" not in run("index", "a.index", "notes", "--sync").stderr
+    assert held() == {"notes/c.md": "oaks", "notes/d.md": "elm"}
+
+
 def test_a_new_file_is_not_taken_for_one_that_was_deleted(run, write):
     run("index", "a.index", write("jan.md", "oak"))
     os.remove("jan.md")

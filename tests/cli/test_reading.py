@@ -12,7 +12,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tfidf_c._cli.reading import InputOptions, Inputs
+from tfidf_c._cli.reading.documents import Inputs
+from tfidf_c._cli.reading.settings import InputOptions
 
 TABLE = [
     ["id", "name", "price"],

@@ -1,6 +1,5 @@
 """Showing users' text as text."""
 
-import html
 import re
 from collections.abc import Iterable
 from itertools import islice
@@ -24,6 +23,8 @@ def shortened(text: str, most: int) -> str:
 
 def escaped(value: object) -> str:
     """Return a value as HTML that shows it as it is."""
+    import html
+
     text = f"{value:.4g}" if isinstance(value, float) else str(value)
     # A notebook typesets what stands between two dollar signs, unless an element parts them.
     return html.escape(harmless(text)).replace("$", "<span>$</span>")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import fcntl
 import os
-import shutil
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -147,6 +146,8 @@ def clear_drafts(folder: str) -> None:
 
 
 def _inherit(draft: BinaryIO, like: FilePath, widest: int) -> None:
+    import shutil
+
     old = os.stat(like)
     for owner in (-1, old.st_uid):  # a member may give a file its group, and only root its owner
         with suppress(OSError):

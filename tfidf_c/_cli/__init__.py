@@ -10,13 +10,23 @@ import gc
 import os
 import signal
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
 from tfidf_c._base.display import harmless
-from tfidf_c._cli.commands import extract, index, join, link, search, textbook, vectorize
 
+# Each command, with its module in ``commands``.
+COMMANDS = {
+    "vectorize": "vectorize",
+    **dict.fromkeys(["index", "remove"], "index"),
+    **dict.fromkeys(["search", "similar"], "search"),
+    **dict.fromkeys(["dedupe", "match"], "join"),
+    **dict.fromkeys(["link", "resolve"], "link"),
+    **dict.fromkeys(["keywords", "summarize"], "extract"),
+    **dict.fromkeys(["report", "verify"], "textbook"),
+}
 INTERRUPTED = 130  # what a shell reports after Ctrl-C
 
 # Rows are many small objects and no cycles. Looking for cycles less often reads them twice as fast.
@@ -25,7 +35,13 @@ OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        """Import only the command that is run, or else all, for click to suggest one."""
+        for each in [name] if name in COMMANDS else COMMANDS:
+            self.add_command(getattr(import_module(f"{__name__}.commands.{COMMANDS[each]}"), each))
+        return self.commands.get(name)
 
     def invoke(self, ctx: click.Context) -> Any:
         """Turn a user's mistake into a message. Misuse exits with 2, and failure with 1."""
@@ -51,21 +67,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[
-        vectorize.vectorize,
-        index.index,
-        index.remove,
-        search.search,
-        search.similar,
-        join.dedupe,
-        join.match,
-        link.link,
-        link.resolve,
-        extract.keywords,
-        extract.summarize,
-        textbook.report,
-        textbook.verify,
-    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="tfidf-c")

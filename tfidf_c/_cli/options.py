@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import tfidf_c
-from tfidf_c._cli import reading, writing
+from tfidf_c._cli import writing
+from tfidf_c._cli.reading.settings import FORMATS, InputOptions
 
 if TYPE_CHECKING:
     from tfidf_c import BM25, Analyzer, TfIdf
@@ -18,12 +19,13 @@ if TYPE_CHECKING:
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
+def typed(**options: Any) -> dict[str, Any]:
+    """Return the options that were typed or have a default. For the rest, the library's holds."""
+    return {name: value for name, value in options.items() if value not in (None, ())}
+
+
 class Analysis(dict[str, Any]):
     """The options on terms that were typed, which change a command's or an index's analyzer."""
-
-    @classmethod
-    def of(cls, **options: Any) -> Analysis:
-        return cls((name, value) for name, value in options.items() if value not in (None, ()))
 
     @property
     def paths(self) -> list[str]:
@@ -33,17 +35,12 @@ class Analysis(dict[str, Any]):
         words = self.get("stop_words", "none")
         return [] if words in (*STOP_LISTS, "none") else [words]
 
-    def applied_to(self, analyzer: Analyzer) -> Analyzer:
+    def applied_to(self, analyzer: Analyzer | None = None) -> Analyzer:
+        analyzer = analyzer or tfidf_c.Analyzer()
         changes = {name: None if value == "none" else value for name, value in self.items()}
         by, language = changes.pop("by", None), changes.pop("language", None)
         if by:
-            kind = tfidf_c.Analyzer
-            makers: dict[str, Callable[[], Analyzer]] = {
-                "words": kind,
-                "chars": kind.chars,
-                "shingles": kind.shingles,
-            }
-            asked = makers[by]()
+            asked = getattr(tfidf_c.Analyzer, by, tfidf_c.Analyzer)()  # chars, shingles or words
             analyzer = analyzer if analyzer.tokens == asked.tokens else asked
         for path in self.paths:
             changes["stop_words"] = _stop_words_in(path)
@@ -166,7 +163,7 @@ inputs = click.argument(
 
 reading_options = _gathered(
     "settings",
-    reading.InputOptions,
+    InputOptions,
     lines={"is_flag": True, "help": "Take each non-empty line of a text file as a document."},
     column=_value(
         "NAME",
@@ -189,8 +186,8 @@ reading_options = _gathered(
     ),
     input_format=_value(
         "FORMAT",
-        f"What the inputs are, if their names do not say: {', '.join(reading.FORMATS)}.",
-        type=click.Choice(reading.FORMATS),
+        f"What the inputs are, if their names do not say: {', '.join(FORMATS)}.",
+        type=click.Choice(FORMATS),
     ),
     separator=_value(
         "CHARACTER",
@@ -213,7 +210,7 @@ reading_options = _gathered(
 
 analysis_options = _gathered(
     "analysis",
-    Analysis.of,
+    lambda **options: Analysis(typed(**options)),
     language=_value(
         "NAME",
         "Use this language's stop words and stems: english, chinese, german...",
@@ -278,10 +275,6 @@ def most_option(flag: str, of: str, default: int | None = None) -> Decorator:
     return click.option(flag, type=click.IntRange(1), **shown)
 
 
-def best_option(default: int, of: str) -> Decorator:
-    return most_option("-k", of, default)
-
-
-def threshold_option(default: float, help: str) -> Decorator:
+def threshold_option(default: float | None, help: str) -> Decorator:
     shown = _value("T", help, default=default, show_default=True)
     return click.option("--threshold", type=click.FloatRange(0, 1), **shown)

@@ -11,8 +11,8 @@ import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.feedback import progress_bar
 from tfidf_c._cli.indexing.opening import open_index
-from tfidf_c._cli.reading import InputDocuments, InputOptions, Inputs
-from tfidf_c._cli.reading.documents import note_shared_ids
+from tfidf_c._cli.reading.documents import InputDocuments, Inputs, note_shared_ids
+from tfidf_c._cli.reading.settings import InputOptions
 from tfidf_c._cli.writing import Output, scores
 
 model_option = click.option(
@@ -26,21 +26,13 @@ model_option = click.option(
 
 @click.command(short_help="Give each document's key words and phrases.")
 @options.inputs
-@options.best_option(10, "keywords to give for a document")
+@options.most_option("-k", "keywords to give for a document", 10)
 @options.most_option("--max-words", "words in a phrase", 3)
 @model_option
 @options.reading_options
 @options.analysis_options
 @options.output_options
-def keywords(
-    inputs: tuple[str, ...],
-    k: int,
-    max_words: int,
-    model: str | None,
-    settings: InputOptions,
-    analysis: options.Analysis,
-    output: Output,
-) -> None:
+def keywords(k: int, max_words: int, output: Output, **given: Any) -> None:
     """Give each document's key words and phrases, best first.
 
     Each document's language is found unaided, unless --language names it.
@@ -49,7 +41,7 @@ def keywords(
     Example:
       tfidf-c keywords notes/ -k 5
     """
-    documents, shared = _read(Inputs(inputs, settings), model, analysis, output)
+    documents, shared = _read(output, **given)
     with progress_bar("Finding keywords") as progress:
         found = tfidf_c.keywords(
             documents.texts, k, max_words=max_words, progress=progress, **shared
@@ -66,15 +58,7 @@ def keywords(
 @options.reading_options
 @options.analysis_options
 @options.output_options
-def summarize(
-    inputs: tuple[str, ...],
-    sentences: int,
-    words: int | None,
-    model: str | None,
-    settings: InputOptions,
-    analysis: options.Analysis,
-    output: Output,
-) -> None:
+def summarize(sentences: int, words: int | None, output: Output, **given: Any) -> None:
     """Give each document's most telling sentences, in their order.
 
     Each document's language is found unaided, unless --language names it.
@@ -83,7 +67,7 @@ def summarize(
     Example:
       tfidf-c summarize article.txt --sentences 2
     """
-    documents, shared = _read(Inputs(inputs, settings), model, analysis, output)
+    documents, shared = _read(output, **given)
     scored = []
     with progress_bar("Summarising") as progress:
         for text in documents.texts:
@@ -94,7 +78,11 @@ def summarize(
 
 
 def _read(
-    reader: Inputs, model: str | None, analysis: options.Analysis, output: Output
+    output: Output,
+    inputs: Sequence[str],
+    settings: InputOptions,
+    analysis: options.Analysis,
+    model: Any,
 ) -> tuple[InputDocuments, dict[str, Any]]:
     """Return the documents, and the arguments that both commands give the library."""
     from tfidf_c._extract import default_analyzer, language_of
@@ -102,6 +90,7 @@ def _read(
     by, cjk = analysis.get("by", "words"), analysis.get("cjk", "words")
     if by != "words" or cjk != "words" or "ngrams" in analysis:
         raise click.UsageError("This works on whole words: leave out --by, --ngrams and --cjk.")
+    reader = Inputs(inputs, settings)
     output.spare(reader.paths + analysis.paths + ([model] if model else []))
     changes = options.Analysis(analysis)
     chosen = {"language": changes.pop("language", None), "keep": changes.pop("keep", ())}

@@ -13,7 +13,8 @@ from tfidf_c._cli.feedback import counted, note
 from tfidf_c._cli.indexing.entries import count_documents
 from tfidf_c._cli.indexing.opening import changing, open_index
 from tfidf_c._cli.indexing.sources import Catalog
-from tfidf_c._cli.reading import InputOptions, Inputs
+from tfidf_c._cli.reading.documents import Inputs
+from tfidf_c._cli.reading.settings import InputOptions
 from tfidf_c._cli.writing import check_target
 
 
@@ -43,6 +44,7 @@ def _fields(context: click.Context, option: click.Parameter, given: tuple[str, .
     "--store",
     metavar="COLUMN",
     multiple=True,
+    callback=lambda context, option, given: list(filter(None, given)) if given else None,
     help="Keep only this other column of a table. Repeat it for more; '' keeps none.",
 )
 @click.option(
@@ -60,14 +62,9 @@ def _fields(context: click.Context, option: click.Parameter, given: tuple[str, .
 def index(
     path: str,
     inputs: tuple[str, ...],
-    sync: bool,
-    force: bool,
-    name: str | None,
-    passages: int | None,
-    store: tuple[str, ...],
     settings: InputOptions,
     analysis: options.Analysis,
-    **typed: Any,
+    **given: Any,
 ) -> None:
     """Add documents to the file INDEX, making it if need be. Only files that are new or have
     changed are read.
@@ -82,24 +79,24 @@ def index(
     from tfidf_c._cli.indexing.plan import Choices
     from tfidf_c._cli.indexing.updating import Update
 
-    typed = {option: value for option, value in typed.items() if value is not None}
+    choices = Choices._make(map(given.pop, Choices._fields))
+    typed = options.typed(**given)
     if exists := os.path.exists(path):
         old = open_index(path)
         _check_options(old, path, typed | {"analyzer": analysis.applied_to(old.analyzer)})
         fields, made_with = old.fields, {}
     else:
-        analyzer = analysis.applied_to(tfidf_c.Analyzer())
+        analyzer = analysis.applied_to()
         fields, made_with = typed.get("fields"), typed | {"analyzer": analyzer, "store_text": True}
     if fields:
-        if passages or settings.column:
+        if choices.passages or settings.column:
             raise click.UsageError("An index with --field takes neither --column nor --passages.")
         settings = settings._replace(column=tuple(fields), column_is_typed="fields" in typed)
-    if name and all(map(os.path.isfile, inputs)):
+    if choices.name and all(map(os.path.isfile, inputs)):
         raise click.UsageError("--name is for what is piped in, as the input -.")
 
     reader = Inputs(inputs, settings)
     widest = check_target(path, inputs if exists else reader.paths)
-    choices = Choices(sync, force, name, passages, list(filter(None, store)) if store else None)
     with changing(path, widest, **made_with) as opened:
         changes = Update(opened, path, reader, choices).run()
         summary = f"{_size(opened)} ({changes})"

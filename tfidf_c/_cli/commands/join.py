@@ -11,8 +11,9 @@ import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.commands import tables
 from tfidf_c._cli.feedback import counted, note, progress_bar
-from tfidf_c._cli.reading import InputOptions, Inputs
+from tfidf_c._cli.reading.documents import Inputs
 from tfidf_c._cli.reading.layout import folded
+from tfidf_c._cli.reading.settings import InputOptions
 from tfidf_c._cli.writing import Output
 
 BANDS = 1, 0.9, 0.7, 0.5, 0.3, 0  # of the scores that match reports without a threshold
@@ -77,16 +78,13 @@ def _each_weight(settings: InputOptions, weights: dict[str, float]) -> list[floa
 @options.output_options
 def dedupe(
     inputs: tuple[str, ...],
-    threshold: float,
-    measure: str,
-    linkage: str,
     weight: dict[str, float],
     key: tuple[str, ...],
     show: str,
     settings: InputOptions,
     analysis: options.Analysis,
-    weighting: tfidf_c.TfIdf | tfidf_c.BM25 | None,
     output: Output,
+    **chosen: Any,
 ) -> None:
     """Group near-duplicates. Each row gains its group, which is the id of that group's first row,
     and its score against that row.
@@ -98,38 +96,26 @@ def dedupe(
     Example:
       tfidf-c dedupe customers.csv --column company --by chars -o grouped.csv
     """
-    from tfidf_c._join.inputs import DEFAULT_WEIGHTING
-
     settings = _with_weighted(settings, weight)
     reader = Inputs(inputs, settings)
     output.spare(reader.paths + analysis.paths)
-    analyzer = analysis.applied_to(tfidf_c.Analyzer())
+    chosen = options.typed(**chosen, analyzer=analysis.applied_to())
     documents = reader.all()
-    items, columns = documents.texts, None
+    items = documents.texts
     if weight:
         names = tables.named(documents, settings.column, "--weight")
         items = tables.table_of(documents)
-        columns = dict(zip(names, _each_weight(settings, weight), strict=True))
+        chosen["columns"] = dict(zip(names, _each_weight(settings, weight), strict=True))
     with progress_bar("Grouping") as progress:
         found = tfidf_c.groups(
-            items,
-            threshold,
-            linkage=linkage,
-            analyzer=analyzer,
-            weighting=weighting or DEFAULT_WEIGHTING,
-            measure=measure,
-            columns=columns,
-            keys=tables.keys_of(documents, key),
-            progress=progress,
+            items, keys=tables.keys_of(documents, key), progress=progress, **chosen
         )
     tables.write_groups(output, documents, found, show)
 
 
 @click.command(short_help="Find each row's closest in another list.")
-@options.best_option(1, "matches to give for a row")
-@click.option(
-    "--threshold", type=click.FloatRange(0, 1), metavar="T", help="The least score of a match."
-)
+@options.most_option("-k", "matches to give for a row", 1)
+@options.threshold_option(None, "The least score of a match.")
 @click.option("--one-to-one", is_flag=True, help="Use each row at most once, best pairs first.")
 @_measure_option
 @_weight_option
@@ -139,20 +125,13 @@ def dedupe(
 @options.weighting_option
 @options.output_options
 def match(
-    left: str,
-    right: str,
-    k: int,
-    threshold: float | None,
-    one_to_one: bool,
-    measure: str,
     weight: dict[str, float],
     key: tuple[str, ...],
     right_key: tuple[str, ...],
     settings: InputOptions,
     analysis: options.Analysis,
-    weighting: tfidf_c.TfIdf | tfidf_c.BM25 | None,
     output: Output,
-    **of_right: Any,
+    **chosen: Any,
 ) -> None:
     """Find the closest row of RIGHT to each row of LEFT. Every row of LEFT is given, with its score
     and that row's columns, which are empty if none reaches the threshold.
@@ -165,33 +144,22 @@ def match(
       tfidf-c match orders.csv customers.xlsx --column buyer --right-column name --threshold 0.5
     """
     settings = _with_weighted(settings, weight)
-    readers = tables.both_sides(left, right, settings, of_right)
+    readers = tables.both_sides(chosen, settings)
     output.spare(readers[0].paths + readers[1].paths + analysis.paths)
-    analyzer = analysis.applied_to(tfidf_c.Analyzer.chars(3))
+    chosen = options.typed(**chosen, analyzer=analysis.applied_to(tfidf_c.Analyzer.chars(3)))
     sides = readers[0].all(), readers[1].all()
-    items, columns = [side.texts for side in sides], None
+    items = [side.texts for side in sides]
     if weight:
         own = tables.named(sides[0], settings.column, "--weight")
         other = tables.named(sides[1], readers[1].settings.column, "--right-column")
         items = list(map(tables.table_of, sides))
         names = tables.paired(own, other, "column")
-        columns = dict(zip(names, _each_weight(settings, weight), strict=True))
+        chosen["columns"] = dict(zip(names, _each_weight(settings, weight), strict=True))
+    keys = tables.both_keys(sides, key, right_key)
     with progress_bar("Matching") as progress:
-        found = tfidf_c.match(
-            items[0],
-            items[1],
-            k,
-            threshold or 0,
-            analyzer=analyzer,
-            weighting=weighting or tfidf_c.TfIdf(),
-            measure=measure,
-            columns=columns,
-            keys=tables.both_keys(sides, key, right_key),
-            one_to_one=one_to_one,
-            progress=progress,
-        )
+        found = tfidf_c.match(items[0], items[1], keys=keys, progress=progress, **chosen)
     matched = tables.write_matches(output, *sides, found)
-    if threshold is None:
+    if "threshold" not in chosen:
         _note_bands(found)
     else:
         note(f"{matched:,} of {counted(found.shape[0], 'row')} matched")

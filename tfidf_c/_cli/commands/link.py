@@ -11,8 +11,9 @@ import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.commands import tables
 from tfidf_c._cli.feedback import counted, note
-from tfidf_c._cli.reading import InputDocuments, InputOptions, Inputs
+from tfidf_c._cli.reading.documents import InputDocuments, Inputs
 from tfidf_c._cli.reading.layout import folded
+from tfidf_c._cli.reading.settings import InputOptions
 from tfidf_c._cli.writing import Output
 
 SURE = 0.9  # a pair less probable than this is worth a person's look
@@ -27,15 +28,11 @@ SURE = 0.9  # a pair less probable than this is worth a person's look
 @options.reading_options
 @options.output_options
 def link(
-    left: str,
-    right: str,
-    threshold: float,
-    one_to_one: bool,
     key: tuple[str, ...],
     right_key: tuple[str, ...],
     settings: InputOptions,
     output: Output,
-    **of_right: Any,
+    **chosen: Any,
 ) -> None:
     """Link the rows of LEFT and RIGHT that are the same thing. Every row of LEFT is given, with
     the probability of its link, each column's similarity, and its partner's columns.
@@ -47,19 +44,14 @@ def link(
     Example:
       tfidf-c link orders.csv customers.xlsx -o linked.xlsx
     """
-    readers = tables.both_sides(left, right, settings._replace(every_column=True), of_right)
+    both_named = settings.column and chosen["right_column"]
+    readers = tables.both_sides(chosen, settings._replace(every_column=True))
     output.spare(readers[0].paths + readers[1].paths)
     sides = readers[0].all(), readers[1].all()
     own, other = map(_compared, sides, (r.settings for r in readers), (key, right_key or key))
-    by_position = settings.column and of_right["right_column"] and len(own) == len(other)
-    found = tfidf_c.link(
-        own or [],
-        other or [],
-        list(zip(own, other, strict=True)) if by_position else None,
-        keys=tables.both_keys(sides, key, right_key),
-        threshold=threshold,
-        one_to_one=one_to_one,
-    )
+    keys = tables.both_keys(sides, key, right_key)
+    columns = list(zip(own, other, strict=True)) if both_named and len(own) == len(other) else None
+    found = tfidf_c.link(own or [], other or [], columns, keys=keys, **chosen)
     linked = tables.write_matches(output, *sides, found)
     doubtful = counted(int((found.score < SURE).sum()), "link")
     note(

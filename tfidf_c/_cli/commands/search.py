@@ -21,7 +21,7 @@ from tfidf_c._cli.indexing.entries import (
     place_in,
     whole_documents,
 )
-from tfidf_c._cli.indexing.filters import WhereTest, as_where, comparison, stored_column
+from tfidf_c._cli.indexing.filters import as_where, comparison, stored_column
 from tfidf_c._cli.indexing.opening import open_index
 from tfidf_c._cli.indexing.sources import Catalog, html_file_of
 from tfidf_c._cli.reading.extraction import line_in_html
@@ -49,7 +49,7 @@ distinct_option = click.option(
 @click.command(short_help="Find the documents that best answer a query.")
 @options.index_argument
 @click.argument("words", metavar="QUERY", nargs=-1)
-@options.best_option(10, "results to give")
+@options.most_option("-k", "results to give", 10)
 @offset_option
 @where_option
 @distinct_option
@@ -62,16 +62,12 @@ distinct_option = click.option(
 def search(
     path: str,
     words: tuple[str, ...],
-    k: int,
-    offset: int,
-    where: tuple[WhereTest, ...],
-    distinct: str | None,
-    require_all: bool,
     plain: bool,
     explain: bool,
     count: bool,
     facets: str | None,
     output: Output,
+    **chosen: Any,
 ) -> None:
     """Find the documents of INDEX that best answer QUERY. Misspelt words are corrected.
 
@@ -87,12 +83,10 @@ def search(
     output.spare([path])
     index = open_index(path)
     query: Any = " ".join(words) if plain else _query(index, " ".join(words))
-    chosen: dict[str, Any] = {"where": as_where(index, where), "require_all": require_all}
     if count or facets:
-        searches = whole_documents(index, query if words else None, **chosen)
-        output.write(*_counts(index, searches, None if count else facets, require_all, offset, k))
+        output.write(*_counts(index, query if words else None, None if count else facets, **chosen))
     else:
-        hits = index.search(query, k, offset=offset, distinct=_distinct(index, distinct), **chosen)
+        hits = index.search(query, **_for_index(index, **chosen))
         shown = [_snippet(index, path, query, hit) for hit in hits]
         terms = {"terms": [_shares(index, query, hit) for hit in hits]} if explain else {}
         output.write(*_results(hits, shown, terms))
@@ -101,20 +95,12 @@ def search(
 @click.command(short_help="Find the documents most like one in an index.")
 @options.index_argument
 @click.argument("id")
-@options.best_option(10, "results to give")
+@options.most_option("-k", "results to give", 10)
 @offset_option
 @where_option
 @distinct_option
 @options.output_options
-def similar(
-    path: str,
-    id: str,
-    k: int,
-    offset: int,
-    where: tuple[WhereTest, ...],
-    distinct: str | None,
-    output: Output,
-) -> None:
+def similar(path: str, id: str, output: Output, **chosen: Any) -> None:
     """Find the documents of INDEX that are most like the one with this ID or path.
 
     \b
@@ -124,13 +110,13 @@ def similar(
     output.spare([path])
     index = open_index(path)
     ids = Catalog(index, path).ids_meant(id)
-    tests, field = as_where(index, where), _distinct(index, distinct)
+    chosen = _for_index(index, **chosen)
     if len(ids) == 1:
-        hits = index.similar(ids[0], k, offset=offset, where=tests, distinct=field)
+        hits = index.similar(ids[0], **chosen)
     else:  # a document's passages, or a file's rows
         text = "\n".join(_text(index.get(one).text) for one in ids)
-        found = index.search(text, offset + k + len(ids), where=tests, distinct=field)
-        own = set(ids)
+        k, offset, own = chosen.pop("k"), chosen.pop("offset"), set(ids)
+        found = index.search(text, offset + k + len(ids), **chosen)
         hits = [hit for hit in found if hit.id not in own][offset : offset + k]
     shown = [(shortened(_text(hit.text).strip(), SNIPPET_CHARACTERS), hit.metadata) for hit in hits]
     output.write(*_results(hits, shown, {}))
@@ -151,27 +137,33 @@ def _query(index: tfidf_c.Index, text: str) -> tfidf_c.Query | str:
     return query
 
 
+def _for_index(
+    index: tfidf_c.Index, where: Any, distinct: str | None, **rest: Any
+) -> dict[str, Any]:
+    """Return the options as ``Index.search`` takes them."""
+    if distinct:
+        distinct = stored_column(index, distinct, "--distinct")
+    elif distinct is None and DOCUMENT in index.metadata_fields():
+        distinct = DOCUMENT
+    return {"where": as_where(index, where), "distinct": distinct or None, **rest}
+
+
 def _counts(
-    index: tfidf_c.Index, searches: Any, column: str | None, strict: bool, offset: int, k: int
+    index: tfidf_c.Index, query: Any, column: str | None, k: int, offset: int, **chosen: Any
 ) -> list[Mapping[str, Sequence[Any]]]:
-    """Count what some searches find: in all, or by a column's values."""
+    """Count the documents that match: in all, or by a column's values."""
     from tfidf_c._search.metadata.grouping import merged_facets
 
-    if column is None:
-        counts = (index.count(it, where=where, require_all=strict) for it, where in searches)
-        return [{"count": [sum(counts)]}]
-    name, most = stored_column(index, column, "--facets"), None if searches[1:] else offset + k
-    each = (
-        index.facets(name, it, where=where, k=most, require_all=strict) for it, where in searches
+    searches = whole_documents(
+        index, query, as_where(index, chosen["where"]), chosen["require_all"]
     )
-    found = merged_facets(each, offset + k)[offset:]
-    return [{name: [value for value, _ in found]}, {"count": [count for _, count in found]}]
-
-
-def _distinct(index: tfidf_c.Index, column: str | None) -> str | None:
     if column is None:
-        return DOCUMENT if DOCUMENT in index.metadata_fields() else None
-    return stored_column(index, column, "--distinct") if column else None
+        return [{"count": [sum(index.count(**search) for search in searches)]}]
+    name, most = stored_column(index, column, "--facets"), None if searches[1:] else offset + k
+    found = merged_facets((index.facets(name, k=most, **it) for it in searches), offset + k)[
+        offset:
+    ]
+    return [{name: [value for value, _ in found]}, {"count": [count for _, count in found]}]
 
 
 def _text(text: Any) -> str:

@@ -11,8 +11,9 @@ import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.cells import Cells, repeated
 from tfidf_c._cli.feedback import counted, listed, note
-from tfidf_c._cli.reading import ID_ADVICE, InputDocuments, InputOptions, Inputs
+from tfidf_c._cli.reading.documents import ID_ADVICE, InputDocuments, Inputs
 from tfidf_c._cli.reading.layout import column_named
+from tfidf_c._cli.reading.settings import InputOptions
 from tfidf_c._cli.writing import Output, scores
 
 key_option = click.option(
@@ -52,10 +53,12 @@ def two_inputs(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def both_sides(
-    left: str, right: str, settings: InputOptions, of_right: Mapping[str, Any]
-) -> tuple[Inputs, Inputs]:
-    """RIGHT is read like LEFT unless told otherwise, but has its own encoding and may lack ids."""
+def both_sides(given: dict[str, Any], settings: InputOptions) -> tuple[Inputs, Inputs]:
+    """Take the two inputs, and the options for reading RIGHT, out of those ``given``.
+
+    RIGHT is read like LEFT unless told otherwise, but has its own encoding and may lack ids.
+    """
+    left, right = given.pop("left"), given.pop("right")
     if left == right == "-":
         raise click.UsageError("Standard input can be only one of LEFT and RIGHT.")
     inherited = settings._replace(
@@ -64,12 +67,10 @@ def both_sides(
         id_column="" if settings.id_column == "" else None,
         usual_id_column=settings.id_column or settings.usual_id_column,
     )
-    changes = {
-        name.removeprefix("right_"): value
-        for name, value in of_right.items()
-        if value not in (None, ())
+    own = {
+        name: given.pop(f"right_{name}") for name in ("column", "id_column", "sheet", "encoding")
     }
-    return Inputs([left], settings), Inputs([right], inherited._replace(**changes))
+    return Inputs([left], settings), Inputs([right], inherited._replace(**options.typed(**own)))
 
 
 def named(documents: InputDocuments, wanted: Sequence[str], option: str) -> list[str]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 import click
 
 import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.feedback import import_extra, note
-from tfidf_c._cli.reading import InputOptions, Inputs
+from tfidf_c._cli.reading.documents import Inputs
+from tfidf_c._cli.reading.settings import InputOptions
 from tfidf_c._cli.writing import Output, check_target, write_standard_output
 
 PICTURE_FORMATS = ("png", "svg", "pdf", "jpg")
@@ -42,7 +44,7 @@ def report(
         widest = check_target(plot, reader.paths + analysis.paths)
         import_extra("matplotlib", "plot", "--plot")
 
-    analyzer = analysis.applied_to(tfidf_c.Analyzer()) if analysis else None
+    analyzer = analysis.applied_to() if analysis else None
     steps = take_steps(reader.texts(), None, analyzer)
     if plot:
         from tfidf_c._cli.writing.plot import save_plot
@@ -61,8 +63,8 @@ def verify(
     inputs: tuple[str, ...],
     settings: InputOptions,
     analysis: options.Analysis,
-    weighting: tfidf_c.TfIdf | tfidf_c.BM25 | None,
     output: Output,
+    **chosen: Any,
 ) -> None:
     """Run the C core and its plain-Python reference on your texts, and compare the two.
 
@@ -74,10 +76,8 @@ def verify(
     """
     reader = Inputs(inputs, settings)
     output.spare(reader.paths + analysis.paths)
-    analyzer = analysis.applied_to(tfidf_c.Analyzer())
-    result = tfidf_c.verify(
-        reader.all().texts, analyzer=analyzer, weighting=weighting or tfidf_c.TfIdf()
-    )
+    chosen = options.typed(**chosen, analyzer=analysis.applied_to())
+    result = tfidf_c.verify(reader.all().texts, **chosen)
     differences = result.differences
     output.write({"stage": list(differences), "difference": list(map(float, differences.values()))})
     if not result.ok:

@@ -11,8 +11,8 @@ import click
 import tfidf_c
 from tfidf_c._cli import options
 from tfidf_c._cli.feedback import counted, note, progress_bar
-from tfidf_c._cli.reading import InputOptions, Inputs
-from tfidf_c._cli.reading.documents import note_shared_ids
+from tfidf_c._cli.reading.documents import Inputs, note_shared_ids
+from tfidf_c._cli.reading.settings import InputOptions
 from tfidf_c._cli.writing import check_target
 
 
@@ -52,8 +52,7 @@ def vectorize(
     path: str,
     settings: InputOptions,
     analysis: options.Analysis,
-    weighting: tfidf_c.TfIdf | tfidf_c.BM25 | None,
-    **pruning: Any,
+    **chosen: Any,
 ) -> None:
     """Turn texts into a sparse matrix, with a row per document and a column per term.
 
@@ -64,8 +63,7 @@ def vectorize(
     Example:
       tfidf-c vectorize reviews.csv --column body --min-df 2 -o reviews.npz
     """
-    analyzer = analysis.applied_to(tfidf_c.Analyzer())
-    vectorizer = tfidf_c.Vectorizer(analyzer, weighting or tfidf_c.TfIdf(), **pruning)
+    vectorizer = tfidf_c.Vectorizer(analysis.applied_to(), **options.typed(**chosen))
     reader = Inputs(inputs, settings)
     widest = check_target(path, reader.paths + analysis.paths)
     if not path.lower().endswith(".npz"):

@@ -6,13 +6,15 @@ import datetime
 import math
 from collections.abc import Collection, Iterator, Mapping
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import tfidf_c
 from tfidf_c._cli.cells import as_prose, as_record, as_text, as_texts
-from tfidf_c._cli.reading import InputDocuments
 from tfidf_c._cli.reading.extraction import PAGE_BREAK, Spans, passages_of
 from tfidf_c._cli.reading.layout import find_name, folded
+
+if TYPE_CHECKING:
+    from tfidf_c._cli.reading.documents import InputDocuments
 
 # The command line's own metadata.
 OWN = "tfidf-c."
@@ -51,12 +53,13 @@ def columns_of(metadata: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def whole_documents(index: tfidf_c.Index, query: Any, where: Any, require_all: bool) -> Any:
-    """Return some (query, where) that together find one entry of each matching document."""
-    cut = index.facets(DOCUMENT, query, where=where, k=None, require_all=require_all)
-    if not cut:
-        return [(query, where)]
+    """Return the arguments of some searches that find one entry of each matching document."""
+    search = {"query": query, "where": where, "require_all": require_all}
+    if not (cut := index.facets(DOCUMENT, k=None, **search)):
+        return [search]
     uncut = {"$and": [{DOCUMENT: {"exists": False}}, *filter(None, [where])]}
-    return [(query, uncut), (None, {DOCUMENT: [id for id, _ in cut], LATER: {"exists": False}})]
+    firsts = {DOCUMENT: [id for id, _ in cut], LATER: {"exists": False}}
+    return [search | {"where": uncut}, {"where": firsts}]
 
 
 def count_documents(index: tfidf_c.Index) -> int:

@@ -6,19 +6,21 @@ import os
 import stat
 from collections.abc import Iterable
 from dataclasses import dataclass
-from hashlib import blake2b
 from pathlib import PurePath
 from typing import Any, NamedTuple
+
+from xxhash import xxh3_64_hexdigest
 
 import tfidf_c
 from tfidf_c._base.files import widest_modes
 from tfidf_c._cli.indexing.entries import SOURCE, STAMP
 from tfidf_c._cli.indexing.sources import Catalog, IndexedSource, Known
-from tfidf_c._cli.reading import Inputs
+from tfidf_c._cli.reading.documents import Inputs
 from tfidf_c._cli.reading.files import InputFile
 from tfidf_c._cli.reading.opening import STANDARD_INPUT
 
 _READERS = stat.S_IRGRP | stat.S_IROTH
+_CHOSEN = IndexedSource._fields.index("readers")  # the fields before it decide what a file gives
 
 
 class Choices(NamedTuple):
@@ -59,7 +61,11 @@ class UpdatePlan:
         if not all(isinstance(ids[0], str) for ids in catalog.loose.values()):
             raise ValueError(f"{path} has numbers for ids, and the command line adds only text ids")
         self._stamps = {stamp for stamp, _ in index.facets(STAMP, k=None)}
-        self._reading = repr(inputs.settings._replace(include=(), exclude=(), column_is_typed=True))
+        self._reading = _digest(
+            inputs.settings._replace(include=(), exclude=(), column_is_typed=True)
+        )
+        kept = {"passages": choices.passages, "store": choices.store}
+        self._typed: dict[str, Any] = {name: it for name, it in kept.items() if it is not None}
         sources = [known.source for known in catalog.known.values()]
         self._passages = max((source.passages for source in sources), default=0)
 
@@ -95,6 +101,18 @@ class UpdatePlan:
     def steps_of(self, files: Iterable[InputFile]) -> list[Step]:
         return [self.steps[file.place] for file in files if file.place in self.steps]
 
+    def missing(self) -> list[str]:
+        """Return the names of the indexed files that have left the folders among the inputs."""
+        folders = tuple(os.path.join(os.path.realpath(given), "") for given in self._inputs.found)
+        return [
+            known.source.name
+            for place, known in self._catalog.known.items()
+            if place not in self.steps
+            and place.startswith(folders)
+            and self._by_value.keys().isdisjoint(known.counts)
+            and not os.path.exists(place)
+        ]
+
     def holder(self, id: Any, value: str | None) -> Step | None:
         """Return the step of the file that a stored entry came from, if it is among the inputs."""
         return self._by_loose_id.get(id) if value is None else self._by_value.get(value)
@@ -121,15 +139,14 @@ class UpdatePlan:
             name = catalog.free_name(file, names) if state else choices.name or file.path
             names.add(name)
             source = IndexedSource(name, passages=self._passages)
-        if choices.passages is not None:
-            source = source._replace(passages=choices.passages)
-        if choices.store is not None:
-            source = source._replace(store=choices.store)
+        if self._typed:
+            source = source._replace(**self._typed)
         if not state:
             return Step(file, source, known, None, False)
         source = catalog.located(source, file)
-        choice = source[: IndexedSource._fields.index("readers")]
-        stamp = f"{state.mark} {_digest(choice, file.format, state.changed, self._reading)}"
+        stamp = (
+            f"{state.mark} {_digest(source[:_CHOSEN], file.format, state.changed, self._reading)}"
+        )
         # The count differs if some of its entries have been removed.
         is_current = bool(known and f"{stamp}:{sum(known.counts.values())}" in self._stamps)
         return Step(file, source, known, stamp, is_current)
@@ -180,4 +197,4 @@ def _state(file: InputFile) -> _State | None:
 
 
 def _digest(*values: Any) -> str:
-    return blake2b(ascii(values).encode(), digest_size=8).hexdigest()
+    return xxh3_64_hexdigest(ascii(values).encode())

@@ -13,11 +13,11 @@ from itertools import chain, count
 from typing import Any, NamedTuple
 
 import tfidf_c
+from tfidf_c._base.lazy import cached_property
 from tfidf_c._cli.indexing.entries import DOCUMENT, SOURCE, STAMP
-from tfidf_c._cli.reading import InputOptions
 from tfidf_c._cli.reading.files import InputFile, suffix_of
 from tfidf_c._cli.reading.opening import read_text
-from tfidf_c._cli.reading.settings import DOCUMENT_FORMATS
+from tfidf_c._cli.reading.settings import DOCUMENT_FORMATS, InputOptions
 
 _ROW_NUMBER = re.compile(r":\d+$")
 
@@ -54,8 +54,8 @@ class Catalog:
     def __init__(self, index: tfidf_c.Index, path: str) -> None:
         self._index = index
         self._home = os.path.dirname(os.path.realpath(path))
-        self._real_folder = cache(os.path.realpath)
-        self._relative_folder = cache(lambda folder: os.path.relpath(folder, self._home))
+        self._real_folder = cache(lambda folder: os.path.realpath(folder + "/").rstrip("/"))
+        self._relative_folder = cache(lambda folder: os.path.relpath(folder + "/", self._home))
         self.known: dict[str, Known] = {}  # by place, or by a pipe's name
         sourced = 0
         for value, entries in index.facets(SOURCE, k=None):
@@ -67,11 +67,14 @@ class Catalog:
             if len(known.counts) > 1:  # rows are left from earlier, and the latest choices hold
                 latest = index.get(index.ids({SOURCE: list(known.counts)})[-1]).metadata[SOURCE]
                 self.known[place] = known._replace(source=IndexedSource(*json.loads(latest)))
-        self._spellings = {_caseless(place): place for place in self.known}
         self.loose: dict[str, list[Any]] = {}  # ids, by the path that they may be made of
         if sourced < len(index):
             for id in index.ids({SOURCE: {"exists": False}}):
                 self.loose.setdefault(_ROW_NUMBER.sub("", str(id)), []).append(id)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {_caseless(place): place for place in self.known}
 
     def find(self, file: InputFile) -> Known | None:
         place = file.place
@@ -125,7 +128,7 @@ class Catalog:
         return next(name for name in names if name not in taken)
 
     def _relative(self, file: InputFile) -> str:
-        folder, name = os.path.split(file.place)
+        folder, _, name = file.place.rpartition("/")
         return f"{self._relative_folder(folder)}/{name}".removeprefix("./")
 
     def _place_of(self, source: IndexedSource) -> str:
@@ -137,8 +140,8 @@ class Catalog:
         return self._real(source.absolute) if os.path.exists(source.absolute) else beside
 
     def _real(self, path: str) -> str:
-        folder, name = os.path.split(path)
-        return os.path.join(self._real_folder(folder), name)
+        folder, _, name = path.rpartition("/")
+        return f"{self._real_folder(folder)}/{name}"
 
     def _adopted(self, file: InputFile) -> Known | None:
         """Take the entries without a source whose ids spell this file's path."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import tfidf_c
-from tfidf_c._cli.feedback import note, progress_bar
+from tfidf_c._cli.feedback import listed, note, progress_bar
 from tfidf_c._cli.indexing.entries import (
     DOCUMENT,
     LINE,
@@ -21,7 +21,7 @@ from tfidf_c._cli.indexing.entries import (
 )
 from tfidf_c._cli.indexing.plan import Choices, Step, UpdatePlan
 from tfidf_c._cli.indexing.stored import Entry, Stored
-from tfidf_c._cli.reading import ID_ADVICE, InputDocuments, Inputs
+from tfidf_c._cli.reading.documents import ID_ADVICE, InputDocuments, Inputs
 from tfidf_c._cli.reading.extraction import PAGE_BREAK
 from tfidf_c._cli.reading.grid import in_pieces
 from tfidf_c._cli.reading.layout import column_named
@@ -58,6 +58,8 @@ class Update:
         if not self._was_empty:
             self._remove()
         self._check_inputs()
+        if not self._choices.sync and (missing := self._plan.missing()):
+            note(f"Kept the text of {listed(missing)}, now moved or deleted; --sync removes it.")
         if any(step.erases for step in changed):
             self._index.compact()
         return f"{self._added:,} added, {len(self._replaced):,} replaced, {self._removed:,} removed"

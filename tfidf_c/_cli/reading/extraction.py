@@ -39,12 +39,12 @@ _BLOCKS = (
 )
 # The parser's time grows with the square of the depth. These are what pages nest, and must close.
 MOST_HTML_DEPTH = 20_000
-_NESTING = re.compile(
+_NESTING = (
     rb"(?i)<(/?)(?:article|aside|blockquote|center|details|div|dl|fieldset|figure|footer|header"
     rb"|main|menu|nav|ol|pre|section|span|ul)\b"
 )
 _SPACED = "br, button, label, option, td, th, text"
-_MARKUP = re.compile(r"(?is)<(script|style)\b.*?(</\1|\Z)[^>]*>?|<!--.*?(-->|\Z)|<[/!a-z][^<>]*>")
+_MARKUP = r"(?is)<(script|style)\b.*?(</\1|\Z)[^>]*>?|<!--.*?(-->|\Z)|<[/!a-z][^<>]*>"
 _NEW_PAGE = "lastRenderedPageBreak"  # where a page began when Word last laid the document out
 _WORD_MARKS = {
     "p": "\n\n",
@@ -56,8 +56,8 @@ _WORD_MARKS = {
 }
 
 # A man page's comments, macros' names, and escapes for fonts and spacing. No line is lost.
-_MANUAL_TITLE = re.compile(r"^\.(TH|Dd) ", re.MULTILINE)
-_ROFF = re.compile(r"""(?m)^[.']\\".*|^\.[A-Za-z]{1,2}\b ?|\\f(\[\w*]|\(..|.)|\\[&%:,/|^]""")
+_MANUAL_TITLE = r"(?m)^\.(TH|Dd) "
+_ROFF = r"""(?m)^[.']\\".*|^\.[A-Za-z]{1,2}\b ?|\\f(\[\w*]|\(..|.)|\\[&%:,/|^]"""
 
 
 class Text(NamedTuple):
@@ -114,7 +114,7 @@ def line_in_html(path: str, text: str, at: int) -> int | None:
 
     with open_bytes(path) as file:
         source = file.read().decode(errors="replace")
-    shown = html.unescape(_MARKUP.sub(lambda markup: "\n" * markup[0].count("\n"), source))
+    shown = html.unescape(re.sub(_MARKUP, lambda markup: "\n" * markup[0].count("\n"), source))
     before, after = (r"\W*".join(re.findall(r"\w+", part)) for part in (text[:at], text[at:]))
     found = re.search(rf"{before}\W*({after})" if before else f"({after})", shown)
     return shown.count("\n", 0, found.start(1)) + 1 if found and after else None
@@ -145,8 +145,8 @@ def _attempt(file: InputFile, words: int, settings: InputOptions) -> Text | Exce
             text = read(stream, settings)
     except (OSError, ValueError) as error:
         return error
-    if suffix_of(file.path)[1:2].isdigit() and _MANUAL_TITLE.search(text):
-        text = _ROFF.sub("", text).replace("\\-", "-")
+    if suffix_of(file.path)[1:2].isdigit() and re.search(_MANUAL_TITLE, text):
+        text = re.sub(_ROFF, "", text).replace("\\-", "-")
     return Text(text, passages_of(text, words) if words else None)
 
 
@@ -195,7 +195,7 @@ def _html(file: io.BufferedReader, settings: InputOptions) -> str:
     declares = re.search(rb"(?i)<meta[^>]*charset", file.peek()[:1024])
     page = file.read() if declares else encoded(decoded(file, settings))
     if page.count(b"<") > MOST_HTML_DEPTH:
-        depths = accumulate(-1 if closes else 1 for closes in _NESTING.findall(page))
+        depths = accumulate(-1 if closes else 1 for closes in re.findall(_NESTING, page))
         if max(depths, default=0) > MOST_HTML_DEPTH:
             raise ValueError(f"its elements are nested more than {MOST_HTML_DEPTH:,} deep")
     tree = parser(page, encoding=bool(declares))

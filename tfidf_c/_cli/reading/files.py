@@ -49,7 +49,8 @@ def find_files(inputs: Iterable[str], settings: InputOptions) -> dict[str, list[
 
 
 def suffix_of(path: str) -> str:
-    return os.path.splitext(path.lower().removesuffix(".gz"))[1]
+    stem, dot, ending = path.rpartition("/")[2].lower().removesuffix(".gz").rpartition(".")
+    return dot + ending if stem else ""
 
 
 def _tidy(path: str) -> str:
