@@ -29,7 +29,7 @@ VARIANTS = str.maketrans(
 )
 
 # The blocks of each script whose runs give characters and pairs.
-_RUN_SCRIPT = re.compile(
+_RUN_SCRIPT = (
     "(?P<han>[\u3005-\u3007\u3021-\u3029\u3038-\u303b\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
     "\U00020000-\U0003ffff])"
     "|(?P<kana>[\u3031-\u3035\u303c\u3041-\u30ff\u31f0-\u31ff\U0001aff0-\U0001b16f])"
@@ -39,7 +39,7 @@ _RUN_SCRIPT = re.compile(
     "|(?P<khmer>[\u1780-\u17ff])"
     "|(?P<myanmar>[\u1000-\u109f\ua9e0-\ua9ff\uaa60-\uaa7f])"
 )
-RUN_SCRIPTS = list(_RUN_SCRIPT.groupindex)
+RUN_SCRIPTS = re.findall(r"<(\w+)>", _RUN_SCRIPT)
 
 _ACCENTED_SCRIPTS = "LATIN", "GREEK", "CYRILLIC"
 _STROKED = re.compile("LATIN (SMALL|CAPITAL) LETTER ([A-Z]) WITH STROKE")
@@ -48,7 +48,7 @@ _MANY_MARKS = 32  # characters: from here, the time that normalize takes to orde
 
 
 def run_script(character: str) -> str | None:
-    found = _RUN_SCRIPT.match(character)
+    found = None if character.isascii() else re.match(_RUN_SCRIPT, character)  # slow to compile
     return found.lastgroup if found and not character.isdecimal() else None
 
 

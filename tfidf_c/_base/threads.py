@@ -7,15 +7,17 @@ import os
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from tfidf_c._base import checks
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -31,6 +33,8 @@ _alone = ContextVar("alone", default=False)
 @lru_cache(maxsize=1)
 def _pool(helpers: int) -> ThreadPoolExecutor:
     """All calls share it. A caller that finds the helpers busy does its own work."""
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and a search needs none
+
     return ThreadPoolExecutor(helpers, "tfidf-c")
 
 

@@ -8,7 +8,6 @@ from datetime import date, datetime, time, timedelta
 from itertools import chain
 from numbers import Integral, Real
 from typing import Any
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 
@@ -142,7 +141,7 @@ def tagged(value: Value) -> Any:
     if isinstance(value, dict):
         return {"dict": [[name, tagged(item)] for name, item in value.items()]}
     if isinstance(value, datetime):
-        zone = value.tzinfo.key if isinstance(value.tzinfo, ZoneInfo) else None
+        zone = getattr(value.tzinfo, "key", None)  # a ZoneInfo's name
         return {"datetime": [value.isoformat(), zone, value.fold]}
     return {"date": value.isoformat()} if isinstance(value, date) else value
 
@@ -152,6 +151,8 @@ def _untagged(tag: dict[str, Any]) -> Value:
         return dict(tag["dict"])
     if "date" in tag:
         return date.fromisoformat(tag["date"])
+    from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
     written, zone, fold = tag["datetime"]
     moment = datetime.fromisoformat(written).replace(fold=fold)
     try:
