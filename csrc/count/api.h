@@ -76,6 +76,20 @@ tfidf_status tfidf_counter_write_rows(const tfidf_counter *counter, uint64_t fir
                                       uint64_t out_row, uint64_t out_entry, int64_t *row_starts,
                                       int32_t *columns, void *values);
 
+/* A counter, started with `known` and TFIDF_KEEP_ROWS, and room for one row. */
+typedef struct {
+    tfidf_counter *counter;
+    const tfidf_table *known;
+    const tfidf_row_format *format;
+    uint64_t room; /* in entries */
+    int32_t *row_starts, *columns;
+    void *values;
+} tfidf_lone_row;
+
+/* Starts, adds and writes in one call. Returns the number of entries, and writes none if they do
+ * not fit, or else minus a status. After TFIDF_ASKING, the same call is to be repeated. */
+int64_t tfidf_lone_row_write(const tfidf_lone_row *row, const char *text, uint64_t size);
+
 /* Says that the entries of some rows will not be read again. Threads may write others meanwhile. */
 void tfidf_counter_discard_rows(tfidf_counter *counter, uint64_t first, uint64_t rows);
 

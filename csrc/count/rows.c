@@ -14,6 +14,7 @@
 #define RADIX_BITS 9
 #define MAPPED_AT_ONCE 512 /* entries, in whole rows: their idf stays in the nearest cache */
 #define FETCH_AHEAD 8192   /* bytes of entries: rows in between break the stream that a CPU follows */
+#define BETWEEN_TEXTS 0xF8 /* any byte that UTF-8 never holds */
 #define GROUP 4 /* items loaded before the first is stored: see cpu.h */
 
 typedef struct {
@@ -202,6 +203,19 @@ tfidf_status tfidf_counter_write_rows(const tfidf_counter *counter, uint64_t fir
     else write_rows(work);
     tfidf_free(scratch);
     return TFIDF_OK;
+}
+
+int64_t tfidf_lone_row_write(const tfidf_lone_row *row, const char *text, uint64_t size) {
+    tfidf_counter *counter = row->counter;
+    int64_t starts[2];
+    tfidf_status status = TFIDF_OK;
+    if (counter->documents.count) status = tfidf_counter_start(counter, row->known, TFIDF_KEEP_ROWS);
+    if (!status) status = tfidf_counter_add(counter, text, size, BETWEEN_TEXTS, 1);
+    if (!status && counter->entries.count <= row->room)
+        status = tfidf_counter_write_rows(counter, 0, 1, NULL, row->format, 0, 0, starts,
+                                          row->columns, row->values);
+    row->row_starts[1] = (int32_t)counter->entries.count;
+    return status ? -(int64_t)status : (int64_t)counter->entries.count;
 }
 
 uint64_t tfidf_counter_row_entries(const tfidf_counter *counter, uint64_t first, uint64_t rows,

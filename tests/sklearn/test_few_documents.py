@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from scipy import sparse
 from sklearn.feature_extraction import text
 
@@ -94,3 +95,46 @@ def test_a_few_documents_hash_alike_whether_or_not_terms_collide(n_features, nor
         assert found.indptr.tolist() == expected.indptr.tolist()
         assert found.indices.tolist() == expected.indices.tolist()
         assert found.data == pytest.approx(expected.data, rel=1e-14)
+
+
+CHANGES = {
+    "nothing": lambda vectorizer: None,
+    "lowercase": lambda vectorizer: vectorizer.set_params(lowercase=False),
+    "dtype": lambda vectorizer: vectorizer.set_params(dtype=np.float32),
+    "narrow dtype": lambda vectorizer: vectorizer.set_params(dtype=np.int8),
+    "binary": lambda vectorizer: vars(vectorizer).update(binary=True),
+    "stop list, in place": lambda vectorizer: vectorizer.stop_words.append("cat"),
+    "method": lambda vectorizer: setattr(vectorizer, "build_tokenizer", lambda: str.split),
+    "entry": lambda vectorizer: vectorizer.vocabulary_.update(émeu=0),
+    "vocabulary": lambda vectorizer: setattr(vectorizer, "vocabulary_", {"cat": 0}),
+    "fit": lambda vectorizer: vectorizer.fit(["émeu and cat"]),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_change_between_two_calls_on_one_text_shows_in_the_second(change):
+    def use(module):
+        vectorizer = module.CountVectorizer(stop_words=["the"]).fit(["the cat and dog"])
+        assert vectorizer.transform(["dog"]).nnz == 1
+        CHANGES[change](vectorizer)
+        return vectorizer.transform(["The Cat, cat, cat and émeu"])
+
+    assert_same(use)
+
+
+@pytest.mark.parametrize("options", [{}, {"analyzer": "char", "ngram_range": (1, 3)}])
+def test_texts_one_at_a_time_give_the_rows_of_all_together(options):
+    many_terms = " ".join(f"w{number}" for number in range(3000))
+    texts = [*DOCUMENTS, "", many_terms, "ǅŉ ᾈᾐ a\udc80b", many_terms * 3, b"cat", *DOCUMENTS]
+    theirs = text.CountVectorizer(**options).fit(texts)
+    fitted = ours.from_sklearn(theirs)
+    rows = [fitted.transform([each]) for each in texts]
+    assert (sparse.vstack(rows) != theirs.transform(texts)).nnz == 0
+
+
+@pytest.mark.skipif("sparse_interface" not in sklearn.get_config(), reason="a newer setting")
+def test_one_text_follows_the_sparse_interface_of_the_moment():
+    vectorizer = ours.CountVectorizer().fit(DOCUMENTS)
+    for interface, kind in [("spmatrix", sparse.csr_matrix), ("sparray", sparse.csr_array)] * 2:
+        with sklearn.config_context(sparse_interface=interface):
+            assert type(vectorizer.transform(["cat"])) is kind

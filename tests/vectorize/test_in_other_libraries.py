@@ -76,7 +76,7 @@ def results():
 @pytest.fixture
 def expected():
     yield results()[0].toarray()
-    for cached in sparse.csr_class, sparse._can_fill_in, sparse._blank:
+    for cached in sparse.csr_class, sparse._can_fill_in, sparse.matrix_maker:
         cached.cache_clear()
 
 

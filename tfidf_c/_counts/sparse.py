@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from tfidf_c._native.counter import Rows
 
 Matrix = Any  # a csr_matrix or a csr_array
+Arrays = tuple[Any, Any, Any]  # its values, columns and row starts
 
 _SMALL = 256  # rows: for more, SciPy's constructor costs little beside making them
 
@@ -36,30 +38,38 @@ def to_csr(rows: Rows, width: int) -> Matrix:
     """Wrap rows, which are sorted and without repeats, with no copy of their entries."""
     index_type = np.int32 if len(rows.values) < 2**31 else np.int64
     starts = rows.starts.astype(index_type, copy=False)
-    columns = rows.columns.astype(index_type, copy=False)
-    kind = csr_class()
-    make = _filled_in if len(starts) <= _SMALL and _can_fill_in(kind) else _constructed
-    return make(kind, (rows.values, columns, starts), width)
+    arrays = rows.values, rows.columns.astype(index_type, copy=False), starts
+    if len(starts) > _SMALL:
+        return _constructed(csr_class(), width, arrays)
+    return matrix_maker(csr_class(), len(starts) - 1, width)(arrays)
 
 
-def _constructed(kind: Any, arrays: tuple[Any, ...], width: int) -> Matrix:
+@lru_cache(maxsize=64)
+def matrix_maker(kind: Any, height: int, width: int) -> Callable[[Arrays], Matrix]:
+    """Return the quickest way to a small matrix of this shape."""
+    if _can_fill_in(kind):
+        return _filler(kind, height, width)
+    return partial(_constructed, kind, width)
+
+
+def _constructed(kind: Any, width: int, arrays: Arrays) -> Matrix:
     matrix = kind(arrays, shape=(len(arrays[2]) - 1, width))
     matrix.has_canonical_format = True
     return matrix
 
 
-def _filled_in(kind: Any, arrays: tuple[Any, ...], width: int) -> Matrix:
-    """Copy a blank matrix: SciPy's constructor takes as long as vectorising a text."""
-    matrix = object.__new__(kind)
-    vars(matrix).update(vars(_blank(kind, len(arrays[2]) - 1, width)))
-    matrix.data, matrix.indices, matrix.indptr = arrays
-    return matrix
+def _filler(kind: Any, height: int, width: int) -> Callable[[Arrays], Matrix]:
+    """Copy a blank matrix: SciPy's constructor takes longer than vectorising a text."""
+    nothing = np.empty(0), np.empty(0, np.int32), np.zeros(height + 1, np.int32)
+    blank, new = vars(_constructed(kind, width, nothing)), object.__new__
 
+    def filled_in(arrays: Arrays) -> Matrix:
+        matrix = new(kind)
+        matrix.__dict__ = blank.copy()
+        matrix.data, matrix.indices, matrix.indptr = arrays
+        return matrix
 
-@lru_cache(maxsize=64)
-def _blank(kind: Any, height: int, width: int) -> Matrix:
-    arrays = np.empty(0), np.empty(0, np.int32), np.zeros(height + 1, np.int32)
-    return _constructed(kind, arrays, width)
+    return filled_in
 
 
 @cache
@@ -67,7 +77,7 @@ def _can_fill_in(kind: Any) -> bool:
     """Whether, in this version of SciPy, that gives just what the constructor does."""
     arrays = np.ones(3, np.float32), np.array([0, 3, 1], np.int32), np.array([0, 2, 3], np.int32)
     try:
-        filled, constructed = _filled_in(kind, arrays, 4), _constructed(kind, arrays, 4)
+        filled, constructed = _filler(kind, 2, 4)(arrays), _constructed(kind, 4, arrays)
         same_values = np.array_equal(filled.toarray(), constructed.toarray())
         return same_values and repr(vars(filled)) == repr(vars(constructed))
     except Exception:

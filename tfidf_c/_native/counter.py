@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -93,11 +94,15 @@ class Counter:
         """Add ``count`` texts, with ``SEPARATOR`` between them."""
         data = texts if type(texts) is bytes else ffi.from_buffer(texts)
         while status := lib.tfidf_counter_add(self.c, data, len(texts), SEPARATOR[0], count):
-            if status != lib.TFIDF_ASKING:
-                check(status)
-            self._rules.answer(lib.tfidf_counter_memos(self.c))
+            self.answer(status)
         self.rows += count
         self.size += len(texts)
+
+    def answer(self, status: int) -> None:
+        """Answer the questions that a status stands for, or raise its exception."""
+        if status != lib.TFIDF_ASKING:
+            check(status)
+        self._rules.answer(lib.tfidf_counter_memos(self.c))
 
     def finish(self) -> None:
         """Free all but the rows."""
@@ -205,3 +210,26 @@ class Counter:
     def discard(self, first: int, rows: int) -> None:
         """Let go of some rows, which will not be written again."""
         lib.tfidf_counter_discard_rows(self.c, first, rows)
+
+
+class LoneRow:
+    """Counts one text in one call of C: a counter's several calls take longer than a short text."""
+
+    _ROOM = 2048  # entries
+
+    def __init__(self, rules: Rules, known: Table, form: RowFormat) -> None:
+        self._counter, self._form = Counter(rules).start(KEEP_ROWS, known), form
+        _, self._columns, self._values = form.empty(1, self._ROOM)
+        self._starts = np.zeros(2, np.int32)
+        arrays = map(pointer, (self._starts, self._columns, self._values))
+        fields = [self._counter.c, known.c, form.c, self._ROOM, *arrays]
+        self._write = partial(lib.tfidf_lone_row_write, ffi.new("tfidf_lone_row *", fields))
+
+    def of(self, text: str) -> tuple[NDArray[Any], NDArray[np.int32], NDArray[np.int32]] | None:
+        """Return a CSR matrix's values, columns and row starts. None if the row is too long."""
+        data = text.encode("utf-8", "surrogatepass")
+        while (entries := self._write(data, len(data))) < 0:
+            self._counter.answer(-entries)
+        if entries > self._ROOM:
+            return None
+        return self._values[:entries].copy(), self._columns[:entries].copy(), self._starts.copy()

@@ -15,8 +15,9 @@ from tfidf_c._native.counter import RowFormat
 from tfidf_c.sklearn import _original as original
 from tfidf_c.sklearn._columns import Columns, count_by_lookup
 from tfidf_c.sklearn._deferred import Deferred
+from tfidf_c.sklearn._one_text import OneText
 from tfidf_c.sklearn._pickling import PicklesLikeSklearn
-from tfidf_c.sklearn._reading import ReadingCache, overridden
+from tfidf_c.sklearn._reading import READING_HOOKS, ReadingCache, overridden
 
 _COUNTING = {"_count_vocab", "_limit_features", "_sort_features", "_check_vocabulary"}
 _FORMS = {np.dtype(dtype): RowFormat(dtype) for dtype in (np.int64, np.float64, np.float32)}
@@ -54,6 +55,12 @@ class CountVectorizer(original.CountVectorizer, PicklesLikeSklearn):
 
     def transform(self, raw_documents: Any) -> Any:
         """Return the documents' counts."""
+        if type(raw_documents) is list and len(raw_documents) == 1:
+            shortcut = self._reader.one_text
+            if not (shortcut and shortcut.holds_for(self)):
+                shortcut = self._reader.one_text = self._one_text()
+            if shortcut and (matrix := shortcut.transform(raw_documents[0])) is not None:
+                return matrix
         matrix = self._transform(raw_documents, self._count_format())
         if matrix is None:
             return super().transform(raw_documents)
@@ -94,6 +101,7 @@ class CountVectorizer(original.CountVectorizer, PicklesLikeSklearn):
         return self._learn_deferred(documents)
 
     def _learn_deferred(self, documents: Any) -> Any:
+        self._reader.one_text = None  # which holds the old vocabulary
         learnt = original.CountVectorizer.fit_transform(self, Deferred(documents, self.dtype))
         if isinstance(learnt, Deferred):
             terms = learnt.tally.vocabulary.terms
@@ -121,7 +129,7 @@ class CountVectorizer(original.CountVectorizer, PicklesLikeSklearn):
         return self._finish_counts(learnt.matrix(self._count_format()))
 
     def _count_format(self) -> RowFormat:
-        return _FORMS.get(np.dtype(self.dtype), _FORMS[np.dtype(np.int64)])
+        return _FORMS.get(np.dtype(self.dtype)) or _FORMS[np.dtype(np.int64)]
 
     def _finish_counts(self, matrix: Any) -> Any:
         matrix.data = matrix.data.astype(self.dtype, copy=False)
@@ -156,6 +164,18 @@ class CountVectorizer(original.CountVectorizer, PicklesLikeSklearn):
         elif reading.takes_features and columns and columns.agrees_on(rows, vocabulary):
             return columns.count(rows, reading.pipeline, form)
         return count_by_lookup(rows, reading, vocabulary, form)
+
+    def _one_text(self) -> OneText | None:
+        """Return None unless C can do all of a ``transform``."""
+        is_plain = type(self) is CountVectorizer and self._is_unread() and not self.binary
+        if not (self._columns and is_plain and self._counts_in_c()) or overridden(
+            self, READING_HOOKS
+        ):
+            return None
+        reading, form = self._reader.reading(self), _FORMS.get(np.dtype(self.dtype))
+        if reading.in_python or not form:
+            return None
+        return OneText(self, reading.pipeline, self._columns.terms, form)
 
     def _count_vocab(self, raw_documents: Any, fixed_vocab: bool) -> tuple[Any, Any]:
         if not isinstance(raw_documents, Deferred):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
@@ -31,11 +30,12 @@ _ANALYZING = {
     "_char_wb_ngrams",
     "_white_spaces",
 }
-_HOOKS = _PREPARING | _ANALYZING | {"get_stop_words"}
-_settings_of = attrgetter(
+READING_HOOKS = _PREPARING | _ANALYZING | {"get_stop_words"}
+SETTINGS = (
     *("input", "encoding", "decode_error", "strip_accents", "lowercase", "preprocessor"),
     *("tokenizer", "token_pattern", "ngram_range", "analyzer", "stop_words"),
 )
+_settings_of = attrgetter(*SETTINGS)
 
 
 @dataclass(frozen=True)
@@ -107,22 +107,29 @@ class ReadingCache:
     """Keeps an estimator's ``Reading`` for as long as its settings stay the same."""
 
     _kept: tuple[tuple[Any, ...], Reading] | None = None
+    one_text: Any = None  # a ``OneText``
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ReadingCache, ()
 
     def reading(self, estimator: Any) -> Reading:
-        if overridden(estimator, _HOOKS):  # a subclass may go by anything
+        if overridden(estimator, READING_HOOKS):  # a subclass may go by anything
             return _reading(estimator)
         settings, kept = _settings_of(estimator), self._kept
-        with suppress(ValueError):  # stop words in an array do not compare
+        try:
             if kept and kept[0] == settings:
                 return kept[1]
+        except ValueError:  # stop words in an array do not compare
+            pass
         estimator.build_analyzer()  # it remembers having warned of its stop words
         reading = _reading(_unfitted_twin(estimator))
-        copies = (type(v)(v) if type(v) in (list, set) else v for v in settings)
-        self._kept = tuple(copies), reading
+        self._kept = as_they_are_now(settings), reading
         return reading
+
+
+def as_they_are_now(settings: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Copy the settings that can be changed in place."""
+    return tuple(type(value)(value) if type(value) in (list, set) else value for value in settings)
 
 
 def _unfitted_twin(estimator: Any) -> Any:
@@ -136,10 +143,10 @@ def _unfitted_twin(estimator: Any) -> Any:
 
 def overridden(estimator: object, names: set[str]) -> bool:
     """Whether a user's subclass, or the object itself, has its own version of one of these."""
-    for owner in (estimator, *_users_classes(type(estimator))):  # type: ignore[arg-type]
-        if not vars(owner).keys().isdisjoint(names):
+    for kind in _users_classes(type(estimator)):  # type: ignore[arg-type]
+        if not names.isdisjoint(vars(kind)):
             return True
-    return False
+    return not names.isdisjoint(vars(estimator))
 
 
 @lru_cache(maxsize=32)
