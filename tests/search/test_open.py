@@ -4,6 +4,7 @@ import copy
 import multiprocessing
 import os
 import pickle
+import random
 import shutil
 import subprocess
 import sys
@@ -352,11 +353,36 @@ def test_format_1_without_texts_keeps_its_stems_apart_from_words(path):
         assert found(each, Query("acci*")) == [0, 1]
 
 
-def test_deleting_one_huge_document_among_many_gives_its_room_back(path, zipf_texts):
-    index = Index.open(path, store_text=True)
-    index.add([" ".join(zipf_texts(9000)), *["tea"] * 20])
-    index.delete([0])
-    assert path.stat().st_size < 2**16
+def noise(size, seed=0, letters="0123456789abcdef"):
+    return "".join(random.Random(seed).choices(letters, k=size))
+
+
+# The text, id and metadata of a document that is large in just one way.
+LARGE = {
+    "words": lambda size, n: (noise(size, n, "abcde "), f"x{n}", {}),
+    "one long word": lambda size, n: (noise(size, n), f"x{n}", {}),
+    "a text of no words": lambda size, n: (noise(size, n, "!#$%&()*+,-./:;<"), f"x{n}", {}),
+    "id": lambda size, n: ("tea", noise(size, n), {}),
+    "value": lambda size, n: ("tea", f"x{n}", {"shared": noise(size, n)}),
+    "nested value": lambda size, n: ("tea", f"x{n}", {"own": {"in": [noise(size, n)]}}),
+    "list": lambda size, n: ("tea", f"x{n}", {"own": list(map(ord, noise(size, n)))}),
+    "field name": lambda size, n: ("tea", f"x{n}", {noise(size, n): 1}),
+    "many fields": lambda size, n: ("tea", f"x{n}", {f"{n} {m}": m for m in range(size // 100)}),
+}
+
+
+@pytest.mark.parametrize("count", [1, 200], ids=["one huge", "a tenth large"])
+@pytest.mark.parametrize("kind", LARGE)
+def test_deleting_large_documents_among_small_ones_gives_their_room_back(path, kind, count):
+    documents = [("tea", str(n), {"shared": "long, but stored once " * 50}) for n in range(2000)]
+    large = [LARGE[kind](600_000 // count, n) for n in range(count)]
+    documents[5 :: 2000 // count] = large
+    Index.open(path, store_text=kind != "one long word").add(*zip(*documents, strict=True))
+    assert path.stat().st_size > 2**18
+    for first in range(0, count, 20):
+        Index.open(path).delete([id for _, id, _ in large[first : first + 20]])
+    Index.open(path).save(path.with_name("live"))
+    assert path.stat().st_size < 2.2 * path.with_name("live").stat().st_size + 2**16 + 2**14
 
 
 PAGES = {"title": ["Pump", None, "Valve valve"], "body": ["a valve", "pump pump", "of a pump"]}

@@ -85,6 +85,15 @@ class RowSet:
         """A new array, with True for each row of the set."""
         return np.unpackbits(self.bits, count=self.rows, bitorder="little").view(bool)
 
+    def __and__(self, other: RowSet) -> RowSet:
+        return RowSet((self.bits & other.bits)[: -(-self.rows // 8)], self.rows)
+
+    def __or__(self, other: RowSet) -> RowSet:
+        return RowSet((self.bits | other.bits)[: -(-self.rows // 8)], self.rows)
+
+    def __invert__(self) -> RowSet:
+        return RowSet(~self.bits[: -(-self.rows // 8)], self.rows)
+
     def has(self, rows: NDArray[Any]) -> NDArray[np.bool_]:
         return (self.bits[rows >> 3] >> (rows & 7) & 1).astype(bool)  # type: ignore[no-any-return]
 

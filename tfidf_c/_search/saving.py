@@ -18,7 +18,7 @@ from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.snapshot import Snapshot
 from tfidf_c._search.store import blobs
-from tfidf_c._search.store.blobs import Appender, Blob, Bytes, File, Reference
+from tfidf_c._search.store.blobs import Appender, Blob, Bytes, OpenFile, Reference
 from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.header import HEADER_SIZE, Head, head_in, write_at
 
@@ -103,13 +103,13 @@ def from_bytes(data: bytes, analyzer: Analyzer) -> Snapshot:
     return read_commit(Bytes(data), head_in(data), Cache(), analyzer=analyzer).snapshot
 
 
-def read_head(file: File) -> Head | None:
+def read_head(file: OpenFile) -> Head | None:
     """Return None for a file that is not in this format."""
     header = os.pread(file.descriptor, HEADER_SIZE, 0)
     return head_in(header) if container.is_index(header) else None
 
 
-def read_format_1(file: File, cache: Cache) -> Commit:
+def read_format_1(file: OpenFile, cache: Cache) -> Commit:
     """Raise the fitting ``FormatError`` if the file is anything else."""
     if not file.size:
         raise FormatError("the file is empty: remove it, if a new index is to be made there")
@@ -120,7 +120,7 @@ def read_format_1(file: File, cache: Cache) -> Commit:
 
 
 def read_commit(
-    file: File | Bytes,
+    file: OpenFile | Bytes,
     head: Head,
     cache: Cache,
     *,

@@ -120,19 +120,11 @@ class Snapshot:
 
     def chosen(self, ids: Any, where: Any) -> list[NDArray[np.bool_]]:
         """Return each segment's live rows with one of ``ids`` (None: any) that pass ``where``."""
-        wanted = None if ids is None else wanted_ids(ids, self.id_kind)
-        test, masks = checked_where(where), []
-        for segment in self.segments:
-            if wanted is None:
-                mask = segment.mask
-            else:
-                mask = np.zeros(segment.rows, bool)
-                mask[segment.rows_of(wanted)] = True
-            if test is not None:
-                passing = segment.metadata.passing(test)
-                mask = passing if mask is None else mask & passing
-            masks.append(np.ones(segment.rows, bool) if mask is None else mask)
-        return masks
+        return [rows.mask for rows in self._chosen(ids, where)]
+
+    def _chosen(self, ids: Any, where: Any) -> list[RowSet]:
+        wanted, test = None if ids is None else wanted_ids(ids, self.id_kind), checked_where(where)
+        return [segment.chosen(wanted, test) for segment in self.segments]
 
     def ids(self, where: Any = None) -> list[Any]:
         lists = map(Segment.ids, self.segments, self.chosen(None, where))
@@ -222,7 +214,7 @@ class Snapshot:
         least = -math.inf if min_score is None else checks.number("min_score", min_score)
         allowed = None
         if ids is not None or where is not None:
-            allowed = AllowedRows(list(map(RowSet.of, self.chosen(ids, where))))
+            allowed = AllowedRows(self._chosen(ids, where))
         k = min(k, self.documents)
         return (k, least, allowed) if k else (1, math.inf, allowed)  # C needs a k above 0
 

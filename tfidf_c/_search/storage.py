@@ -19,7 +19,7 @@ from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.snapshot import Snapshot
 from tfidf_c._search.store import header
-from tfidf_c._search.store.blobs import Appender, File, damaged
+from tfidf_c._search.store.blobs import Appender, OpenFile, damaged
 from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.locks import locked
 
@@ -84,7 +84,7 @@ class MemoryStorage(Storage):
 
     @classmethod
     def loaded(cls, path: str) -> MemoryStorage:
-        file = File(path)
+        file = OpenFile(path)
         with _naming(path):
             version, head, cache = _version_of(file), saving.read_head(file), Cache()
             if head:
@@ -122,7 +122,7 @@ def save(store: Storage, path: str) -> None:
     is_there = os.path.isfile(path) and files.descriptor_of(path) is None
     files.check_writable(path)
     with locked(path) if is_there else nullcontext():
-        if is_there and origin and origin[0] == target and _version_of(File(path)) != origin[1]:
+        if is_there and origin and origin[0] == target and _version_of(OpenFile(path)) != origin[1]:
             raise ValueError(
                 f"{path} has changed since this index was loaded from it, and saving would lose "
                 "that change: use Index.open, with which several writers can share a file"
@@ -132,7 +132,7 @@ def save(store: Storage, path: str) -> None:
         store.origin = target, head
 
 
-def _version_of(file: File) -> Any:
+def _version_of(file: OpenFile) -> Any:
     """Return what tells this state of a file from others. Format 1 ends with its checksum."""
     with suppress(FormatError):
         if head := saving.read_head(file):
@@ -151,7 +151,7 @@ def _naming(path: str) -> Iterator[None]:
 class _Seen(NamedTuple):
     """The newest commit that is known, and its file."""
 
-    file: File
+    file: OpenFile
     commit: Commit
     # While a file's status is this, it has no newer commit, since every commit makes it grow.
     status: tuple[int, int, int] | None
@@ -160,8 +160,8 @@ class _Seen(NamedTuple):
 class _Appended:
     """A file, as the blobs of one transaction read it. A hit may outlive them."""
 
-    def __init__(self, file: File) -> None:
-        self.file: File | None = file
+    def __init__(self, file: OpenFile) -> None:
+        self.file: OpenFile | None = file
 
     def read_into(self, offset: int, into: memoryview) -> None:
         if self.file is None:
@@ -237,12 +237,12 @@ class FileStorage(Storage):
         self.settings = commit.snapshot.settings
         return seen
 
-    def _file_now(self, seen: _Seen | None) -> File:
+    def _file_now(self, seen: _Seen | None) -> OpenFile:
         """Return the file at the path, or the one that was there if it has gone."""
         try:
             if seen and os.path.samestat(os.stat(self.path), os.fstat(seen.file.descriptor)):
                 return seen.file
-            return File(self.path)
+            return OpenFile(self.path)
         except (FileNotFoundError, PermissionError):
             if seen and not os.path.exists(self.path):
                 return seen.file
@@ -300,7 +300,7 @@ def _check_succession(last: header.Head | None, head: header.Head | None) -> Non
         raise damaged("it was overwritten while it was open")
 
 
-def _cut_off(descriptor: int, file: File) -> None:
+def _cut_off(descriptor: int, file: OpenFile) -> None:
     """Drop whatever follows the newest commit."""
     head = saving.read_head(file)
     if head and os.fstat(descriptor).st_size > head.commit.end:

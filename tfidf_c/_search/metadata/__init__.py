@@ -1,19 +1,21 @@
 """Documents' metadata: stored as typed columns, and filtered by ``where``."""
 
-from tfidf_c._search.metadata.columns import Columns
+from tfidf_c._search.metadata.columns import SegmentMetadata
 from tfidf_c._search.metadata.filters import Filter, checked_where
 from tfidf_c._search.metadata.grouping import distinct_hits, merged_facets
 from tfidf_c._search.metadata.values import Metadata, new_metadata
-from tfidf_c._search.metadata.writing import encoded, merged
+from tfidf_c._search.metadata.writing import Run, encoded, merged, write
 
 __all__ = [
-    "Columns",
     "Filter",
     "Metadata",
+    "Run",
+    "SegmentMetadata",
     "checked_where",
     "distinct_hits",
     "encoded",
     "merged",
     "merged_facets",
     "new_metadata",
+    "write",
 ]

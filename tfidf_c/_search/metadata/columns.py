@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import operator
+import sys
 from bisect import bisect_right
-from collections.abc import Sequence
-from functools import partial, reduce
+from functools import reduce
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -13,16 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._base.lazy import cached_property
-from tfidf_c._search.metadata.chunk import (
-    CHUNK_ROWS,
-    OBJECT_BYTES,
-    Cached,
-    Chunk,
-    damaged,
-    reports_damage,
-)
+from tfidf_c._native.segment import RowSet
+from tfidf_c._search.metadata.chunk import CHUNK_ROWS, CONTRADICTION, MetadataChunk, reports_damage
 from tfidf_c._search.metadata.filters import Filter
 from tfidf_c._search.metadata.values import OTHER, Key, Metadata, from_json, key_of
+from tfidf_c._search.store.blobs import damaged
+from tfidf_c._search.store.cache import OBJECT_BYTES, Shelf
+from tfidf_c._search.store.frames import Frames
 
 
 class Facet(NamedTuple):
@@ -33,26 +30,26 @@ class Facet(NamedTuple):
     starts: NDArray[np.uint64] | None  # if a row may have several: where its codes start
 
 
-class Columns:
-    """Immutable. ``blobs`` are what ``encoded`` or ``merged`` yielded for these ``rows``."""
+class SegmentMetadata:
+    """Immutable. ``frames`` hold what ``write`` made for these ``rows``."""
 
-    def __init__(self, rows: int, blobs: Sequence[bytes], cached: Cached) -> None:
-        self.rows, self._blobs, self._cached = rows, blobs, cached
+    def __init__(self, rows: int, frames: Frames) -> None:
+        self.rows, self._frames, self._cached = rows, frames, Shelf(frames.cache)
 
     @cached_property
     @reports_damage
-    def chunks(self) -> list[Chunk]:
-        if not len(self._blobs):
+    def chunks(self) -> list[MetadataChunk]:
+        if not (items := self._frames.items):
             return []
         chunks, first = [], 0
-        for line in from_json(self._blobs[len(self._blobs) - 1]):
-            chunk = Chunk(self._blobs, self._cached, first, list(map(operator.index, line)))
-            if not (0 < chunk.rows <= CHUNK_ROWS and chunk.blob_count > 1):
-                raise damaged()
+        for line in from_json(self._frames.item(items - 1)):
+            chunk = MetadataChunk(self._frames, first, list(map(operator.index, line)))
+            if not (0 < chunk.rows <= CHUNK_ROWS and chunk.items > 2):
+                raise damaged(CONTRADICTION)
             chunks.append(chunk)
-            first += chunk.blob_count
-        if (sum(chunk.rows for chunk in chunks), first + 1) != (self.rows, len(self._blobs)):
-            raise damaged()
+            first += chunk.items
+        if (sum(chunk.rows for chunk in chunks), first + 1) != (self.rows, items):
+            raise damaged(CONTRADICTION)
         return chunks
 
     @cached_property
@@ -61,7 +58,7 @@ class Columns:
 
     def __getitem__(self, row: int) -> Metadata:
         """Return a row's metadata, as a new dict."""
-        record, is_flat = self._cached(row, partial(self._record, row))
+        record, is_flat = self._cached(row, self._record, row)
         return record.copy() if is_flat else _copied(record)  # type: ignore[no-any-return]
 
     @reports_damage
@@ -69,7 +66,8 @@ class Columns:
         at = bisect_right(self.first_rows, row) - 1
         record = self.chunks[at].record(row - self.first_rows[at]) if self.chunks else {}
         is_flat = {list, dict}.isdisjoint(map(type, record.values()))
-        return (record, is_flat), OBJECT_BYTES * (6 + len(record)) + len(repr(record))
+        size = sum(map(sys.getsizeof if is_flat else _size_of, record.values()))
+        return (record, is_flat), OBJECT_BYTES + sys.getsizeof(record) + size
 
     @reports_damage
     def fields(self, live: NDArray[np.bool_] | None) -> set[str]:
@@ -82,35 +80,41 @@ class Columns:
 
     @reports_damage
     def facet(self, field: str) -> Facet:
-        return self._cached(("facet", field), lambda: self._facet(field))  # type: ignore[no-any-return]
+        return self._cached(("facet", field), self._facet, field)  # type: ignore[no-any-return]
 
     @reports_damage
-    def passing(self, where: Filter) -> NDArray[np.bool_]:
-        """Return a mask of the rows that pass, which must not be changed."""
+    def sample(self) -> list[int]:
+        """Return some rows, each about as often as it has bytes here."""
+        firsts, rows = [chunk.first for chunk in self.chunks], []
+        for item in self._frames.sample():
+            at = bisect_right(firsts, item) - 1
+            if (row := self.chunks[at].owner(item - firsts[at])) is not None:
+                rows.append(self.first_rows[at] + row)
+        return rows
+
+    def passing(self, where: Filter) -> RowSet:
         if where.operator == "$not":
             return ~self.passing(where.operands[0])
-        if where.operator in ("$and", "$or"):
-            join = operator.and_ if where.operator == "$and" else operator.or_
-            masks = map(self.passing, where.operands)
-            return (
-                reduce(join, masks) if where.operands else np.full(self.rows, join is operator.and_)
-            )
-        if not self.chunks:
-            return np.zeros(self.rows, bool)
+        if where.operator not in ("$and", "$or"):
+            return self._cached(where, self._passing, where)  # type: ignore[no-any-return]
+        is_and = where.operator == "$and"
+        sets = map(self.passing, where.operands)
+        first = next(sets, None) or RowSet(255 * is_and, self.rows)
+        return reduce(operator.and_ if is_and else operator.or_, sets, first)
 
-        def test() -> tuple[NDArray[np.bool_], int]:
-            mask = np.concatenate([chunk.passing(where) for chunk in self.chunks])
-            mask.flags.writeable = False
-            return mask, self.rows + OBJECT_BYTES * (4 + 2 * len(where.operands))
-
-        return self._cached(where, test)  # type: ignore[no-any-return]
+    @reports_damage
+    def _passing(self, test: Filter) -> tuple[RowSet, int]:
+        masks = [chunk.passing(test) for chunk in self.chunks] or [np.zeros(self.rows, bool)]
+        rows = RowSet.of(np.concatenate(masks))
+        return rows, rows.bits.nbytes + OBJECT_BYTES * 10 + _size_of(test.operands)
 
     def _facet(self, field: str) -> tuple[Facet, int]:
         found = []
         value_of: dict[Key, Any] = {}
         for first, chunk in zip(self.first_rows, self.chunks, strict=False):
-            if column := chunk.column(field):
-                values = chunk.values(column)
+            if chunk.has(field):
+                column = chunk.column(field)
+                values = list(column.values)
                 keys = list(map(key_of, values))
                 value_of.update(zip(keys, values, strict=True))
                 rows = np.arange(chunk.rows) if column.rows is None else column.rows.astype(int)
@@ -138,6 +142,14 @@ class Columns:
         text = sum(len(value) for value in values if type(value) is str)
         size = by_row.nbytes + (0 if starts is None else starts.nbytes) + text
         return Facet(values, by_row, starts), size + OBJECT_BYTES * (4 + none)
+
+
+def _size_of(value: Any) -> int:
+    """Return about the bytes that a value takes in memory."""
+    if type(value) is dict:
+        return sys.getsizeof(value) + sum(map(_size_of, value.values()))
+    inside = sum(map(_size_of, value)) if type(value) in (list, tuple) else 0
+    return sys.getsizeof(value) + inside
 
 
 def _copied(value: Any) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import chain
 from numbers import Integral, Real
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from tfidf_c._base import text_input
+from tfidf_c._search.store.frames import BETWEEN_ITEMS
 
 Value = str | int | float | bool | date | list[Any] | dict[str, Any] | None
 Metadata = dict[str, Any]
@@ -20,7 +21,9 @@ Key = tuple[Any, ...]  # a kind, then what orders the values of that kind
 # The kinds, in order. Only the first three compare with a filter's values. NaN counts as missing.
 NUMBER, STRING, TIME, OTHER, NAN = range(5)
 DEEPEST = 64  # lists and dicts inside one another
+MOST_DIGITS = 4300  # of an int: by default, Python reads no more
 
+_TOO_LARGE = 10**MOST_DIGITS
 _PLAIN = {str, int, float, bool, date, datetime}
 
 
@@ -126,16 +129,21 @@ def key_of(value: Value) -> Key:
 # In JSON every object is a tag, so that no dict of a user's can be taken for a date.
 
 
-def to_json(values: Any) -> bytes:
-    """Encode what ``tagged`` returned, or values that hold no dict or date."""
-    return _encode(values).encode("utf-8", "surrogatepass")
+def to_items(values: Sequence[Any]) -> bytes:
+    """Encode each of some values that ``tagged`` returned, or that hold no dict or date."""
+    parted: list[Any] = [{}] * (2 * len(values) - 1)  # no tag is empty, and no string has a newline
+    parted[::2] = values
+    data = _encode(parted)[1:-1].encode("utf-8", "surrogatepass")
+    return data.replace(b"\n{}\n", BETWEEN_ITEMS).replace(b"\n", b",")
 
 
 def from_json(data: bytes) -> Any:
-    return _decode(str(data, "utf-8", "surrogatepass"))
+    return _decode(str(data, "utf-8", "surrogatepass"))[0]
 
 
 def tagged(value: Value) -> Any:
+    if isinstance(value, int) and not -_TOO_LARGE < value < _TOO_LARGE:
+        raise ValueError("too many digits")
     if isinstance(value, list):
         return list(map(tagged, value))
     if isinstance(value, dict):
@@ -162,5 +170,5 @@ def _untagged(tag: dict[str, Any]) -> Value:
 
 
 # Not escaped to ASCII: JSON would join two lone surrogates into one character.
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
-_decode = json.JSONDecoder(object_hook=_untagged).decode
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=("\n", ":")).encode
+_decode = json.JSONDecoder(object_hook=_untagged).raw_decode

@@ -1,44 +1,62 @@
-"""Documents' metadata as blobs. docs/index-format.md describes them."""
+"""Documents' metadata as frames. docs/index-format.md describes them."""
 
 from __future__ import annotations
 
-import struct
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from itertools import accumulate, compress, pairwise, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, compress, repeat
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._search.metadata.chunk import CHUNK_ROWS, COLUMN_HEAD, Chunk, code_type
-from tfidf_c._search.metadata.columns import Columns
-from tfidf_c._search.metadata.values import Metadata, key_of, tagged, to_json
+from tfidf_c._search.metadata.chunk import CHUNK_ROWS, COLUMN_HEAD, MetadataChunk, code_type
+from tfidf_c._search.metadata.columns import SegmentMetadata
+from tfidf_c._search.metadata.values import MOST_DIGITS, Metadata, key_of, tagged, to_items
+from tfidf_c._search.store.frames import FrameWriter
 
-# About the size of a page of values, and of a blob of pages. Larger ones are quicker to write and
-# compress better, and cost more to read for one hit.
-PAGE_BYTES = 2**10
-BLOB_BYTES = 2**13
 CHUNK_BYTES = 2**24  # a merge holds about this much of the values at once
 
 _LIST_START: list[Any] = []  # the entry before a list's items
 
-
-def encoded(records: Sequence[Metadata]) -> Iterator[bytes]:
-    """Yield the blobs of some checked records: none, if they are all empty."""
-    return _blobs([records] if any(records) else [])
+Run = MetadataChunk | Sequence[Metadata]  # to be copied, or checked records to be encoded
 
 
-def merged(sources: Sequence[tuple[Columns, NDArray[np.bool_] | None]]) -> Iterator[bytes]:
-    """Yield the blobs of the chosen rows (None: all) of some segments, a chunk at a time."""
-    return _blobs(_kept(sources) if any(columns.chunks for columns, _ in sources) else [])
+class _Encoded(NamedTuple):
+    """A column."""
+
+    entries: bytes
+    values: bytes
+    distinct: int
 
 
-def _kept(
-    sources: Sequence[tuple[Columns, NDArray[np.bool_] | None]],
-) -> Iterator[Chunk | Sequence[Metadata]]:
-    """Yield the chunks that are whole and large enough to stay, and the records between them."""
+def write(out: FrameWriter, runs: Iterable[Run]) -> None:
+    directory = []
+    for run in runs:
+        if isinstance(run, MetadataChunk):
+            first, last = map(run.frames.frame_of, [run.first, run.first + run.items - 1])
+            out.copy(run.frames, first, last + 1)
+            directory.append([run.rows, run.items, run.size])
+        else:
+            for start in range(0, len(run), CHUNK_ROWS):
+                directory.append(_write_chunk(out, run[start : start + CHUNK_ROWS]))
+    if directory:
+        out.add_alone(to_items([directory]))
+
+
+def encoded(records: Sequence[Metadata]) -> list[Run]:
+    """Return what to write for some checked records: nothing, if they are all empty."""
+    return [records] if any(records) else []
+
+
+def merged(sources: Sequence[tuple[SegmentMetadata, NDArray[np.bool_] | None]]) -> Iterator[Run]:
+    """Yield what to write for the chosen rows (None: all) of some segments.
+
+    That is the chunks that are whole and large enough to stay, and the records between them.
+    """
+    if not any(columns.chunks for columns, _ in sources):
+        return
     records: list[Metadata] = []
     size = 0
     for columns, live in sources:
@@ -58,21 +76,8 @@ def _kept(
     yield records
 
 
-def _blobs(runs: Iterable[Chunk | Sequence[Metadata]]) -> Iterator[bytes]:
-    directory = []
-    for run in runs:
-        if isinstance(run, Chunk):
-            yield from run.blobs()
-            directory.append([run.rows, run.blob_count, run.size])
-            continue
-        for start in range(0, len(run), CHUNK_ROWS):
-            directory.append((yield from _chunk(run[start : start + CHUNK_ROWS])))
-    if directory:
-        yield to_json(directory)
-
-
-def _chunk(records: Sequence[Metadata]) -> Generator[bytes, None, list[int]]:
-    """Yield a chunk's blobs, and return its line of the directory."""
+def _write_chunk(out: FrameWriter, records: Sequence[Metadata]) -> list[int]:
+    """Return its line of the directory."""
     shapes = list(map(tuple, records))
     distinct = list(dict.fromkeys(shapes))
     fields: dict[str, tuple[list[int] | None, list[Any]]]
@@ -81,24 +86,23 @@ def _chunk(records: Sequence[Metadata]) -> Generator[bytes, None, list[int]]:
     else:
         fields = _sparse_fields(records)
     names = sorted(fields)
-    pieces = _pieces(None, _numbered(shapes, distinct), distinct)
-    columns = [0]
+    columns = [_encoded(None, _numbered(shapes, distinct), distinct)]
     for name in names:
-        columns.append(len(pieces))
-        pieces += _column(*fields.pop(name), len(records))
-
-    starts, filled = [0], 0
-    for number, piece in enumerate(pieces):
-        if filled and filled + len(piece) > BLOB_BYTES:
-            starts.append(number)
-            filled = 0
-        filled += len(piece)
-    starts.append(len(pieces))
-    for start, end in pairwise(starts):
-        ends = accumulate(map(len, pieces[start:end]), initial=8 * (end - start + 1))
-        yield b"".join([struct.pack(f"<{end - start + 1}Q", *ends), *pieces[start:end]])
-    yield to_json([names, columns, starts])
-    return [len(records), len(starts), sum(map(len, pieces))]
+        try:
+            columns.append(_column(*fields.pop(name), len(records)))
+        except ValueError:
+            raise ValueError(
+                f"the metadata field {name!r} has an int with too many digits: "
+                f"the most is {MOST_DIGITS:,}, so pass it as a str"
+            ) from None
+    for column in columns:
+        out.add_alone(column.entries)
+    for column in columns:
+        out.add_strings(column.values)
+    starts = list(accumulate((column.distinct for column in columns), initial=len(columns)))
+    out.add_strings(to_items([[names, starts]]))
+    size = sum(len(column.entries) + len(column.values) for column in columns)
+    return [len(records), starts[-1] + 1, size]
 
 
 def _sparse_fields(records: Sequence[Metadata]) -> dict[str, Any]:
@@ -111,7 +115,7 @@ def _sparse_fields(records: Sequence[Metadata]) -> dict[str, Any]:
     return fields
 
 
-def _column(rows: Sequence[int] | None, values: list[Any], chunk_rows: int) -> list[bytes]:
+def _column(rows: Sequence[int] | None, values: list[Any], chunk_rows: int) -> _Encoded:
     types = set(map(type, values))
     if list in types:
         rows, values = _with_items(range(chunk_rows) if rows is None else rows, values)
@@ -119,12 +123,13 @@ def _column(rows: Sequence[int] | None, values: list[Any], chunk_rows: int) -> l
         rows = None
     if types in ({str}, {int}, {bool}) or (types == {float} and _are_ordinary(values)):
         distinct = sorted(dict.fromkeys(values))
-        return _pieces(rows, _numbered(values, distinct), distinct)
+        tagged([distinct[0], distinct[-1]])  # which refuses a long int
+        return _encoded(rows, _numbered(values, distinct), distinct)
     # Python takes 1, 1.0 and True for one key, and so 0.0 and -0.0, and one moment in two zones.
     spellings = [(value,) if type(value) is str else repr(value) for value in values]
     spelled = dict(zip(spellings, values, strict=True))
     order = sorted(spelled, key=lambda spelling: key_of(spelled[spelling]))
-    return _pieces(rows, _numbered(spellings, order), [tagged(spelled[each]) for each in order])
+    return _encoded(rows, _numbered(spellings, order), [tagged(spelled[each]) for each in order])
 
 
 def _are_ordinary(floats: list[float]) -> bool:
@@ -148,14 +153,9 @@ def _numbered(values: Sequence[Any], distinct: Sequence[Any]) -> NDArray[Any]:
     return np.fromiter(map(code.__getitem__, values), code_type(len(distinct)), len(values))
 
 
-def _pieces(rows: Sequence[int] | None, codes: NDArray[Any], values: list[Any]) -> list[bytes]:
-    """Return a column: its entries, then the pages of its values."""
-    per_page = count = len(values)
-    pages = [to_json(values)]
-    if len(pages[0]) > PAGE_BYTES:
-        per_page = max(1, count * PAGE_BYTES // len(pages[0]))
-        pages = [to_json(values[at : at + per_page]) for at in range(0, count, per_page)]
+def _encoded(rows: Sequence[int] | None, codes: NDArray[Any], values: list[Any]) -> _Encoded:
     gaps = np.array(() if rows is None else rows, np.uint16)
     gaps[1:] -= gaps[:-1]
-    head = COLUMN_HEAD.pack(len(codes), count, per_page)
-    return [head + codes.tobytes() + gaps.tobytes(), *pages]
+    items = to_items(values)
+    entries = COLUMN_HEAD.pack(len(codes), len(items)) + codes.tobytes() + gaps.tobytes()
+    return _Encoded(entries, items, len(values))

@@ -21,7 +21,7 @@ from tfidf_c._native.segment import occurrences_in
 from tfidf_c._search import metadata
 from tfidf_c._search.segments.ids import Ids
 from tfidf_c._search.segments.merging import LARGEST_SEGMENT, Place, merged
-from tfidf_c._search.segments.reading import Additions, Documents
+from tfidf_c._search.segments.reading import Additions, NewDocuments
 from tfidf_c._search.segments.segment import BETWEEN_FIELDS, Segment
 from tfidf_c._search.segments.writing import SegmentWriter
 from tfidf_c._search.settings import IndexSettings
@@ -63,8 +63,8 @@ class Builder:
         runs, self._runs = self._runs, []
         return merged(runs, place, ids)
 
-    def _tasks(self) -> Iterator[list[Documents]]:
-        task: list[Documents] = []
+    def _tasks(self) -> Iterator[list[NewDocuments]]:
+        task: list[NewDocuments] = []
         size, wanted = 0, _TASKS_FOR_THREAD * threads.get_threads()
         for documents in self._additions.documents:
             task.append(documents)
@@ -87,18 +87,18 @@ class Builder:
         if self._progress:
             self._progress(self._done, self._additions.total)
 
-    def _runs_of(self, task: list[Documents]) -> list[Segment]:
+    def _runs_of(self, task: list[NewDocuments]) -> list[Segment]:
         counter, runs = self._counters.get(), []
         while task:
             counter.start(self._options)
-            fed: list[Documents] = []
+            fed: list[NewDocuments] = []
             while task and (not fed or occurrences_in(counter) < _RUN_OCCURRENCES):
                 fed.append(task.pop(0))
                 self._pipeline.feed(counter, fed[-1].chunk)
             runs.append(self._run_of(counter, fed))
         return runs
 
-    def _run_of(self, counter: Counter, fed: list[Documents]) -> Segment:
+    def _run_of(self, counter: Counter, fed: list[NewDocuments]) -> Segment:
         settings = self._settings
         out = SegmentWriter(settings, self._cache)
         out.sizes(out.postings("terms", counter))

@@ -15,7 +15,7 @@ from tfidf_c._search.segments.ids import Ids, new_ids, ordered_ids
 from tfidf_c._search.settings import IndexSettings
 
 
-class Documents(NamedTuple):
+class NewDocuments(NamedTuple):
     """A few documents. Each is one row of a chunk for each field."""
 
     count: int  # type: ignore[assignment]
@@ -48,7 +48,7 @@ class _Beside:
 
 
 class Additions:
-    """An iterator of ``Documents``, which gathers their ids."""
+    """An iterator of ``NewDocuments``, which gathers their ids."""
 
     def __init__(
         self, texts: Any, ids: Any, metadata: Any, settings: IndexSettings, pipeline: Pipeline
@@ -77,7 +77,7 @@ class Additions:
         gathered, self._gathered = self._gathered, []
         return new_ids(gathered, self._ids.taken - len(gathered))
 
-    def _documents(self, texts: Any) -> Iterator[Documents]:
+    def _documents(self, texts: Any) -> Iterator[NewDocuments]:
         fields, pipeline = self._settings.fields, self._pipeline
         is_function = callable(self._settings.analyzer.tokens)
         chunks_of = text_input.chunks if is_function else pipeline.chunks
@@ -88,7 +88,7 @@ class Additions:
             if self._metadata:
                 first = self._metadata.taken
                 records = new_metadata(self._metadata.take(count), first)
-            yield Documents(count, pipeline.tokenized(chunk), chunk, records)
+            yield NewDocuments(count, pipeline.tokenized(chunk), chunk, records)
         for beside in filter(None, [self._ids, self._metadata]):
             beside.end()
 

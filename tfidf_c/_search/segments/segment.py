@@ -18,12 +18,13 @@ from tfidf_c._native import segment as native
 from tfidf_c._native.query import Lexicon
 from tfidf_c._native.segment import IDS, TERMS, WORDS, Dictionary, RowSet, View, Views
 from tfidf_c._native.strings import Strings, decode
-from tfidf_c._search.metadata import Columns
+from tfidf_c._search.metadata import Filter, SegmentMetadata
 from tfidf_c._search.results import Document, Id
 from tfidf_c._search.segments.ids import NUMBERS, Ids, as_keys
+from tfidf_c._search.segments.weighing import sample_of
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.store.blobs import Blob, damaged
-from tfidf_c._search.store.cache import Cache
+from tfidf_c._search.store.cache import Cache, Shelf
 from tfidf_c._search.store.frames import Frames, StoredStrings, compressed, decompressed
 
 BETWEEN_FIELDS = b"\xf9"  # UTF-8 never holds it
@@ -53,11 +54,11 @@ class Segment:
         self._whole_length = self.total_length
         self._impacts = [(0, -1.0)]  # their stamp and mean length, shared with copies
 
-        self._cached = cache.scope()
+        self._cached = Shelf(cache)
         self.names = self._strings("names", decode) if self.first_id is None else None
         fields = settings.fields and partial(_text_by_field, settings.fields)
         self.texts = self._strings("texts", fields or decode) if settings.store_text else None
-        self.metadata = Columns(self.rows, self._frames("metadata"), cache.scope())
+        self.metadata = SegmentMetadata(self.rows, self._frames("metadata"))
 
     @classmethod
     def read(cls, blob: Blob, settings: IndexSettings, cache: Cache) -> Segment:
@@ -75,8 +76,14 @@ class Segment:
 
     @property
     def live_share(self) -> float:
-        """Of its rows or of their words, whichever is less."""
-        return min(self.documents / self.rows, (self.total_length + 1) / (self._whole_length + 1))
+        """Of its rows, their words or their bytes, whichever is least."""
+        if self.live is None:
+            return 1
+        rows, shares = self._cached("sample", lambda: (sample_of(self, self._sections), 2**13))
+        words = (self.total_length + 1) / (self._whole_length + 1)
+        share = min(self.documents / self.rows, words)
+        sampled = shares[self.live.has(rows)].sum() + (1 - shares.sum()) * share
+        return max(min(share, float(sampled)), 0)
 
     @property
     def size(self) -> int:
@@ -185,6 +192,18 @@ class Segment:
             rows = rows[numbers[rows] == wanted]
         return rows if self.live is None else rows[self.live.has(rows)]
 
+    def chosen(self, ids: Ids | None, test: Filter | None) -> RowSet:
+        """Return the live rows with one of ``ids`` (None: any) that pass a test."""
+        rows = self.live
+        if ids is not None:
+            mask = np.zeros(self.rows, bool)
+            mask[self.rows_of(ids)] = True
+            rows = RowSet.of(mask)
+        if test is None:
+            return rows or RowSet(255, self.rows)
+        passing = self.metadata.passing(test)
+        return passing if rows is None else rows & passing
+
     def document(self, row: int) -> Document:
         id: Id = self.names[row] if self.names else self._numbers_at(np.array([row])).item()
         return Document(id, self.texts[row] if self.texts else None, self.metadata[row])
@@ -240,10 +259,10 @@ class Segment:
         return np.require(np.frombuffer(data, f"<u{width}"), requirements="A")
 
     def _frames(self, name: str) -> Frames:
-        return Frames(self.blob, self._sections.get(name, (0, 0)))
+        return Frames(self.blob, self._sections.get(name, (0, 0)), self.cache)
 
     def _strings(self, name: str, decode: Any) -> StoredStrings:
-        return StoredStrings(self._frames(name), self.rows, self.cache, decode)
+        return StoredStrings(self._frames(name), self.rows, decode, name == "names")
 
 
 def views_of(segments: Iterable[Segment]) -> Views:

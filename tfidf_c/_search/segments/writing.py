@@ -12,15 +12,13 @@ from numpy.typing import NDArray
 
 from tfidf_c._native.segment import DictionaryWriter, Listed, Written
 from tfidf_c._native.strings import Strings
+from tfidf_c._search import metadata
 from tfidf_c._search.segments.ids import Ids, are_rising, as_keys
 from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.store.blobs import Appender, BlobWriter
 from tfidf_c._search.store.cache import Cache
-from tfidf_c._search.store.frames import BETWEEN_ITEMS, FrameWriter, compressed
-
-# In bytes. A larger frame compresses better, and costs more to read for one hit.
-_FRAME_SIZES = {"texts": 2**14, "names": 2**12}
+from tfidf_c._search.store.frames import BETWEEN_ITEMS, FrameWriter
 
 
 class SegmentWriter:
@@ -97,14 +95,13 @@ class SegmentWriter:
         places = np.arange(len(ids) + 1)
         self.postings("ids", Listed(as_keys(ids), places, places[:-1]))
 
-    def metadata(self, blobs: Iterable[bytes]) -> None:
+    def metadata(self, runs: Iterable[metadata.Run]) -> None:
         with self.frames("metadata") as frames:
-            for blob in blobs:
-                frames.add_frame(compressed(blob))
+            metadata.write(frames, runs)
 
     @contextmanager
     def frames(self, name: str) -> Iterator[FrameWriter]:
-        frames = FrameWriter(self._out, _FRAME_SIZES.get(name, 0))
+        frames = FrameWriter(self._out)
         yield frames
         if table := frames.finish():
             self._section(name, table)

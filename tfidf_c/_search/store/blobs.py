@@ -47,7 +47,7 @@ class Reference(NamedTuple):
         return self.offset + self.size + 8 * -(-self.size // PAGE)
 
 
-class File:
+class OpenFile:
     """A file that is open for reading for as long as anything refers to it."""
 
     descriptor = -1
@@ -98,13 +98,13 @@ class Blob:
             self.offset, self.size, self.checksum = reference
 
     @classmethod
-    def at(cls, file: File | Bytes, reference: Reference, whole: bool = False) -> Blob:
+    def at(cls, file: OpenFile | Bytes, reference: Reference, whole: bool = False) -> Blob:
         """Return a blob of a file. One that is small, or wanted ``whole``, is read now."""
         blob = cls(None, file, reference)
         is_held = whole or blob.size <= SMALL_BLOB
         return cls(blob.read(0, blob.size), None, reference) if is_held else blob
 
-    def serves(self, file: File | Bytes, reference: Reference) -> bool:
+    def serves(self, file: OpenFile | Bytes, reference: Reference) -> bool:
         """Whether it is the blob referred to, and either is read from there or is rightly held."""
         is_there = self.file is file and self.offset == reference.offset
         is_held = self.data is not None and self.size <= SMALL_BLOB
@@ -131,9 +131,10 @@ class Blob:
     def read_pages(self, offset: int, into: memoryview) -> None:
         """Fill a buffer from the file with whole pages, or all that follow, and check them."""
         self.file.read_into(self.offset + offset, into)
-        sums = page_checksums(into)
-        if sums != self._checksums[offset // PAGE : offset // PAGE + len(sums)].tolist():
-            raise damaged("a checksum does not match")
+        sums = self._checksums
+        for at in range(0, len(into), PAGE):
+            if checksum(into[at : at + PAGE]) != sums[(offset + at) // PAGE]:
+                raise damaged("a checksum does not match")
 
     def read(self, offset: int, size: int) -> memoryview:
         if not 0 <= offset <= offset + size <= self.size:
@@ -169,8 +170,7 @@ class Appender:
         if known := self.references.get(blob.name):
             return known
         copy = BlobWriter(self)
-        for at in range(0, blob.size, _AT_ONCE):
-            copy.write(blob.read(at, min(blob.size - at, _AT_ONCE)))
+        copy.copy(blob, 0, blob.size)
         return self.references[copy.finish().name]
 
 
@@ -190,6 +190,10 @@ class BlobWriter:
             self._sums.extend(page_checksums(pages))
             self._out.append(pages)
             self._held = bytearray(held[len(pages) :])
+
+    def copy(self, source: Blob, start: int, end: int) -> None:
+        for at in range(start, end, _AT_ONCE):
+            self.write(source.read(at, min(end - at, _AT_ONCE)))
 
     def finish(self) -> Blob:
         out = self._out

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
 from tfidf_c._native.search import PostingsCache
-from tfidf_c._native.segment import stamps
-
-Cached = Callable[[Hashable, Callable[[], tuple[Any, int]]], Any]
 
 # An index in memory is allowed this much, and this many times its compressed size: enough for all.
 _LEAST_IN_MEMORY = 2**24
 _GROWTH_IN_MEMORY = 32
+OBJECT_BYTES = 80  # about what Python needs for a small value, beyond its text
+_ENTRY_BYTES = 200  # that a shelf needs for each value
 _SHARES = 6  # Python's values get two of these, and postings whatever they leave
 
 
@@ -27,10 +25,8 @@ class Cache:
 
     def __init__(self, limit: int | None = None) -> None:
         self._follows, self._limit = limit is None, limit or 0
-        self._young: dict[Hashable, tuple[Any, int]] = {}
-        self._old = self._young.copy()
         self._young_size = self._old_size = 0
-        self._holders: WeakValueDictionary[int, dict[Any, Any]] = WeakValueDictionary()
+        self._shelves: WeakValueDictionary[int, Shelf] = WeakValueDictionary()
         self._postings: PostingsCache | None = None
 
     def allow_for(self, index_size: int) -> None:
@@ -53,32 +49,39 @@ class Cache:
     def forget_postings(self) -> None:
         self._postings = None
 
-    def scope(self) -> Cached:
-        """Return a function from a key to its value, with keys of its own."""
-        return partial(self._get, next(stamps))
+    def make_room(self, size: int) -> None:
+        if self._young_size + size > self.room:
+            self._old_size, self._young_size = self._young_size, 0
+            for reference in self._shelves.valuerefs():
+                if (shelf := reference()) is not None:
+                    shelf.age()
+        self._young_size += size
 
-    def lend(self, holder: dict[Any, Any], key: Hashable, value: Any, size: int) -> None:
-        """Put a value in another's dict, which is emptied when this generation ends."""
-        self._make_room(size)
-        self._holders[id(holder)] = holder
-        holder[key] = value
 
-    def _get(self, owner: int, key: Hashable, make: Callable[[], tuple[Any, int]]) -> Any:
-        """``make`` gives the value and its size, if need be."""
-        key = owner, key
+class Shelf(dict[Hashable, Any]):
+    """One owner's values in a cache. As a dict it has the younger ones, found without a call."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._young: dict[Hashable, tuple[Any, int]] = {}
+        self._old = self._young.copy()
+
+    def __call__(self, key: Hashable, make: Callable[..., tuple[Any, int]], *arguments: Any) -> Any:
+        """Return a key's value. If need be, ``make(*arguments)`` gives it and its size in bytes."""
         if found := self._young.get(key):
             return found[0]
-        if found := self._old.pop(key, None):
-            self._old_size -= found[1]
-        value, size = found = found or make()
-        self._make_room(size)
-        self._young[key] = found
+        return self.keep(key, self._old.get(key) or make(*arguments))
+
+    def keep(self, key: Hashable, found: tuple[Any, int]) -> Any:
+        value, size = found
+        if self._old.pop(key, None):
+            self._cache._old_size -= size + _ENTRY_BYTES
+        self._cache.make_room(size + _ENTRY_BYTES)
+        if not self._young:
+            self._cache._shelves[id(self)] = self
+        self._young[key], self[key] = found, value
         return value
 
-    def _make_room(self, size: int) -> None:
-        if self._young_size + size > self.room:
-            self._old, self._old_size = self._young, self._young_size
-            self._young, self._young_size = {}, 0
-            for reference in self._holders.valuerefs():
-                dict.clear(reference() or {})
-        self._young_size += size
+    def age(self) -> None:
+        self._old, self._young = self._young, {}
+        self.clear()

@@ -1,14 +1,14 @@
-"""Compressed sections: a list of zstd frames, and strings that share such frames."""
+"""Compressed sections: numbered items of bytes, which share small zstd frames."""
 
 from __future__ import annotations
 
+import random
 import sys
 import threading
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import compress, groupby, pairwise
+from itertools import compress, groupby
 from operator import itemgetter
 from typing import Any
 
@@ -19,11 +19,15 @@ from numpy.typing import NDArray
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.strings import Strings
 from tfidf_c._search.store.blobs import Blob, BlobWriter, damaged
-from tfidf_c._search.store.cache import Cache
+from tfidf_c._search.store.cache import OBJECT_BYTES, Cache, Shelf
 
 BETWEEN_ITEMS = b"\xf8"  # UTF-8 never holds it
+# A frame is full at either. A larger one compresses better, and costs more to read for one hit.
+FRAME_BYTES = 2**12
+FRAME_ITEMS = 64
+_FEW_FRAMES = 16  # a merge cuts so few anew, or small commits would leave many half full
 _MOST_RATIO = 2**15  # that zstd can reach
-_ITEM_BYTES = 64  # that Python takes for each, beside its contents
+_SAMPLE = 128  # points: enough to tell a share to within a tenth
 
 
 class _Codecs(threading.local):
@@ -39,163 +43,214 @@ def compressed(data: Any) -> bytes:
     return _codecs.compress(data)
 
 
-def _size_in(frame: memoryview) -> int:
+def decompressed(frame: memoryview) -> bytes:
     try:
-        if 0 <= (size := zstandard.frame_content_size(frame)) <= _MOST_RATIO * len(frame):
-            return size
+        if 0 <= zstandard.frame_content_size(frame) <= _MOST_RATIO * len(frame):
+            return _codecs.decompress(frame)
     except zstandard.ZstdError:
         pass
-    raise damaged("a compressed frame has no sound size")
+    raise damaged("a compressed frame is not sound")
 
 
-def decompressed(frame: memoryview) -> bytes:
-    _size_in(frame)
-    try:
-        return _codecs.decompress(frame)
-    except zstandard.ZstdError as error:
-        raise damaged(str(error)) from None
+def sampled(edges: Any) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """Spread points over the spans between rising edges: return their spans, and how far along."""
+    edges, draw = np.asarray(edges, float), random.Random(0).random
+    points = np.array([(each + draw()) / _SAMPLE for each in range(_SAMPLE)])
+    places = np.interp(edges[0] + points * (edges[-1] - edges[0]), edges, range(len(edges)))
+    spans = places.astype(np.intp).clip(max=len(edges) - 2)
+    return spans, places - spans
 
 
-class Frames(Sequence[bytes]):
-    """A blob's frames, given the offset and size of their table. Nothing is cached."""
+class Frames:
+    """A blob's items, given the offset and size of their frames' table."""
 
-    def __init__(self, blob: Blob, table: Sequence[int]) -> None:
-        self._blob, self._table_at = blob, table
+    def __init__(self, blob: Blob, table: Sequence[int], cache: Cache) -> None:
+        self.blob, self.cache, self._kept = blob, cache, Shelf(cache)
+        self._table_at = table
 
     @cached_property
     def table(self) -> tuple[memoryview, memoryview]:
         """Each frame's offset, and how many items come before it; then the same for the end."""
-        data = bytes(self._blob.read(*self._table_at)) or bytes(16)
-        if len(data) % 16:
-            raise damaged("a table of frames is cut short")
-        pairs = memoryview(data).cast("Q")
-        return pairs[::2], pairs[1::2]
+        data = bytes(self.blob.read(*self._table_at)) or bytes(16)
+        pairs = np.frombuffer(data, np.int64, len(data) // 16 * 2).reshape(-1, 2)
+        if len(data) % 16 or pairs[0, 1] or (pairs[1:] <= pairs[:-1]).any():
+            raise damaged("a table of frames is out of order")
+        numbers = memoryview(data).cast("q")
+        return numbers[::2], numbers[1::2]
 
-    def __len__(self) -> int:
-        return len(self.table[0]) - 1
+    @property
+    def items(self) -> int:
+        return self.table[1][-1]
 
-    def __getitem__(self, number: Any) -> Any:
-        return decompressed(self.raw(number))
+    def frame_of(self, item: int) -> int:
+        firsts = self.table[1]
+        if not 0 <= item < firsts[-1]:
+            raise damaged("it refers to an item that it does not have")
+        return bisect_right(firsts, item) - 1
 
-    def raw(self, number: int) -> memoryview:
+    def read(self, frame: int) -> bytes:
         offsets = self.table[0]
-        return self._blob.read(offsets[number], offsets[number + 1] - offsets[number])
+        return decompressed(self.blob.read(offsets[frame], offsets[frame + 1] - offsets[frame]))
+
+    def split(self, frame: int) -> list[bytes]:
+        items = self.read(frame).split(BETWEEN_ITEMS)
+        if len(items) != self.table[1][frame + 1] - self.table[1][frame]:
+            raise damaged("a frame does not fit its table")
+        return items
+
+    def item(self, number: int, keep: bool = False) -> bytes:
+        """Return an item. To ``keep`` its frame is for when its neighbours will be wanted."""
+        frame = self.frame_of(number)
+        items = self._kept(frame, self._sized, frame) if keep else self.split(frame)
+        return items[number - self.table[1][frame]]
+
+    def _sized(self, frame: int) -> tuple[list[bytes], int]:
+        items = self.split(frame)
+        return items, sum(map(len, items)) + OBJECT_BYTES * len(items)
+
+    def between(self, first: int, end: int) -> list[bytes]:
+        """Return one or more neighbouring items."""
+        start, items = self.frame_of(first), []
+        for frame in range(start, self.frame_of(end - 1) + 1):
+            items += self.split(frame)
+        skipped = self.table[1][start]
+        return items[first - skipped : end - skipped]
+
+    def sample(self) -> list[int]:
+        """Return some items, each about as often as it has bytes in the blob."""
+        offsets, firsts = self.table
+        items = []
+        for frame, along in zip(*(each.tolist() for each in sampled(offsets)), strict=True):
+            place = 0
+            if firsts[frame + 1] - firsts[frame] > 1:
+                data = self.read(frame)
+                place = data.count(BETWEEN_ITEMS, 0, int(along * len(data)))
+            items.append(min(firsts[frame] + place, firsts[frame + 1] - 1))
+        return items
 
 
-class StoredStrings(dict[int, Any]):
-    """One string for each of some rows. ``strings[row]`` is what ``decode`` makes of it.
+class StoredStrings(Shelf):
+    """One item for each of some rows. ``strings[row]`` is what ``decode`` makes of it.
 
-    As a dict it holds the rows that were read lately, which a hit then finds without a call.
+    If they are ``short``, and so are read by the thousand, their frames are cached too.
     """
 
     def __init__(
-        self, frames: Frames, rows: int, cache: Cache, decode: Callable[[bytes], Any]
+        self, frames: Frames, rows: int, decode: Callable[[bytes], Any], short: bool
     ) -> None:
-        self.frames, self._rows, self._cache, self._decode = frames, rows, cache, decode
-        self._cached = cache.scope()
+        super().__init__(frames.cache)
+        self._frames, self._rows, self._decode, self._short = frames, rows, decode, short
 
     def __bool__(self) -> bool:
         return True
 
     @cached_property
-    def first_rows(self) -> memoryview:
-        firsts = self.frames.table[1]
-        as_array = np.asarray(firsts)
-        if firsts[0] or firsts[-1] != self._rows or (as_array[1:] <= as_array[:-1]).any():
+    def frames(self) -> Frames:
+        if self._frames.items != self._rows:
             raise damaged("a table of frames does not fit its rows")
-        return firsts
+        return self._frames
 
     def __missing__(self, row: int) -> Any:
-        frame = bisect_right(self.first_rows, row) - 1
-        item = self._cached(frame, partial(self._split, frame))[row - self.first_rows[frame]]
-        [value] = self._decoded([item])
-        if type(value) is str:  # which no one can change
-            self._cache.lend(self, row, value, sys.getsizeof(value) + _ITEM_BYTES)
-        return value
+        found = self._old.get(row) or self._read(row)
+        return self.keep(row, found) if type(found[0]) is str else found[0]  # a dict may be changed
+
+    def _read(self, row: int) -> tuple[Any, int]:
+        value = self._decoded(self.frames.item(row, self._short))
+        return value, sys.getsizeof(value)
+
+    def at(self, rows: NDArray[Any]) -> Iterator[Any]:
+        """Go through the strings of some ascending rows, past the cache."""
+        firsts = np.asarray(self.frames.table[1])
+        frames = firsts.searchsorted(rows, "right") - 1
+        places = zip(frames.tolist(), (rows - firsts[frames]).tolist(), strict=True)
+        for frame, some in groupby(places, itemgetter(0)):
+            items = self.frames.split(frame)
+            yield from [self._decoded(items[place]) for _, place in some]
 
     def chosen(self, mask: NDArray[np.bool_] | None) -> Iterator[Any]:
         """Go through the strings of some rows (None: all), past the cache."""
-        for frame in range(len(self.frames)):
-            yield from self._decoded(self.encoded(frame, mask))
-
-    def at(self, rows: NDArray[Any]) -> Iterator[Any]:
-        """Go through the strings of some ascending rows, without a look at the other frames."""
-        frames = np.asarray(self.first_rows).searchsorted(rows, "right") - 1
-        places = rows - np.asarray(self.first_rows)[frames]
-        for frame, some in groupby(
-            zip(frames.tolist(), places.tolist(), strict=True), itemgetter(0)
-        ):
-            items = self._cached(frame, partial(self._split, frame))
-            yield from self._decoded([items[place] for _, place in some])
+        return self.at(np.arange(self._rows) if mask is None else np.flatnonzero(mask))
 
     def undecoded(self, mask: NDArray[np.bool_] | None) -> Strings:
         """Return the strings of some rows (None: all) at once, with no Python object for each."""
-        data = np.frombuffer(BETWEEN_ITEMS.join([*self.frames, b""]), np.uint8)
+        frames = map(self.frames.read, range(len(self.frames.table[0]) - 1))
+        data = np.frombuffer(BETWEEN_ITEMS.join([*frames, b""]), np.uint8)
         ends = np.flatnonzero(data == BETWEEN_ITEMS[0])
         if len(ends) != self._rows:
-            raise damaged("a frame does not fit its rows")
+            raise damaged("a frame does not fit its table")
         offsets = np.append(0, ends - np.arange(len(ends))).astype(np.uint64)
         strings = Strings.checked(np.delete(data, ends), offsets)
         return strings if mask is None else strings.take(np.flatnonzero(mask))
 
-    def encoded(self, frame: int, mask: NDArray[np.bool_] | None) -> list[bytes]:
-        """Return a frame's strings for some rows (None: all)."""
-        if mask is None:
-            return self._split(frame)[0]
-        kept = mask[self.first_rows[frame] : self.first_rows[frame + 1]]
-        return list(compress(self._split(frame)[0], kept.tolist())) if kept.any() else []
-
-    def _split(self, frame: int) -> tuple[list[bytes], int]:
-        data = self.frames[frame]
-        items = data.split(BETWEEN_ITEMS)
-        if len(items) != self.first_rows[frame + 1] - self.first_rows[frame]:
-            raise damaged("a frame does not fit its rows")
-        return items, len(data) + _ITEM_BYTES * (len(items) + 4)
-
-    def _decoded(self, items: list[bytes]) -> list[Any]:
+    def _decoded(self, item: bytes) -> Any:
         try:
-            return list(map(self._decode, items))
+            return self._decode(item)
         except ValueError:
             raise damaged("a stored string is not sound") from None
 
 
 class FrameWriter:
-    """Appends frames to a blob. Strings are gathered until they fill ``frame_size`` bytes."""
+    """Appends items to a blob."""
 
-    def __init__(self, out: BlobWriter, frame_size: int = 0) -> None:
-        self._out, self._frame_size = out, frame_size
-        self._table = array("Q", [out.size, 0])
-        self._waiting = b""  # strings, each with BETWEEN_ITEMS after it
-
-    def add_frame(self, frame: Any, items: int = 1) -> None:
-        self._out.write(frame)
-        self._table.extend([self._out.size, self._table[-1] + items])
+    def __init__(self, out: BlobWriter) -> None:
+        self._out = out
+        self._table = array("q", [out.size, 0])
+        self._waiting = b""  # items, each with BETWEEN_ITEMS after it
 
     def add_strings(self, joined: Any) -> None:
-        """Take one or more strings, with ``BETWEEN_ITEMS`` between them."""
-        self._waiting = b"".join([self._waiting, joined, BETWEEN_ITEMS])
-        self._cut(self._frame_size)
+        """Take one or more items, with ``BETWEEN_ITEMS`` between them."""
+        waiting = b"".join([self._waiting, joined, BETWEEN_ITEMS])
+        ends = (np.frombuffer(waiting, np.uint8) == BETWEEN_ITEMS[0]).nonzero()[0].data
+        first = start = 0
+        while (
+            last := min(bisect_left(ends, start + FRAME_BYTES, first), first + FRAME_ITEMS - 1)
+        ) < len(ends):
+            if last > first and ends[last] - start > 2 * FRAME_BYTES:
+                last -= 1  # or reading a small item would mean reading a large one
+            self._add(waiting[start : ends[last]], last + 1 - first)
+            first, start = last + 1, ends[last] + 1
+        self._waiting = waiting[start:]
+
+    def add_alone(self, item: bytes) -> None:
+        """Give an item a frame of its own, in which it may hold any byte."""
+        self._flush()
+        self._add(item, 1)
+
+    def copy(self, source: Frames, first: int, end: int) -> None:
+        """Add some frames, unopened."""
+        self._flush()
+        offsets, firsts = (np.asarray(each)[first : end + 1] for each in source.table)
+        moved = offsets - offsets[0] + self._out.size, firsts - firsts[0] + self._table[-1]
+        self._out.copy(source.blob, int(offsets[0]), int(offsets[-1]))
+        self._table.frombytes(np.column_stack(moved)[1:].tobytes())
 
     def copy_strings(self, strings: StoredStrings, live: NDArray[np.bool_] | None) -> None:
-        """Add the strings of some rows (None: all). A whole, full frame is not opened."""
-        for number, (first, end) in enumerate(pairwise(strings.first_rows)):
-            frame = strings.frames.raw(number)
-            if (live is None or live[first:end].all()) and 2 * _size_in(frame) > self._frame_size:
-                self._cut(len(self._waiting) - 1)
-                self.add_frame(frame, end - first)
-            elif kept := strings.encoded(number, live):
-                self.add_strings(BETWEEN_ITEMS.join(kept))
+        """Add the strings of some rows (None: all). Only the frames that change are opened."""
+        source, copied = strings.frames, 0
+        firsts = source.table[1]
+        stays = np.full(len(firsts) - 1, len(firsts) > _FEW_FRAMES)
+        stays[-1] = False  # which has room for more
+        if live is not None:
+            stays &= np.logical_and.reduceat(live, np.asarray(firsts)[:-1])
+        for frame in np.flatnonzero(~stays).tolist():
+            if copied < frame:
+                self.copy(source, copied, frame)
+            copied = frame + 1
+            if live is None:
+                self.add_strings(BETWEEN_ITEMS.join(source.split(frame)))
+            elif any(kept := live[firsts[frame] : firsts[frame + 1]].tolist()):
+                self.add_strings(BETWEEN_ITEMS.join(compress(source.split(frame), kept)))
 
     def finish(self) -> bytes:
         """Return the table, which is empty if there is no frame."""
-        self._cut(len(self._waiting) - 1)
+        self._flush()
         return self._table.tobytes() if len(self._table) > 2 else b""
 
-    def _cut(self, size: int) -> None:
-        """Write what is waiting, as long as it makes frames of at least that size."""
-        waiting, start = self._waiting, 0
-        while (end := waiting.find(BETWEEN_ITEMS, start + size)) >= 0:
-            items = waiting.count(BETWEEN_ITEMS, start, end) + 1
-            self.add_frame(compressed(waiting[start:end]), items)
-            start = end + 1
-        self._waiting = waiting[start:]
+    def _flush(self) -> None:
+        if waiting := self._waiting:
+            self._add(waiting[:-1], waiting.count(BETWEEN_ITEMS))
+        self._waiting = b""
+
+    def _add(self, data: bytes, items: int) -> None:
+        self._out.write(compressed(data))
+        self._table.extend([self._out.size, self._table[-1] + items])
