@@ -34,6 +34,7 @@ _MUTABLE = list, dict, set, tuple, np.ndarray
 _INDEX_FILE, _OPTIONS_FILE = "retriever.tfidf", "retriever.json"
 _SOURCE = "$source"  # the id of the document that a node was cut from
 _SOURCE_KEYS = "ref_doc_id", "doc_id", "document_id"  # as filters name it
+_BARE: Fields = {"class_name": "TextNode", "text": 0}  # a node of text and metadata alone
 _NODES: dict[str, Any] = {
     kind.class_name(): kind
     for kind in (
@@ -232,7 +233,7 @@ def _stored(node: BaseNode, indexed: str) -> Fields:
     text = rest.get("text")
     if isinstance(text, str) and indexed.endswith(text):  # so it need not be stored twice
         rest["text"] = len(indexed) - len(text)
-    fields = _adapting.stored(node.metadata, rest)
+    fields = _adapting.stored(node.metadata, {} if rest == _BARE else rest)
     if source := node.source_node:
         fields[_SOURCE] = source.node_id
     return fields
@@ -241,7 +242,7 @@ def _stored(node: BaseNode, indexed: str) -> Fields:
 def _maker(hit: Hit, known: Makers) -> Callable[[], BaseNode]:
     """Return what makes a hit's node, and note it if the nodes would share nothing mutable."""
     metadata, rest = _adapting.restored(hit.metadata)
-    rest = rest or {"class_name": TextNode.class_name(), "text": 0}  # for an index of the user's
+    rest = rest or _BARE.copy()
     if isinstance(rest.get("text"), int):
         rest["text"] = (hit.text or "")[rest["text"] :]
     kind = _NODES[rest.pop("class_name")]

@@ -24,6 +24,7 @@ class Framework(NamedTuple):
     query_target: float
     build_target: float
     queries: int | None
+    is_judged: bool = True
 
 
 def rows(inputs: Inputs) -> Iterator[Row]:
@@ -35,6 +36,9 @@ def rows(inputs: Inputs) -> Iterator[Row]:
         "LangChain": Framework("rank_bm25", _langchain, 100, 1, SLOW_QUERIES),
         "Haystack": Framework("in memory", _haystack, 100, 1, SLOW_QUERIES),
         "LlamaIndex": Framework("bm25s", _llama_index, 3, 3, None),
+        "LlamaIndex, split": Framework(
+            "bm25s", partial(_llama_index, split=True), 1, 1, None, False
+        ),
     }
     for name, framework in frameworks.items():
         if inputs.wants(name):
@@ -53,8 +57,9 @@ def _compared(name: str, framework: Framework, judged: JudgedSet) -> Iterator[Ro
     yield versus(f"{name}: the first queries", "scifact", next(first), {peer: next(first)})
     ours, theirs = (best_time(partial(_ask, each, queries)) / len(queries) for each in searches)
     yield versus(f"{name}: a query", "scifact", ours, {peer: theirs}, framework.query_target)
-    ours, theirs = (judged.ndcg(partial(_ids, each)) for each in searches)
-    yield quality(f"{name}: nDCG@10", "scifact", ours, {peer: theirs}, NDCG)
+    if framework.is_judged:
+        ours, theirs = (judged.ndcg(partial(_ids, each)) for each in searches)
+        yield quality(f"{name}: nDCG@10", "scifact", ours, {peer: theirs}, NDCG)
 
 
 def _ask(search: Search, queries: list[str]) -> None:
@@ -100,13 +105,18 @@ def _haystack(judged: JudgedSet) -> tuple[Build, Build]:
     return partial(build, DocumentStore, BM25Retriever), partial(build, *theirs)
 
 
-def _llama_index(judged: JudgedSet) -> tuple[Build, Build]:
-    from llama_index.core.schema import TextNode
+def _llama_index(judged: JudgedSet, split: bool = False) -> tuple[Build, Build]:
+    """A splitter's nodes have metadata and links to their neighbours, which must be stored too."""
+    from llama_index.core.node_parser import TokenTextSplitter
+    from llama_index.core.schema import Document, TextNode
     from llama_index.retrievers.bm25 import BM25Retriever as Theirs
 
     from tfidf_c.llama_index import BM25Retriever
 
     nodes = [TextNode(text=text, id_=id) for text, id in zip(judged.texts, judged.ids, strict=True)]
+    if split:
+        splitter = TokenTextSplitter(chunk_size=150, tokenizer=str.split)
+        nodes = splitter([Document(text=node.text, metadata={"file": node.id_}) for node in nodes])
 
     def build(kind: type) -> Search:
         retriever = kind.from_defaults(nodes=nodes, similarity_top_k=K)
