@@ -46,9 +46,11 @@ def seeds():
 
 def run(data):
     _path.write_bytes(_file(data))
-    kind, use = (Index, use_index) if b'"Index"' in data else (Vectorizer, _use_vectorizer)
     with contextlib.suppress(FormatError), mock.patch.object(container, "_parse", _parse_apart):
-        use(kind.load(_path))
+        if b'"Index"' in data:
+            use_index(Index.load(_path), sum(data))
+        else:
+            _use_vectorizer(Vectorizer.load(_path))
 
 
 def _parse_apart(data, header_size):

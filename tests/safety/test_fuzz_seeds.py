@@ -14,3 +14,9 @@ def test_the_fuzzers_seeds_and_some_changes_to_them_pass(target, monkeypatch):
         changed = bytearray(seed)
         changed[draw.randrange(len(seed))] ^= 1 << draw.randrange(8)
         target.run(bytes(changed))
+
+
+def test_no_seed_of_the_index_fuzzer_is_refused_before_it_is_used(monkeypatch):
+    monkeypatch.setattr(index, "FormatError", ())
+    for seed in index.seeds():
+        index.run(seed)
