@@ -83,6 +83,7 @@ OF_TEXTS = {
     "top_terms": lambda texts: tfidf_c.top_terms(texts, _keys(texts)),
     "encoder": lambda texts: tfidf_c.SparseEncoder().documents(texts),
     "arrow": lambda texts: Vectorizer().fit_transform(pa.array(texts, pa.string_view())),
+    "one text": lambda texts: tfidf_c.sklearn.CountVectorizer().fit(texts[:9]).transform(texts[:1]),
     "token_pattern": _sklearn("CountVectorizer", token_pattern=r"\b\w+\b"),
     "keywords": lambda texts: tfidf_c.keywords(texts),
     "summarize": lambda texts: tfidf_c.summarize(".\n\n".join(texts)),

@@ -6,18 +6,17 @@ import math
 import os
 import queue
 import threading
+import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from tfidf_c._base import checks
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future, ThreadPoolExecutor
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -30,14 +29,42 @@ _chosen: int | None = None
 _alone = ContextVar("alone", default=False)
 
 
-@lru_cache(maxsize=1)
-def _pool(helpers: int) -> ThreadPoolExecutor:
-    """All calls share it. A caller that finds the helpers busy does its own work."""
-    from concurrent.futures import ThreadPoolExecutor  # slow to import, and a search needs none
+class _Pool:
+    """All calls share it. A caller that finds the helpers busy does its own work.
 
-    return ThreadPoolExecutor(helpers, "tfidf-c")
+    A ``ThreadPoolExecutor`` would hold the GIL for a twentieth of a fit on 16 threads.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size, self._unstarted = size, list(range(size, 0, -1))
+        self._calls: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        weakref.finalize(self, self._calls.put, None).atexit = False
+
+    def ask(self, call: Callable[[], None], helpers: int) -> None:
+        """Have a helper make a call, if one comes to it. The caller has work for ``helpers``."""
+        if self._size - len(self._unstarted) < min(helpers, self._size):
+            self._start_one()
+        if len(self._unstarted) < self._size:
+            self._calls.put(call)
+
+    def _start_one(self) -> None:
+        try:
+            number = self._unstarted.pop()
+            threading.Thread(None, _serve, f"tfidf-c_{number}", [self._calls], daemon=True).start()
+        except IndexError:  # another caller has just started the last
+            pass
+        except RuntimeError:  # the interpreter is exiting, or may start no more threads
+            self._unstarted.append(number)
 
 
+def _serve(calls: queue.SimpleQueue[Callable[[], None] | None]) -> None:
+    while call := calls.get():
+        call()
+        del call
+    calls.put(None)  # for the next helper
+
+
+_pool = lru_cache(maxsize=1)(_Pool)
 os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
@@ -123,7 +150,7 @@ def run(
         return job.finish()
     finally:
         job.stop()
-        vars(job).clear()  # the pool's queue holds a cancelled helper, and so the job, for a while
+        job.forget()
 
 
 def _drain(items: list[Task]) -> Iterable[Task]:
@@ -158,60 +185,57 @@ class _Job(Generic[Task, Result]):
         self._work = work
         self._finished = finished
         self._most_helpers = most_helpers
-        self._helpers: list[Future[None]] = []
-        self._waiting: queue.SimpleQueue[tuple[int, Task] | None] = queue.SimpleQueue()
+        self._waiting: deque[tuple[int, Task]] = deque()
+        self._helping: set[threading.Lock] = set()  # each is held by a helper
         self._done: dict[int, Result] = {}
         self._errors: dict[int, BaseException] = {}
         self._results: list[Result] = []
 
     def add(self, number: int, task: Task) -> None:
-        self._waiting.put((number, task))
-        if len(self._helpers) < self._most_helpers:
-            try:
-                self._helpers.append(_pool(self._most_helpers).submit(self._help))
-            except RuntimeError:  # the interpreter is exiting, or may start no more threads
-                self._most_helpers = len(self._helpers)
-        if self._waiting.qsize() > _TASKS_AHEAD * self._most_helpers:
-            self._work_on_one()
+        self._waiting.append((number, task))
+        if self._most_helpers:
+            _pool(self._most_helpers).ask(self._help, number + 1)
+        if len(self._waiting) > _TASKS_AHEAD * self._most_helpers:
+            self._work_on_one(catching=Exception)
+            self._collect()
 
     def finish(self) -> list[Result]:
-        while self._work_on_one():
-            pass
+        while self._work_on_one(catching=Exception):
+            self._collect()
         self.stop()
         self._collect()
         return self._results
 
     def stop(self) -> None:
-        while self._take():
-            pass
-        for _ in range(len(self._helpers) + 1):  # one more, for a helper that Ctrl-C left unlisted
-            self._waiting.put(None)
-        for helper in self._helpers:
-            if not helper.cancel():
-                helper.result()
-        self._helpers.clear()
+        self._waiting.clear()
+        for helping in self._helping.copy():  # a helper that comes later finds no task
+            with helping:
+                pass
 
-    def _take(self) -> tuple[int, Task] | None:
-        try:
-            return self._waiting.get_nowait()
-        except queue.Empty:
-            return None
-
-    def _work_on_one(self) -> bool:
-        if taken := self._take():
-            self._attempt(*taken, catching=Exception)
-        self._collect()
-        return taken is not None
+    def forget(self) -> None:
+        """Let go of everything: the pool may hold the job for a while."""
+        del self._work, self._finished, self._results
+        self._done.clear()
+        self._errors.clear()
 
     def _help(self) -> None:
-        while not self._errors and (taken := self._waiting.get()):
-            self._attempt(*taken, catching=BaseException)
+        helping = threading.Lock()
+        with helping:
+            self._helping.add(helping)
+            while not self._errors and self._work_on_one(catching=BaseException):
+                pass
+            self._helping.remove(helping)
 
-    def _attempt(self, number: int, task: Task, catching: type[BaseException]) -> None:
+    def _work_on_one(self, catching: type[BaseException]) -> bool:
+        try:
+            number, task = self._waiting.popleft()
+        except IndexError:
+            return False
         try:
             self._done[number] = self._work(task)
         except catching as error:
             self._errors[number] = error
+        return True
 
     def _collect(self) -> None:
         if self._errors:
