@@ -13,6 +13,9 @@
 static PyObject *untracked_list(PyObject *Py_UNUSED(module), PyObject *records) {
     PyObject *iterator = PyObject_GetIter(records), *list = iterator ? PyList_New(0) : NULL;
     for (PyObject *record; list && (record = PyIter_Next(iterator)); Py_DECREF(record)) {
+        for (Py_ssize_t i = 0; PyTuple_Check(record) && i < PyTuple_Size(record); i++)
+            if (PyList_CheckExact(PyTuple_GetItem(record, i)))
+                PyObject_GC_UnTrack(PyTuple_GetItem(record, i));
         if (PyTuple_Check(record)) PyObject_GC_UnTrack(record);
         if (PyList_Append(list, record) < 0) Py_CLEAR(list);
     }

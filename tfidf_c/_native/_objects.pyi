@@ -1,10 +1,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-_Record = TypeVar("_Record", bound=tuple[str | float, ...])
+_Record = TypeVar("_Record", bound=tuple[str | float | list[int] | list[float], ...])
 
 def untracked_list(records: Iterable[_Record], /) -> list[_Record]:
-    """List tuples of strings and numbers, which can make no cycle, hidden from the collector."""
+    """List tuples of strings, numbers and new lists of numbers, hidden from the cycle collector."""
 
 def string_sources(
     rows: Iterable[Any], first_row: int, text_of: Callable[[Any, int], str], /

@@ -14,6 +14,7 @@ from tfidf_c._base import checks
 from tfidf_c._base.naming import public
 from tfidf_c._base.text_input import Texts
 from tfidf_c._counts.counting import count_keyed, filtered
+from tfidf_c._native._objects import untracked_list
 from tfidf_c._native.counter import RowFormat, Rows
 from tfidf_c._native.strings import Strings
 from tfidf_c._native.vocabulary import murmur3
@@ -114,14 +115,15 @@ def _indices_of(terms: Strings) -> NDArray[np.int32]:
 
 def _vectors(rows: Rows, indices: NDArray[np.int32]) -> list[SparseVector]:
     """Give each column its index, and add up the neighbours in a row that then share one."""
-    rows = rows._replace(columns=indices[rows.columns])
-    repeats = np.flatnonzero(rows.columns[1:] == rows.columns[:-1]) + 1
+    placed = indices[rows.columns]
+    repeats = np.flatnonzero(placed[1:] == placed[:-1]) + 1
     for at in repeats[rows.starts[rows.starts.searchsorted(repeats)] != repeats]:
         rows.values[at] += rows.values[at - 1]
         rows.values[at - 1] = 0
     if not rows.values.all():
         rows = filtered(rows, rows.values != 0)
-    return [
-        SparseVector(rows.columns[start:end].tolist(), rows.values[start:end].tolist())
+    numbers = indices.astype(object)[rows.columns]  # rows share a term's int, to save memory
+    return untracked_list(
+        SparseVector(numbers[start:end].tolist(), rows.values[start:end].tolist())
         for start, end in pairwise(rows.starts.tolist())
-    ]
+    )
