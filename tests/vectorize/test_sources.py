@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 
 from tests import strategies
 from tests.corpus import same_bits, zipf_texts
-from tfidf_c import Analyzer, Index, Vectorizer, pairs
+from tfidf_c import Analyzer, Index, Vectorizer, pairs, similarity
 from tfidf_c._base.text_input import text_of
 from tfidf_c._native.arrow import arrow_chunks
-from tfidf_c._native.sources import Sources, copy_into
+from tfidf_c._native.sources import Sources, copy_end_to_end
 from tfidf_c.sklearn import TfidfVectorizer
 
 COLUMNS = {
@@ -166,22 +166,54 @@ def test_every_job_gives_for_a_column_what_it_gives_for_a_list(kind):
         assert same_bits(make().fit_transform(column), make().fit_transform(texts))
         assert same_bits(make().fit(texts).transform(column), make().fit_transform(texts))
     assert list(pairs(column, 0.9)) == list(pairs(texts, 0.9))
+    assert np.array_equal(similarity(column, column[-3:]), similarity(texts, texts[-3:]))
     listed, index = Index(), Index()
     listed.add(texts), index.add(column)
     assert list(index.search_many(column)) == list(listed.search_many(texts))
 
 
-@pytest.mark.parametrize("make", [Vectorizer, TfidfVectorizer])
+IN_PLACE = {
+    "fit": lambda column: Vectorizer().fit(column),
+    "scikit-learn": lambda column: TfidfVectorizer().fit(column),
+    "stored text": lambda column: Index(store_text=True).add(column),
+    "fields": lambda column: Index(fields={"a": 2, "b": 1}).add({"a": column, "b": column}),
+    "similarity": lambda column: similarity(column, ["oak"]),
+}
+
+
+@pytest.mark.parametrize("job", IN_PLACE)
 @pytest.mark.parametrize("kind", ["string", "polars", "pandas"])
-def test_a_column_is_not_turned_into_python_strings(make, kind, set_threads):
+def test_a_column_is_not_turned_into_python_strings(job, kind, set_threads):
     set_threads(1)
-    column = COLUMNS[kind](["oak" + " " * 8000] * 1000)
-    make().fit(column)
+    column = COLUMNS[kind](["oak" + " " * 8000] * 2000)
+    IN_PLACE[job](column)
     tracemalloc.start()
-    make().fit(column)
+    IN_PLACE[job](column)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2_000_000
+    assert peak < 8000 * 2000 / 3
+
+
+@pytest.mark.parametrize("make", [pa.table, pl.DataFrame])
+def test_fields_in_arrow_columns_give_the_index_that_lists_do(make):
+    rows = range(20_000)  # more than are found at a time
+    table = {
+        "title": [f"né {row % 7}" if row % 3 else None for row in rows],
+        "tags": [""] * len(rows),
+        "body": [f"w{row} {row % 5}" for row in rows],
+    }
+    listed, index = (
+        Index(fields={"title": 3, "tags": 1, "body": 1}, store_text=True) for _ in "ab"
+    )
+    listed.add(table), index.add(make(table))
+    for query in "né 3", "w0", "w16384", "w19999":
+        assert index.search(query) == listed.search(query) != []
+
+
+def test_a_field_that_is_not_utf8_names_its_row():
+    table = {"title": pa.array(["a", "b", "c"]), "body": unchecked([0, 1, 2, 3], b"ab\xff")}
+    with pytest.raises(ValueError, match="row 2 is not valid UTF-8"):
+        Index(fields={"title": 2, "body": 1}).add(table)
 
 
 def test_scikit_learns_classes_refuse_a_null_as_they_do_in_a_list():
@@ -192,7 +224,9 @@ def test_scikit_learns_classes_refuse_a_null_as_they_do_in_a_list():
         TfidfVectorizer().fit(pl.Series(texts))
 
 
-def test_copy_into_fills_a_buffer():
-    target = bytearray(5)
-    copy_into(target, b"a\0b\xffc")
-    assert target == b"a\0b\xffc"
+@pytest.mark.parametrize("repeats", [1, 2**21])
+def test_pieces_are_copied_end_to_end(repeats):
+    pieces = [b"a\0" * repeats, b"", bytearray(b"b\xffc" * repeats)]
+    target = bytearray(5 * repeats)
+    copy_end_to_end(pieces, target)
+    assert target == b"".join(pieces)

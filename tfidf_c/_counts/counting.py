@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from itertools import accumulate
+from itertools import accumulate, chain
 from operator import length_hint
 from typing import Any, NamedTuple, TypeGuard
 
@@ -107,6 +107,7 @@ def count(
     texts: Texts,
     pipeline: Pipeline,
     *,
+    then: Texts = (),
     known: Strings | None = None,
     rows: bool = True,
     totals: bool = False,
@@ -116,6 +117,7 @@ def count(
     """Count the terms of the texts, which are read once and not held.
 
     Args:
+        then: more texts, whose rows follow.
         known: the only terms to count, in the order wanted.
         rows: whether rows will be wanted. Without them, memory follows the vocabulary.
         totals: whether to keep each term's total count.
@@ -139,7 +141,7 @@ def count(
         if progress:
             progress(done, total)
 
-    pieces = threads.run(add, pipeline.chunks(texts), report)
+    pieces = threads.run(add, chain(pipeline.chunks(texts), pipeline.chunks(then)), report)
     used = counters.all() or [counters.get()]
     seen = threads.run(lambda counter: _vocabulary_of(counter, known, totals, stems), used)
     vocabulary, places = merge_all([own for own, _ in seen])

@@ -16,8 +16,24 @@ from tfidf_c._native.sources import SOURCE, Sources
 _BLOCK_ROWS = 2**14  # found at a time: enough to fill several chunks
 
 
-def arrow_chunks(column: Any) -> Iterator[Chunk] | None:
-    """Return a column's rows as ``Sources``, or None unless it holds text in Arrow's layout."""
+def arrow_chunks(*columns: Any) -> Iterator[Chunk] | None:
+    """Return the columns' rows as ``Sources``, or None unless all hold text in Arrow's layout.
+
+    Several columns, which are as long as each other, take turns: a row has a text from each.
+    """
+    readers = list(filter(None, map(_blocks_of, columns)))
+    if len(readers) < len(columns):
+        return None
+    blocks = readers[0] if len(columns) == 1 else map(_in_turn, zip(*readers, strict=True))
+    return _chunks(blocks, len(columns[0]), len(columns))
+
+
+def _in_turn(blocks: tuple[Sources, ...]) -> Sources:
+    items = np.stack([block.items for block in blocks], axis=1).ravel()
+    return Sources(items, blocks, texts_in_row=len(blocks))
+
+
+def _blocks_of(column: Any) -> Iterator[Sources] | None:
     if not isinstance(column, Sized):
         return None
     text_input.check_collection(column)
@@ -39,17 +55,18 @@ def arrow_chunks(column: Any) -> Iterator[Chunk] | None:
         return None
     if not lib.tfidf_arrow_holds_text(schema):
         return None
-    return _chunks(_blocks(schema, arrays), len(column))
+    return _blocks(schema, arrays)
 
 
-def _chunks(blocks: Iterator[Sources], total_rows: int) -> Iterator[Chunk]:
+def _chunks(blocks: Iterator[Sources], total_rows: int, texts_in_row: int) -> Iterator[Chunk]:
     first_row = 0
     for block in blocks:
         ends = (block.items["length"].astype(np.int64) + text_input.ROW_COST).cumsum()
-        wanted = text_input.chunk_size(int(ends[-1]) * total_rows // len(block))
+        wanted = text_input.chunk_size(int(ends[-1]) * total_rows * texts_in_row // len(block))
         start = before = 0
         while start < len(block):
             end = min(int(ends.searchsorted(before + wanted)) + 1, len(block))
+            end += -end % texts_in_row
             yield Chunk(first_row + start, block[start:end], int(ends[end - 1]) - before)
             start, before = end, int(ends[end - 1])
         first_row += len(block)

@@ -268,14 +268,15 @@ class DictionaryWriter:
         check(lib.tfidf_merge_words(self._c, sources.c, len(sources), bounds.c, number, dropped.c))
 
     def written(self) -> Written:
-        """Return what it holds. The ``data`` is only borrowed."""
+        """Return what it holds. The ``data`` is no copy, and keeps the writer alive."""
         made = lib.tfidf_writer_contents(self._c)
+        data = ffi.gc(made.data, lambda _, kept=self._c: None)
         sizes = made.sizes
         return Written(
             copied(made.blocks, 3 * made.count, np.uint64).reshape(-1, 3),
             ffi.buffer(made.keys, sizes.key)[:] if made.count else b"",
             ffi.buffer(made.entries, sizes.entries)[:] if made.count else b"",
-            ffi.buffer(made.data, sizes.data) if sizes.data else b"",
+            ffi.buffer(data, sizes.data) if sizes.data else b"",
             Strings.copy_of(made.dropped) if made.dropped.count else None,
         )
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._base import threads
 from tfidf_c._native._objects import string_sources
 from tfidf_c._native.base import ffi, lib, pointer
 from tfidf_c._native.text import SEPARATOR
@@ -17,22 +20,29 @@ Utf8 = bytes | NDArray[np.uint8]
 SOURCE = np.dtype([("start", np.uintp), ("length", np.uint32), ("encoding", np.uint32)])
 
 _NOT_UTF8 = 2**64 - 1
+_SHARED_COPY = 2**22  # bytes
 
 
-def copy_into(target: Any, data: Any) -> None:
-    """Fill a buffer from another of its size, without the GIL."""
-    to, source = ffi.from_buffer(target, require_writable=True), ffi.from_buffer(data)
-    assert len(to) == len(source)
-    lib.tfidf_copy(to, source, len(source))
+def copy_end_to_end(pieces: list[Any], target: Any) -> None:
+    """Fill a buffer from others, without the GIL, and a large one on all threads."""
+    to = ffi.from_buffer(target, require_writable=True)
+    sources = list(map(ffi.from_buffer, pieces))
+    *starts, size = accumulate(map(len, sources), initial=0)
+    assert size == len(to)
+    copies = [(to + at, each, len(each)) for at, each in zip(starts, sources, strict=True)]
+    with threads.alone() if size < _SHARED_COPY else nullcontext():
+        threads.run(lambda copy: lib.tfidf_copy(*copy), copies)
 
 
 class Sources:
     """Some rows. ``owner`` keeps their texts alive."""
 
-    def __init__(self, items: NDArray[Any], owner: object, trusted: bool = False) -> None:
+    def __init__(
+        self, items: NDArray[Any], owner: object, trusted: bool = False, texts_in_row: int = 1
+    ) -> None:
         self.items = items
         self.owner = owner
-        self._trusted = trusted
+        self._trusted, self._texts_in_row = trusted, texts_in_row
 
     @classmethod
     def of(cls, rows: Iterable[Any], first_row: int, text_of: Callable[[Any, int], str]) -> Sources:
@@ -43,7 +53,8 @@ class Sources:
         return len(self.items)
 
     def __getitem__(self, rows: slice) -> Sources:
-        return Sources(np.ascontiguousarray(self.items[rows]), self.owner, self._trusted)
+        items = np.ascontiguousarray(self.items[rows])
+        return Sources(items, self.owner, self._trusted, self._texts_in_row)
 
     def missing(self) -> NDArray[np.intp]:
         return np.flatnonzero(self.items["encoding"] == lib.TFIDF_MISSING)
@@ -58,4 +69,5 @@ class Sources:
         if len(self) > 1:  # find the row by halves
             self[: len(self) // 2].gathered(first_row)
             self[len(self) // 2 :].gathered(first_row + len(self) // 2)
-        raise ValueError(f"row {first_row} is not valid UTF-8: decode its bytes first")
+        row = first_row // self._texts_in_row
+        raise ValueError(f"row {row} is not valid UTF-8: decode its bytes first")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +57,12 @@ def distance(
     return _compare(metric, a, b, analyzer, weighting, progress)
 
 
+def _sized(texts: Texts) -> Any:
+    """Return a column as it is, to be read in place, and other texts as a list."""
+    rows = text_input.rows_of(texts)
+    return texts if text_input.is_column(texts) else list(rows)
+
+
 def _compare(
     metric: str,
     a: Texts,
@@ -68,15 +74,16 @@ def _compare(
     checks.instance("analyzer", analyzer, Analyzer)
     checks.instance("weighting", weighting, TfIdf, BM25)
     checks.progress(progress)
-    read = text_input.rows_of if analyzer.tokens == "given" else text_input.text_list
-    sides = [list(read(side)) for side in ([a] if b is None else [a, b])]
+    sides = [_sized(side) for side in ([a] if b is None else [a, b])]
     height, width = len(sides[0]), len(sides[-1])
     if height * width > MOST_CELLS:
         raise ValueError(
             f"a dense {height:,} × {width:,} result is past the limit of {MOST_CELLS:,} cells: "
             "use pairs, neighbors or match, which give only the similar rows"
         )
-    tally = count(list(chain(*sides)), analyzer.pipeline)
+    tally = count(sides[0], analyzer.pipeline, then=() if b is None else sides[1])
+    if tally.vocabulary.documents != sum(map(len, sides)):
+        raise ValueError("a column of texts has not as many rows as its length says")
     weights = Model(analyzer, weighting, np.dtype(float), tally.vocabulary).weigh(tally)
     comparison = Comparison(metric, weights, weights[weights.shape[0] - width :].tocsc())
     result = np.empty((height, width))

@@ -42,7 +42,11 @@ class Settings:
         progress: Progress | None = None,
         pipeline: Pipeline | None = None,
     ) -> Tally:
-        kept = {"rows": rows, "totals": self.needs_totals, "stems": bool(self.analyzer.stemmer)}
+        kept: dict[str, Any] = {
+            "rows": rows,
+            "totals": self.needs_totals,
+            "stems": bool(self.analyzer.stemmer),
+        }
         pipeline = pipeline or self.analyzer.pipeline
         return count(texts, pipeline, known=self.given, progress=progress, **kept)
 

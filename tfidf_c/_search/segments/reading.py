@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from tfidf_c._analysis import Pipeline
 from tfidf_c._base import text_input
 from tfidf_c._base.text_input import Chunk
+from tfidf_c._native.arrow import arrow_chunks
 from tfidf_c._search.metadata import Metadata, new_metadata
 from tfidf_c._search.segments.ids import Ids, new_ids, ordered_ids
 from tfidf_c._search.settings import IndexSettings
@@ -96,6 +97,10 @@ class Additions:
 def _by_field(texts: Any, settings: IndexSettings) -> Iterator[Chunk]:
     """Yield the texts of each field of each document, some documents at a time."""
     names, given = list(settings.fields or ()), settings.analyzer.tokens == "given"
+    is_read_by_c = isinstance(texts, Mapping) and not (given or callable(settings.analyzer.tokens))
+    if is_read_by_c and (in_place := arrow_chunks(*texts.values())):
+        yield from in_place
+        return
     rows: list[Any] = []
     first = size = 0
     for row, values in enumerate(_field_values(texts, names)):

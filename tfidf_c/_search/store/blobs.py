@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 from tfidf_c._base.errors import FormatError
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.segment import PAGE
-from tfidf_c._native.sources import copy_into
+from tfidf_c._native.sources import copy_end_to_end
 
 SMALL_BLOB = 2**16  # bytes: up to here, a blob in a file is read at once and held
 _AT_ONCE = 2**20  # bytes that are written or copied at a time: whole pages
@@ -180,10 +180,16 @@ class BlobWriter:
     def __init__(self, out: Appender | None) -> None:
         self.size = 0
         self._out, self._held, self._sums = out, bytearray(), array("Q")
+        self._pieces: list[Any] = []  # come before what is held, and are copied on all threads
 
     def write(self, data: Any) -> None:
-        self._held += data
+        """Take bytes that will not change."""
         self.size += len(data)
+        if not self._out and len(data) >= SMALL_BLOB and self.size < _MAPPED.stop:
+            self._pieces += self._held, data
+            self._held = bytearray()
+            return
+        self._held += data
         if self._out and len(self._held) >= _AT_ONCE:
             held = memoryview(self._held)
             pages = held[: len(held) - len(held) % PAGE]
@@ -198,10 +204,12 @@ class BlobWriter:
     def finish(self) -> Blob:
         out = self._out
         if out is None:
+            pieces, self._pieces = self._pieces, []
             if self.size not in _MAPPED:
+                self._held[:0] = b"".join(pieces)
                 return Blob(self._held)
-            pages = mmap.mmap(-1, self.size, mmap.MAP_PRIVATE)
-            copy_into(pages, self._held)
+            pages = memoryview(mmap.mmap(-1, self.size, mmap.MAP_PRIVATE))
+            copy_end_to_end([*pieces, self._held], pages)
             return Blob(pages)
         offset = out.end + len(self._held) - self.size
         self._sums.extend(page_checksums(memoryview(self._held)))
