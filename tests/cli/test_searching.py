@@ -137,3 +137,16 @@ def test_an_index_keeps_a_rule_that_is_not_typed_again(run, found, write, option
     run("index", "a.index", write("b.md", text), "--language=english")
     assert found(query, "--plain") == []
     assert "'german'" in run("index", "a.index", "b.md", "--language=klingon", status=2).stderr
+
+
+@pytest.mark.parametrize("day", ["20/11/2023", "3.1.2020", "Jan 5, 2020"])
+def test_a_date_that_is_not_in_iso_form_is_never_put_in_order_in_silence(run, write, day):
+    run(
+        "index",
+        "a.index",
+        write("a.csv", f'text,day\noak,2024-03-02\noak,"{day}"\n'),
+        "--column=text",
+    )
+    found = run("search", "a.index", "--count", "--where=day>=2024-03")
+    assert (found.stdout, f"'{day}'" in found.stderr) == ("count\n1\n", True)
+    assert "as text" in run("search", "a.index", "--count", f"--where=day>{day}").stderr

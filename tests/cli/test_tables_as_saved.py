@@ -4,6 +4,7 @@ import datetime
 import json
 import os
 import tracemalloc
+import zipfile
 from decimal import Decimal
 
 import openpyxl
@@ -134,3 +135,22 @@ def test_a_spark_folder_gives_its_rows_with_their_partition_columns(records, wri
     write(os.path.join("out", "_temporary", "log"), "x")
     found = records("dedupe", "out", *options)
     assert [(row["text"], row["year"]) for row in found] == [("oak", 2020), ("elm", 2021)]
+
+
+def test_a_list_of_records_in_a_jsonl_file_names_the_option_that_reads_it(run, rows, write):
+    write("a.jsonl", '[\n{"text": "oak"}\n]\n')
+    assert "--input-format json\n" in run("dedupe", "a.jsonl", status=1).stderr
+    assert rows("dedupe", "a.jsonl", "--input-format=json")[0]["text"] == "oak"
+
+
+def test_an_ods_sheet_is_read_as_it_is_shown(records):
+    text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    seven = '<table:table-cell office:value-type="float" office:value="7"/>'
+    cells = text.format("text") + text.format("size"), text.format("Café") + seven
+    rows = "".join(f"<table:table-row>{row}</table:table-row>" for row in cells)
+    with zipfile.ZipFile("a.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
+    (row,) = records("dedupe", "a.ods")
+    assert (row["text"], repr(row["size"])) == ("Café", "7")

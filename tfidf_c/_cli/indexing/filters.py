@@ -17,6 +17,7 @@ from tfidf_c._cli.reading.layout import column_named
 
 _TEST = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,9})?")
+_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ].+)?)?")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -50,13 +51,21 @@ def as_where(index: tfidf_c.Index, comparisons: tuple[WhereTest, ...]) -> dict[s
         if sign == "!=":
             tests.append({name: {"!=": [given, *_passing(values, operator.eq, given)]}})
         else:
-            tests.append({name: _passing(values, _ORDERS[sign], given)})
-            if _NUMBER.fullmatch(given):
-                texts = [it for it in map(as_text, values) if it and not _NUMBER.fullmatch(it)]
-                if texts:
-                    note(f"Left out the values of '{name}' that are not numbers: {listed(texts)}")
+            tests.append({name: _passing(_in_order(values, name, given), _ORDERS[sign], given)})
     tests += ({name: values} for name, values in equal.items())
     return {"$and": tests} if tests else None
+
+
+def _in_order(values: list[Any], name: str, bound: str) -> list[Any]:
+    """Return the values that can be put in order with a bound, and name the others."""
+    for kind, pattern in ("numbers", _NUMBER), ("dates like 2024-12-31", _DATE):
+        if pattern.fullmatch(bound):
+            if others := [it for it in map(as_text, values) if it and not pattern.fullmatch(it)]:
+                note(f"Left out the values of '{name}' that are not {kind}: {listed(others)}")
+            return [value for value in values if pattern.fullmatch(as_text(value))]
+    if re.search(r"\d", bound):
+        note(f"Compared '{bound}' as text: it is no number like 1200.5, or date like 2024-12-31.")
+    return values
 
 
 def _readings(given: str) -> list[Any]:

@@ -51,8 +51,9 @@ def _parsed(text: str, line: int) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         place = f"line {line + error.lineno - 1}, column {error.colno}"
-        more = error.msg == "Extra data" and "\n" in text
-        advice = "; for one record a line, pass --input-format jsonl" if more else ""
+        advice = "; for one list of records, pass --input-format json" if text == "[" else ""
+        if error.msg == "Extra data" and "\n" in text:
+            advice = "; for one record a line, pass --input-format jsonl"
         raise ValueError(f"{place} is not JSON ({error.msg}){advice}") from None
     except RecursionError:
         raise ValueError(f"line {line} starts JSON that is nested too deeply") from None
