@@ -21,6 +21,10 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
 def escaped(value: object) -> str:
     """Return a value as HTML that shows it as it is."""
     import html

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 # A cell is a str, None for nothing, or whatever else its file typed it as.
 Cells = Sequence[Any]
+
+PIECE_ROWS = 4096  # enough to hide the cost per piece, and few enough to stay in the cache
 
 
 class RareFields(dict[str, Any]):
@@ -45,6 +48,11 @@ def as_prose(cell: Any) -> str:
 
 def as_texts(column: Cells, convert: Callable[[Any], str] = as_text) -> Sequence[str]:
     return column if set(map(type, column)) <= {str} else list(map(convert, column))
+
+
+def as_whole_number(text: str) -> int | str:
+    """Return the number that a text is, if it is written as Python would and has 64 bits."""
+    return int(text) if re.fullmatch("0|-?[1-9][0-9]{0,17}", text) else text
 
 
 def encoded(text: str) -> bytes:

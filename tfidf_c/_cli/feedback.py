@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tfidf_c._base.display import harmless, shortened
+from tfidf_c._base.display import counted, harmless, shortened
 
 if TYPE_CHECKING:
     from tfidf_c._base.threads import Progress
@@ -22,10 +22,6 @@ LONGEST_NAME = 80  # characters of a name that a message quotes
 
 def note(message: str) -> None:
     click.echo(harmless(message), err=True)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from tfidf_c._analysis import Analyzer
 from tfidf_c._analysis.pipeline import tokens_of
-from tfidf_c._base.display import escaped, harmless, shortened
+from tfidf_c._base.display import counted, escaped, harmless, shortened
 from tfidf_c._base.text_input import Texts, rows_of, text_list
 from tfidf_c._native import dense
 from tfidf_c._native.dense import Reals
@@ -151,7 +151,7 @@ def _sections(steps: Steps) -> Iterator[tuple[str, str]]:
     yield heading("Term Frequency (TF) Matrix"), format_matrix(labels, terms, steps.tf)
     yield (
         heading("Inverse Document Frequency (IDF)"),
-        f"N = {_counted(size, 'document')}\n"
+        f"N = {counted(size, 'document')}\n"
         + format_matrix(["IDF"], terms, steps.idf[np.newaxis], corner="Term")
         + (EVERYWHERE if size > 1 and steps.tf.all(axis=0).any() else ""),
     )
@@ -163,7 +163,7 @@ def _sections(steps: Steps) -> Iterator[tuple[str, str]]:
     if size > 1:
         yield "Interpretation:", _listed(_pairs(steps, terms))
     if any(steps.outside):
-        counts = (_counted(count, "token") for count in steps.outside)
+        counts = (counted(count, "token") for count in steps.outside)
         yield heading("Out-of-Vocabulary Tokens"), _listed(zip(labels, counts, strict=True))
 
 
@@ -192,7 +192,3 @@ def _shared_words(first_ones: list[str], count: int) -> str:
 
 def _listed(entries: Iterable[tuple[str, str]]) -> str:
     return "".join(f"  {label}: {entry}\n" for label, entry in entries)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)

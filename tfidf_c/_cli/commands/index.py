@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 import tfidf_c
+from tfidf_c._base.display import counted
 from tfidf_c._cli import options
-from tfidf_c._cli.feedback import counted, note
+from tfidf_c._cli.feedback import note
 from tfidf_c._cli.indexing.entries import count_documents
 from tfidf_c._cli.indexing.opening import changing, open_index
 from tfidf_c._cli.indexing.sources import Catalog

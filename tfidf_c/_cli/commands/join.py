@@ -8,9 +8,10 @@ from typing import Any
 import click
 
 import tfidf_c
+from tfidf_c._base.display import counted
 from tfidf_c._cli import options
 from tfidf_c._cli.commands import tables
-from tfidf_c._cli.feedback import counted, note, progress_bar
+from tfidf_c._cli.feedback import note, progress_bar
 from tfidf_c._cli.reading.documents import Inputs
 from tfidf_c._cli.reading.layout import folded
 from tfidf_c._cli.reading.settings import InputOptions

@@ -8,9 +8,10 @@ from typing import Any
 import click
 
 import tfidf_c
+from tfidf_c._base.display import counted
 from tfidf_c._cli import options
 from tfidf_c._cli.cells import Cells, repeated
-from tfidf_c._cli.feedback import counted, listed, note
+from tfidf_c._cli.feedback import listed, note
 from tfidf_c._cli.reading.documents import ID_ADVICE, InputDocuments, Inputs
 from tfidf_c._cli.reading.layout import column_named
 from tfidf_c._cli.reading.settings import InputOptions

@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 import tfidf_c
+from tfidf_c._base.display import counted
 from tfidf_c._cli import options
-from tfidf_c._cli.feedback import counted, note, progress_bar
+from tfidf_c._cli.feedback import note, progress_bar
 from tfidf_c._cli.reading.documents import Inputs, note_shared_ids
 from tfidf_c._cli.reading.settings import InputOptions
 from tfidf_c._cli.writing import check_target

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import tfidf_c
 from tfidf_c._base.lazy import cached_property
+from tfidf_c._cli.cells import as_whole_number
 from tfidf_c._cli.indexing.entries import DOCUMENT, SOURCE, STAMP
 from tfidf_c._cli.reading.files import InputFile, suffix_of
 from tfidf_c._cli.reading.opening import read_text
@@ -100,8 +101,7 @@ class Catalog:
     def ids_meant(self, given: str) -> list[Any]:
         """Return the entries that an argument names: a document's, or else a file's."""
         index = self._index
-        is_number = re.fullmatch(r"0|-?[1-9][0-9]{0,17}", given)  # a program's ids may be numbers
-        spellings = [given, int(given)] if is_number else [given]
+        spellings = given, as_whole_number(given)  # a program's ids may be numbers
         ids: list[Any] = [id for id in spellings if id in index][:1]
         known = self.find(InputFile(os.path.normpath(given), "text", os.path.realpath(given)))
         if ids:

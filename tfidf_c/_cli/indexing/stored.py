@@ -39,8 +39,8 @@ class Stored:
         columns = segment.metadata
         if not columns.chunks:
             yield from ({} for _ in rows)
-        parts = np.split(rows, rows.searchsorted(columns.first_rows[1:-1]))
-        for first, chunk, some in zip(columns.first_rows, columns.chunks, parts, strict=False):
+        by_chunk = np.split(rows, rows.searchsorted(columns.first_rows[1:-1]))
+        for first, chunk, some in zip(columns.first_rows, columns.chunks, by_chunk, strict=False):
             is_dense = len(some) * DENSE >= chunk.rows
             record = self._records(chunk).__getitem__ if is_dense else chunk.record
             yield from map(record, (some - first).tolist())

@@ -84,8 +84,7 @@ class Update:
             if stored := self._stored.of(entries.ids):
                 unmet -= sum(metadata.get(SOURCE) in held for _, metadata in stored.values())
                 new = [
-                    stored.get(id) != (text, metadata)
-                    and self._record(step, id, stored.get(id), text, metadata)
+                    self._is_change(step, id, stored.get(id), text, metadata)
                     for text, id, metadata in zip(*entries, strict=True)
                 ]
                 self._queue.extend(entries.chosen(new))
@@ -141,10 +140,12 @@ class Update:
                 raise ValueError(f"{owners} have the same id, '{id}'; {ID_ADVICE}")
             self._given[id] = step
 
-    def _record(
+    def _is_change(
         self, step: Step, id: str, stored: Entry | None, text: Any, metadata: dict[str, Any]
     ) -> bool:
-        """Record what an entry changes, which is not the same as the stored one of its id."""
+        """Return whether an entry differs from the stored one of its id, and record how."""
+        if stored == (text, metadata):
+            return False
         document = metadata.get(DOCUMENT, id)
         if stored is None:
             if document == id:

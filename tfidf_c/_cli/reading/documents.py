@@ -7,8 +7,9 @@ from contextlib import closing, suppress
 from itertools import compress
 from typing import Any, NamedTuple
 
+from tfidf_c._base.display import counted
 from tfidf_c._cli.cells import Cells, as_prose, as_text, as_texts, distinct_names, repeated
-from tfidf_c._cli.feedback import counted, listed, note, note_skipped, progress_bar
+from tfidf_c._cli.feedback import listed, note, note_skipped, progress_bar
 from tfidf_c._cli.reading.extraction import Spans, extracted
 from tfidf_c._cli.reading.files import InputFile, find_files
 from tfidf_c._cli.reading.grid import Piece, in_pieces

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, islice
 from typing import Any
 
-from tfidf_c._cli.cells import Cells, as_text, distinct_names
-from tfidf_c._cli.feedback import counted, listed, note
+from tfidf_c._base.display import counted
+from tfidf_c._cli.cells import PIECE_ROWS, Cells, as_text, distinct_names
+from tfidf_c._cli.feedback import listed, note
 from tfidf_c._cli.reading.layout import Row, filled, find_header
 from tfidf_c._cli.reading.settings import InputOptions
 
 Piece = dict[str, Cells]
 
-PIECE_ROWS = 4096  # enough to hide the cost per piece, and few enough to stay in the cache
 SAMPLED_ROWS = 50  # to find the header in
 
 

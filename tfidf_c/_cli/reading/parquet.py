@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tfidf_c._cli.cells import Cells, distinct_names
+from tfidf_c._cli.cells import PIECE_ROWS, Cells, as_whole_number, distinct_names
 from tfidf_c._cli.feedback import import_extra, read_by_library
 from tfidf_c._cli.reading.files import InputFile
-from tfidf_c._cli.reading.grid import PIECE_ROWS, Piece
+from tfidf_c._cli.reading.grid import Piece
 from tfidf_c._cli.reading.opening import open_bytes, seekable
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -34,10 +33,8 @@ def _partition(file: InputFile) -> Iterator[tuple[str, str | int | None]]:
 
     for folder in os.path.relpath(file.path, file.folder or file.path).split("/")[:-1]:
         name, equals, value = map(unquote, folder.partition("="))
-        if equals and re.fullmatch("0|-?[1-9][0-9]{0,17}", value):
-            yield name, int(value)
-        elif equals:
-            yield name, None if value == _NULL_PARTITION else value
+        if equals:
+            yield name, None if value == _NULL_PARTITION else as_whole_number(value)
 
 
 def _cells(column: Any) -> Cells:

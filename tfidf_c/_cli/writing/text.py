@@ -10,9 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tfidf_c._base.display import harmless
-from tfidf_c._cli.cells import Cells, as_record, as_text, as_texts
-
-PIECE_ROWS = 4096  # written at a time
+from tfidf_c._cli.cells import PIECE_ROWS, Cells, as_record, as_text, as_texts
 
 # A spreadsheet runs a cell that starts so, unless an apostrophe comes first.
 _FORMULA = re.compile(r" *[=+\-@\t\r]")
