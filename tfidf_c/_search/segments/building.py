@@ -29,9 +29,9 @@ from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.frames import BETWEEN_ITEMS
 
 # In characters. Larger tasks leave less to merge, and hold more in memory.
-SMALLEST_TASK = 500_000
+SMALLEST_TASK = 1_000_000
 LARGEST_TASK = 6_000_000
-_TASKS_FOR_THREAD = 3  # of a small input, so that threads end together
+_TASKS_FOR_THREAD = 2  # of a small input, so that threads end together
 _RUN_OCCURRENCES = 2**21  # past this, a task starts another run
 
 
