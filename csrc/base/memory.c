@@ -33,7 +33,7 @@ int64_t tfidf_live_allocations(void) { return live_allocations; }
 #define MAP_FROM ((size_t)1280 << 10)
 
 /* Maps zeroed memory at a huge-page boundary, and moves the old mapping's pages, if any, there. */
-static header *map(header *old, size_t size) {
+static header *map(header *old, size_t size, bool huge) {
     size_t length = (size + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
     if (old && length <= old->mapped) return old;
     char *wide = mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE,
@@ -47,7 +47,7 @@ static header *map(header *old, size_t size) {
         munmap(start, length);
         return NULL;
     }
-    madvise(start, length, MADV_HUGEPAGE);
+    madvise(start, length, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     ((header *)start)->mapped = length;
     return (header *)start;
 }
@@ -63,12 +63,16 @@ void tfidf_discard(void *block, size_t from, size_t to) {
 }
 #else
 #define MAP_FROM SIZE_MAX
-static header *map(header *old, size_t size) { return (void)old, (void)size, NULL; }
+static header *map(header *old, size_t size, bool huge) {
+    return (void)old, (void)size, (void)huge, NULL;
+}
 static void unmap(header *head) { (void)head; }
 void tfidf_discard(void *block, size_t from, size_t to) { (void)block, (void)from, (void)to; }
 #endif
 
-static void *allocate(void *block, size_t count, size_t item_size, bool zeroed) {
+typedef enum { ANY_BYTES, ZEROED, SPARSE } contents;
+
+static void *allocate(void *block, size_t count, size_t item_size, contents wanted) {
     size_t size;
     if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2) return NULL;
     if (allocations_until_failure > 0 && --allocations_until_failure == 0) return NULL;
@@ -76,15 +80,15 @@ static void *allocate(void *block, size_t count, size_t item_size, bool zeroed) 
 
     header *old = block ? (header *)block - 1 : NULL, *head;
     if (old && old->mapped) {
-        head = map(old, size);
+        head = map(old, size, true);
     } else if (size >= MAP_FROM) {
-        head = map(NULL, size);
+        head = map(NULL, size, wanted != SPARSE);
         if (head && old) {
             memcpy(head + 1, block, old->size - sizeof(header));
             free(old);
         }
     } else {
-        head = zeroed ? calloc(1, size) : realloc(old, size);
+        head = wanted == ANY_BYTES ? realloc(old, size) : calloc(1, size);
         if (head) head->mapped = 0;
     }
     if (!head) return NULL;
@@ -94,15 +98,17 @@ static void *allocate(void *block, size_t count, size_t item_size, bool zeroed) 
 }
 
 void *tfidf_alloc(size_t count, size_t item_size) {
-    return allocate(NULL, count, item_size, false);
+    return allocate(NULL, count, item_size, ANY_BYTES);
 }
 
 void *tfidf_alloc_zeroed(size_t count, size_t item_size) {
-    return allocate(NULL, count, item_size, true);
+    return allocate(NULL, count, item_size, ZEROED);
 }
 
+void *tfidf_alloc_sparse(size_t size) { return allocate(NULL, 1, size, SPARSE); }
+
 void *tfidf_resize(void *block, size_t count, size_t item_size) {
-    return allocate(block, count, item_size, false);
+    return allocate(block, count, item_size, ANY_BYTES);
 }
 
 void tfidf_free(void *block) {

@@ -20,6 +20,8 @@
 /* Room for count items, or NULL; the product is checked. Large blocks lie on huge pages. */
 void *tfidf_alloc(size_t count, size_t item_size);
 void *tfidf_alloc_zeroed(size_t count, size_t item_size);
+/* Zeroed, and not on huge pages: for a large table of which little is ever touched. */
+void *tfidf_alloc_sparse(size_t size);
 /* Like realloc: on NULL the old block is untouched. */
 void *tfidf_resize(void *block, size_t count, size_t item_size);
 /* Says that some of a block's bytes (`to` may lie past its end) hold nothing that is needed, so the

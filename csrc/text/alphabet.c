@@ -1,9 +1,8 @@
 #include "text/alphabet.h"
 
 tfidf_alphabet *tfidf_alphabet_new(bool lowercase) {
-    tfidf_alphabet *alphabet = tfidf_alloc_zeroed(1, sizeof *alphabet);
+    tfidf_alphabet *alphabet = tfidf_alloc_sparse(sizeof *alphabet);
     if (!alphabet) return NULL;
-    tfidf_discard(alphabet, 0, SIZE_MAX); /* little of its memory is ever used */
     alphabet->lowercase = lowercase;
     alphabet->letters[GAP_CODE] = one_byte_letter(GAP, TFIDF_GAP);
     return alphabet;

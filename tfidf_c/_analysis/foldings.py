@@ -89,6 +89,13 @@ class WordFolding(_SpellingFolding):
     def composes(self, character: str) -> bool:
         return unicode.composes(character)
 
+    def usual_ascii(self) -> str:
+        has_plain_gaps = self.punctuation == "gap" and not self.keep_symbols
+        unusual = self.more_letters + "I" * self.spelling.turkish
+        return "".join(
+            c for c in native.ASCII if c not in unusual and (has_plain_gaps or c.isalnum())
+        )
+
     def letters(self, cluster: str) -> Letters:
         if len(cluster) == 1 and "\u4e00" <= cluster <= "\u9fff":  # thousands, and all alike
             han = chinese.simplified(cluster) if self.spelling.simplify else cluster

@@ -43,6 +43,7 @@ _JOINT_BYTE = b"\xfa"
 # What a term starts with if it has positions but no weight. No other term holds this noncharacter.
 WEIGHTLESS = "\U0010ffff"
 
+ASCII = bytes(range(128)).decode()
 _LETTER = struct.Struct("6sBB")
 
 Letters = list[tuple[int, str]]  # each folded character with its role
@@ -71,6 +72,10 @@ class Folding(ABC):
         """Whether the character may become one with a neighbour."""
         return False
 
+    def usual_ascii(self) -> str:
+        """Return ASCII characters that need no asking: alphanumerics are words, and others gaps."""
+        return ""
+
     def two_forms(self, character: str) -> str | None:
         """If the character folds otherwise at the end of a word, return one like each folding."""
         return None
@@ -86,17 +91,23 @@ class Alphabet:
     def __init__(self, folding: Folding) -> None:
         self._folding = folding
         self.c: CData = owned(lib.tfidf_alphabet_new(folding.lowercase), lib.tfidf_free)
-        self.define(map(chr, range(128)))
+        usual = folding.usual_ascii()
+        for character in usual:  # asking would take half of the time to a first search
+            letter = _usual_letter(character, folding.lowercase)
+            lib.tfidf_alphabet_define(self.c, ord(character), letter, False)
+        self.define(set(ASCII).difference(usual))
 
     def define(self, characters: Iterable[str]) -> None:
         for character in characters:
-            letter = int.from_bytes(self._letter(character), "little")
-            letter |= self._folding.shape(character, letter >> 56 == lib.TFIDF_VANISHES) << 51
-            composes = self._folding.composes(character)
+            letter, composes = self._shaped(character), self._folding.composes(character)
             lib.tfidf_alphabet_define(self.c, ord(character), letter, composes)
 
     def clusters(self, clusters: bytes) -> bytes:
         return SEPARATOR.join(map(self._cluster, clusters.split(SEPARATOR)))
+
+    def _shaped(self, character: str) -> int:
+        letter = int.from_bytes(self._letter(character), "little")
+        return letter | self._folding.shape(character, letter >> 56 == lib.TFIDF_VANISHES) << 51
 
     def _letter(self, character: str) -> bytes:
         if role := self._folding.combining_role(character):
@@ -126,6 +137,13 @@ class Alphabet:
         # C looks marks up again in the folded text, to find where a run's characters end.
         self.define({text for role, text in set(letters) if role == MARK and text != cluster})
         return letters
+
+
+def _usual_letter(character: str, lowercase: bool) -> int:
+    if not character.isalnum():
+        return GAP << 56 | 1 << 48 | GAP_BYTE[0]
+    shape = DIGIT if character.isdigit() else SMALL if character.islower() else CAPITAL
+    return WORD << 56 | shape << 51 | 1 << 48 | ord(character.lower() if lowercase else character)
 
 
 def _pack(role: int, folded: str) -> bytes:
