@@ -15,45 +15,10 @@
 #ifndef TFIDF_TEXT_BLOCKS_H
 #define TFIDF_TEXT_BLOCKS_H
 
-#include <string.h>
-
-#include "text/vector.h"
+#include "text/sets.h"
 
 #if HAS_VECTOR_SCANNER
 #define BLOCK_REACH (FOLD_BLOCK + 2) /* a character that starts in a block may end past it */
-#define WHOLE_BLOCK (((uint64_t)1 << FOLD_BLOCK) - 1)
-
-VECTOR_STEP block load_block(const uint8_t *bytes) {
-    block loaded;
-    memcpy(&loaded, bytes, sizeof loaded);
-    return loaded;
-}
-
-/* A set that another thread may be adding to. */
-VECTOR_STEP block load_set(const tfidf_page_set set) {
-    uint64_t low = __atomic_load_n(&set[0], __ATOMIC_ACQUIRE);
-    return table_of(low, __atomic_load_n(&set[1], __ATOMIC_ACQUIRE));
-}
-
-/* Where each of a block's characters would be in a tfidf_page_set: which of its 16 bytes, and which
- * bit of that. A character of another page has no bit. */
-typedef struct {
-    block bytes, bits;
-} set_places;
-
-VECTOR_STEP block outside(block set, set_places places) {
-    return (block)((look_up(set, places.bytes) & places.bits) == 0);
-}
-
-/* A mask has a bit for each byte of the block. This one has the first bytes of a set's members. */
-VECTOR_STEP uint64_t starts_in(block set, set_places places) {
-    return mask_of(outside(set, places)) ^ WHOLE_BLOCK;
-}
-
-/* 1 << number % 8 */
-VECTOR_STEP block bit_numbered(block numbers) {
-    return look_up(table_of(BIT_BY_LANE, BIT_BY_LANE), numbers);
-}
 
 /* The reverse of mask_of. */
 VECTOR_STEP block truths_of(uint64_t mask) {
@@ -90,18 +55,6 @@ VECTOR_TARGET static inline size_t fold_ascii(const tfidf_alphabet *restrict alp
     return most;
 }
 
-/* Reads each byte as if it started a character of the page, `width` bytes long. Such a character
- * ends in the bytes xxxxxxxa 10bbcccc, where the x's and any byte before them name the page, and
- * abbcccc is its number there. */
-VECTOR_STEP set_places read_page(const uint8_t *at, uint32_t page, int width) {
-    block high = load_block(at + width - 2), low = load_block(at + width - 1);
-    uint8_t page_high = (uint8_t)(width == 2 ? 0xC0 | page << 1 : 0x80 | (page << 1 & 63));
-    block on_page = (block)((high & 0xFE) == page_high);
-    if (width == 3) on_page &= (block)(load_block(at) == (uint8_t)(0xE0 | page >> 5));
-    block abb = ((block)((high & 1) != 0) & 4) | (low >> 4 & 3);
-    return (set_places){low & 15, bit_numbered(abb) & on_page};
-}
-
 typedef struct {
     block marks, combining, composing;                    /* the page's sets */
     uint64_t after_gap, after_combining, after_composing; /* carried from the block before */
@@ -124,37 +77,53 @@ VECTOR_STEP uint64_t doubtful_marks(mark_check *check, set_places places, uint64
            (combining & composing & after_composing);
 }
 
-/* `width`, `has_marks` and `runs` are constants, so each kind of page gets a loop of its own. */
-VECTOR_STEP size_t fold_page_as(const tfidf_alphabet *restrict alphabet, uint32_t number,
-                                const uint8_t *source, size_t most, uint8_t *restrict out,
-                                bool inside_word, int width, bool has_marks, bool runs,
-                                block page_letters) {
+typedef struct {
+    uint64_t after_run, after_word; /* carried from the block before */
+} run_check;
+
+/* Turns the gap before each run into BEFORE_RUN: in `folded`, or for a run that starts the block, in
+ * the byte before `out`. Adds to `others` where a run touches a word, which leaves no gap to turn. */
+VECTOR_STEP block with_runs_marked(run_check *check, block folded, uint64_t runs, uint64_t words,
+                                   uint64_t *others, uint8_t *out) {
+    uint64_t after_run = check->after_run | (runs & WHOLE_BLOCK) << 1;
+    uint64_t after_word = check->after_word | words << 1;
+    *check = (run_check){after_run >> FOLD_BLOCK, after_word >> FOLD_BLOCK};
+    *others |= ((words & after_run) | (runs & after_word)) & WHOLE_BLOCK;
+    uint64_t starts = runs & ~after_run & ~*others;
+    out[-1] ^= (uint8_t)((starts & 1) * (GAP ^ BEFORE_RUN));
+    return folded ^ (truths_of(starts >> 1) & (GAP ^ BEFORE_RUN));
+}
+
+/* Always a constant, so each kind of page gets a loop of its own. */
+typedef struct {
+    int width; /* of its characters, in bytes */
+    bool has_marks, has_runs;
+} page_kind;
+
+VECTOR_STEP size_t fold_page_as(page_kind kind, const tfidf_alphabet *restrict alphabet,
+                                uint32_t number, block page_letters, const uint8_t *source,
+                                size_t most, uint8_t *restrict out, bool inside_word) {
     const tfidf_page *page = &alphabet->pages[number];
     block page_gaps = load_set(page->gaps);
     /* What came before the first block is not known, so it is taken to compose. */
-    mark_check check = {load_set(page->marks), load_set(page->combining), load_set(page->composing),
+    mark_check marks = {load_set(page->marks), load_set(page->combining), load_set(page->composing),
                         .after_gap = !inside_word, .after_composing = 1};
-    const uint64_t all_bytes = (1u << width) - 1; /* spreads a first byte's bit over the others */
-    uint64_t letters = 0, gaps = 0;               /* bits past the block are the next one's */
-    uint64_t after_run = 1, after_word = 0;
+    run_check runs = {.after_run = 1};
+    const uint64_t all_bytes = (1u << kind.width) - 1; /* spreads a first byte's bit over the rest */
+    uint64_t letters = 0, gaps = 0;                    /* bits past the block are the next one's */
     for (size_t done = 0; done < most; done += FOLD_BLOCK) {
         ascii_block ascii = read_ascii(alphabet, load_block(source + done));
-        set_places places = read_page(source + done, number, width);
+        set_places places = read_page(source + done, number, kind.width);
+        uint64_t ascii_letters = mask_of(ascii.not_letter) ^ WHOLE_BLOCK;
         letters = letters >> FOLD_BLOCK | starts_in(page_letters, places) * all_bytes;
         gaps = gaps >> FOLD_BLOCK | starts_in(page_gaps, places) * all_bytes;
         gaps |= mask_of(ascii.not_gap) ^ WHOLE_BLOCK;
+
         block folded = ascii.lowered | truths_of(gaps);
-        uint64_t others = mask_of(ascii.not_letter) & ~letters & ~gaps;
-        if (has_marks) others |= doubtful_marks(&check, places, gaps, width);
-        if (runs) {
-            uint64_t words = mask_of(ascii.not_letter) ^ WHOLE_BLOCK;
-            after_run |= (letters & WHOLE_BLOCK) << 1, after_word |= words << 1;
-            others |= ((words & after_run) | (letters & after_word)) & WHOLE_BLOCK;
-            uint64_t starts = letters & ~after_run & ~others;
-            folded ^= truths_of(starts >> 1) & (GAP ^ BEFORE_RUN);
-            (out + done)[-1] ^= (uint8_t)((starts & 1) * (GAP ^ BEFORE_RUN));
-            after_run >>= FOLD_BLOCK, after_word >>= FOLD_BLOCK;
-        }
+        uint64_t others = ~(ascii_letters | letters | gaps) & WHOLE_BLOCK;
+        if (kind.has_marks) others |= doubtful_marks(&marks, places, gaps, kind.width);
+        if (kind.has_runs)
+            folded = with_runs_marked(&runs, folded, letters, ascii_letters, &others, out + done);
         memcpy(out + done, &folded, sizeof folded);
         if (others) return MINIMUM(done + (size_t)__builtin_ctzll(others), most);
     }
@@ -168,8 +137,9 @@ VECTOR_TARGET static inline size_t fold_page(const tfidf_alphabet *alphabet, uin
     const tfidf_page *page = &alphabet->pages[number];
     block letters = load_set(page->letters); /* first: the other sets then cover these */
     bool has_marks = mask_of((block)(load_set(page->marks) != 0));
-#define AS(width, marks) \
-    fold_page_as(alphabet, number, source, most, out, inside_word, width, marks, false, letters)
+#define AS(width, marks)                                                                    \
+    fold_page_as((page_kind){width, marks, false}, alphabet, number, letters, source, most, out, \
+                 inside_word)
     if (number < TWO_BYTE_PAGES) return has_marks ? AS(2, true) : AS(2, false);
     return has_marks ? AS(3, true) : AS(3, false);
 #undef AS
@@ -181,7 +151,7 @@ VECTOR_TARGET static inline size_t fold_runs(const tfidf_alphabet *alphabet, uin
     const tfidf_page *page = &alphabet->pages[number];
     block letters = load_set(page->letters);
     letters = (letters & load_set(page->marks)) | load_set(page->run);
-    return fold_page_as(alphabet, number, source, most, out, true, 3, true, true, letters);
+    return fold_page_as((page_kind){3, true, true}, alphabet, number, letters, source, most, out, true);
 }
 #endif
 

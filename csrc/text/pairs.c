@@ -1,6 +1,6 @@
 /* A shortcut for counting runs. Every character but a run's first ends one pair, so only the pairs
  * are spelled and looked up: a pair's id then leads straight to that of its second character. */
-#include "text/blocks.h"
+#include "text/sets.h"
 #include "text/steps.h"
 
 #define STRETCH 64 /* bytes: a bit for each in a mask */
