@@ -14,17 +14,21 @@ from hypothesis import strategies as st
 from tests.query.strategies import filters, records
 from tfidf_c import FormatError
 from tfidf_c._search import metadata
-from tfidf_c._search.metadata import SegmentMetadata, checked_where, encoded, merged, new_metadata
+from tfidf_c._search.metadata import SegmentMetadata, checked_where, new_metadata
 from tfidf_c._search.store import frames
 from tfidf_c._search.store.blobs import Blob, BlobWriter
 from tfidf_c._search.store.cache import Cache
 from tfidf_c.reference.metadata import passes
 
 
-def written(runs):
-    """Return the frames' bytes, and their table."""
+def written(given=(), sources=()):
+    """Return the frames of some records, or of a merge, and their table."""
     out = BlobWriter(None)
-    metadata.write(writer := frames.FrameWriter(out), runs)
+    columns = metadata.MetadataWriter(writer := frames.FrameWriter(out))
+    columns.add(new_metadata(given))
+    for source, live in sources:
+        columns.copy(source, live, alone=False)
+    columns.finish()
     table = writer.finish()
     return bytes(out.finish().data), table
 
@@ -35,7 +39,7 @@ def columns_of(rows, data, table):
 
 
 def stored(given):
-    return columns_of(len(given), *written(encoded(new_metadata(given))))
+    return columns_of(len(given), *written(given))
 
 
 def read(columns):
@@ -64,7 +68,7 @@ def test_a_merge_keeps_the_live_records_with_their_types_and_order(small_chunks,
         assert repr(read(stored(given))) == repr(given)
         sources += [(stored(given), np.array(live, bool)), (stored(given), None)]
         expected += [*compress(given, live), *given]
-    assert repr(read(columns_of(len(expected), *written(merged(sources))))) == repr(expected)
+    assert repr(read(columns_of(len(expected), *written(sources=sources)))) == repr(expected)
 
 
 @settings(max_examples=120)
@@ -95,14 +99,14 @@ def test_filters_tell_many_values_apart(count):
 
 
 def test_sparse_fields_cost_only_what_each_document_has():
-    data, table = written(encoded([{f"field {n}": n} for n in range(3000)]))
+    data, table = written([{f"field {n}": n} for n in range(3000)])
     assert len(data + table) < 3000 * 60
     assert columns_of(3000, data, table)[2999] == {"field 2999": 2999}
 
 
 def test_a_merge_leaves_no_trace_of_dropped_rows(uncompressed):
     columns = stored([{"secret field": "secret"}, {"kept": ["value"]}])
-    data, _ = written(merged([(columns, np.array([False, True]))]))
+    data, _ = written(sources=[(columns, np.array([False, True]))])
     assert b"value" in data
     assert b"secret" not in data
 
@@ -125,14 +129,14 @@ def test_an_int_with_too_many_digits_is_refused_by_its_field(wrap, python_limit,
 
 def test_damaged_blobs_raise_only_format_error(small_chunks, uncompressed):
     given = [{"a": n % 3, "b": [f"x{n}", {"c": 1}]} if n % 4 else {"a": "y"} for n in range(9)]
-    sound, generator = written(encoded(given)), random.Random(0)
+    sound, generator = written(given), random.Random(0)
     where = checked_where({"a": {">": 0}, "b": {"!=": "x1"}})
     uses = (
         read,
         lambda columns: columns.passing(where),
         lambda columns: columns.facet("b"),
         SegmentMetadata.sample,
-        lambda columns: written(merged([(columns, np.arange(9) % 2 == 0)])),
+        lambda columns: written(sources=[(columns, np.arange(9) % 2 == 0)]),
     )
     for _ in range(600):
         changed = list(map(bytearray, sound))

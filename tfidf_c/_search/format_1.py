@@ -13,8 +13,8 @@ from tfidf_c._base.container import Contents
 from tfidf_c._counts.counting import count
 from tfidf_c._native.segment import Listed
 from tfidf_c._native.strings import Strings
-from tfidf_c._search import metadata
 from tfidf_c._search.changes import Change
+from tfidf_c._search.metadata import new_metadata
 from tfidf_c._search.segments.ids import NUMBERS, Ids, new_ids
 from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.segments.writing import SegmentWriter
@@ -79,7 +79,8 @@ def _from_counts(contents: Contents, empty: Snapshot, ids: Ids, records: Any) ->
     if empty.settings.analyzer.stemmer and empty.settings.stems_are_terms:
         out.words(*_stand_ins(terms, empty.settings.analyzer))
     out.ids(ids)
-    out.metadata(metadata.encoded(metadata.new_metadata(records or [])))
+    with out.metadata() as writer:
+        writer.add(new_metadata(records or []))
     return out.finish()
 
 

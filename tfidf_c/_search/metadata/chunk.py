@@ -2,49 +2,28 @@
 
 from __future__ import annotations
 
-import struct
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
+from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._base.errors import FormatError
+from tfidf_c._base.container import malformed
 from tfidf_c._search.metadata.filters import RANGES, Filter
 from tfidf_c._search.metadata.values import NAN, Key, Metadata, from_json, key_of
 from tfidf_c._search.store.blobs import damaged
 from tfidf_c._search.store.cache import OBJECT_BYTES, Shelf
 from tfidf_c._search.store.frames import Frames
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
 CHUNK_ROWS = 2**16
-COLUMN_HEAD = struct.Struct("<QQ")  # the entries, and the bytes of the values
+_COLUMN_HEAD = 16  # bytes: how many entries it has, and the size of its values
 CONTRADICTION = "its metadata contradicts itself"
 
 _SEARCH_FROM = 64  # values for each one sought: with fewer, reading them all beats searching
 _FEW_RANGES = 8  # comparing with so many is quicker than looking each entry's code up
 _FEW_BYTES = 2**12  # of values: up to so many are decoded with their column
-_BAD_DATA = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError
-
-
-def reports_damage(read: Callable[P, T]) -> Callable[P, T]:
-    """Frames may pass their checksums and yet break the format's rules, in any way."""
-
-    @wraps(read)
-    def guarded(*arguments: P.args, **options: P.kwargs) -> T:
-        try:
-            return read(*arguments, **options)
-        except FormatError:
-            raise
-        except (*_BAD_DATA, struct.error) as error:
-            raise damaged(CONTRADICTION) from error
-
-    return guarded
 
 
 def code_type(values: int) -> np.dtype[Any]:
@@ -86,11 +65,11 @@ class FieldColumn(NamedTuple):
 
 
 class MetadataChunk:
-    """At most ``CHUNK_ROWS`` rows: ``items`` items from ``first``, ``size`` bytes in all."""
+    """At most ``CHUNK_ROWS`` rows: ``items`` items from ``first``."""
 
     def __init__(self, frames: Frames, first: int, line: Sequence[int]) -> None:
         self.frames, self.first, self._cached = frames, first, Shelf(frames.cache)
-        self.rows, self.items, self.size = line
+        self.rows, self.items, self.is_full = line
 
     def record(self, row: int) -> Metadata:
         """Return a row's. Like those of ``records``, it shares values with the cache."""
@@ -106,7 +85,7 @@ class MetadataChunk:
                 record[name] = items or first
         return record
 
-    @reports_damage
+    @malformed()
     def records(self) -> list[Metadata]:
         """Return every row's."""
         shapes = self.column(None)
@@ -208,9 +187,9 @@ class MetadataChunk:
         number = 0 if name is None else bisect_left(names, name) + 1
         first, end = self.first + starts[number], self.first + starts[number + 1]
         data = frames.read(frames.frame_of(self.first + number))
-        entries, size = COLUMN_HEAD.unpack_from(data)
-        codes, rows = np.frombuffer(data, code_type(end - first), entries, COLUMN_HEAD.size), None
-        if gaps := data[COLUMN_HEAD.size + codes.nbytes :]:
+        entries, size = np.frombuffer(data, np.uint64, 2).tolist()
+        codes, rows = np.frombuffer(data, code_type(end - first), entries, _COLUMN_HEAD), None
+        if gaps := data[_COLUMN_HEAD + codes.nbytes :]:
             rows = np.frombuffer(gaps, np.uint16, entries).cumsum(dtype=np.uint16)
         fits = entries == self.rows if rows is None else rows.max() < self.rows
         if not (fits and codes.max() < end - first <= entries):

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_c._base.container import malformed
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.segment import RowSet
-from tfidf_c._search.metadata.chunk import CHUNK_ROWS, CONTRADICTION, MetadataChunk, reports_damage
+from tfidf_c._search.metadata.chunk import CHUNK_ROWS, CONTRADICTION, MetadataChunk
 from tfidf_c._search.metadata.filters import Filter
 from tfidf_c._search.metadata.values import OTHER, Key, Metadata, from_json, key_of
 from tfidf_c._search.store.blobs import damaged
@@ -31,19 +32,19 @@ class Facet(NamedTuple):
 
 
 class SegmentMetadata:
-    """Immutable. ``frames`` hold what ``write`` made for these ``rows``."""
+    """Immutable. ``frames`` hold what a ``MetadataWriter`` made for these ``rows``."""
 
     def __init__(self, rows: int, frames: Frames) -> None:
-        self.rows, self._frames, self._cached = rows, frames, Shelf(frames.cache)
+        self.rows, self.frames, self._cached = rows, frames, Shelf(frames.cache)
 
     @cached_property
-    @reports_damage
+    @malformed()
     def chunks(self) -> list[MetadataChunk]:
-        if not (items := self._frames.items):
+        if not (items := self.frames.items):
             return []
         chunks, first = [], 0
-        for line in from_json(self._frames.item(items - 1)):
-            chunk = MetadataChunk(self._frames, first, list(map(operator.index, line)))
+        for line in from_json(self.frames.item(items - 1)):
+            chunk = MetadataChunk(self.frames, first, list(map(operator.index, line)))
             if not (0 < chunk.rows <= CHUNK_ROWS and chunk.items > 2):
                 raise damaged(CONTRADICTION)
             chunks.append(chunk)
@@ -61,7 +62,7 @@ class SegmentMetadata:
         record, is_flat = self._cached(row, self._record, row)
         return record.copy() if is_flat else _copied(record)  # type: ignore[no-any-return]
 
-    @reports_damage
+    @malformed()
     def _record(self, row: int) -> tuple[tuple[Metadata, bool], int]:
         at = bisect_right(self.first_rows, row) - 1
         record = self.chunks[at].record(row - self.first_rows[at]) if self.chunks else {}
@@ -69,7 +70,7 @@ class SegmentMetadata:
         size = sum(map(sys.getsizeof if is_flat else _size_of, record.values()))
         return (record, is_flat), OBJECT_BYTES + sys.getsizeof(record) + size
 
-    @reports_damage
+    @malformed()
     def fields(self, live: NDArray[np.bool_] | None) -> set[str]:
         """Return the names of the fields that some rows (None: all) have."""
         names: set[str] = set()
@@ -78,15 +79,15 @@ class SegmentMetadata:
             names.update(map(str.__str__, chunk.fields(chosen)))
         return names
 
-    @reports_damage
+    @malformed()
     def facet(self, field: str) -> Facet:
         return self._cached(("facet", field), self._facet, field)  # type: ignore[no-any-return]
 
-    @reports_damage
+    @malformed()
     def sample(self) -> list[int]:
         """Return some rows, each about as often as it has bytes here."""
         firsts, rows = [chunk.first for chunk in self.chunks], []
-        for item in self._frames.sample():
+        for item in self.frames.sample():
             at = bisect_right(firsts, item) - 1
             if (row := self.chunks[at].owner(item - firsts[at])) is not None:
                 rows.append(self.first_rows[at] + row)
@@ -102,7 +103,7 @@ class SegmentMetadata:
         first = next(sets, None) or RowSet(255 * is_and, self.rows)
         return reduce(operator.and_ if is_and else operator.or_, sets, first)
 
-    @reports_damage
+    @malformed()
     def _passing(self, test: Filter) -> tuple[RowSet, int]:
         masks = [chunk.passing(test) for chunk in self.chunks] or [np.zeros(self.rows, bool)]
         rows = RowSet.of(np.concatenate(masks))

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
+import struct
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, compress, repeat
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import accumulate, compress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._search.metadata.chunk import CHUNK_ROWS, COLUMN_HEAD, MetadataChunk, code_type
+from tfidf_c._search.metadata.chunk import CHUNK_ROWS, code_type
 from tfidf_c._search.metadata.columns import SegmentMetadata
 from tfidf_c._search.metadata.values import MOST_DIGITS, Metadata, key_of, tagged, to_items
 from tfidf_c._search.store.frames import FrameWriter
 
-CHUNK_BYTES = 2**24  # a merge holds about this much of the values at once
+CHUNK_BYTES = 2**24  # of values, as text: a writer holds about this much of them at once
+_SAMPLED = 13  # one record in so many is measured
 
 _LIST_START: list[Any] = []  # the entry before a list's items
-
-Run = MetadataChunk | Sequence[Metadata]  # to be copied, or checked records to be encoded
 
 
 class _Encoded(NamedTuple):
@@ -31,53 +32,66 @@ class _Encoded(NamedTuple):
     distinct: int
 
 
-def write(out: FrameWriter, runs: Iterable[Run]) -> None:
-    directory = []
-    for run in runs:
-        if isinstance(run, MetadataChunk):
-            first, last = map(run.frames.frame_of, [run.first, run.first + run.items - 1])
-            out.copy(run.frames, first, last + 1)
-            directory.append([run.rows, run.items, run.size])
-        else:
-            for start in range(0, len(run), CHUNK_ROWS):
-                directory.append(_write_chunk(out, run[start : start + CHUNK_ROWS]))
-    if directory:
-        out.add_alone(to_items([directory]))
+class MetadataWriter:
+    """Takes each row's record in turn. If none has a field, it writes nothing."""
 
+    def __init__(self, out: FrameWriter) -> None:
+        self.batch = 64  # about how many records are worth handing over next
+        self._out = out
+        self._records: list[Metadata] = []
+        self._size = self._blank = 0  # the records' bytes; the rows before the first with a field
+        self._directory: list[list[int]] = []
 
-def encoded(records: Sequence[Metadata]) -> list[Run]:
-    """Return what to write for some checked records: nothing, if they are all empty."""
-    return [records] if any(records) else []
+    def add(self, records: Sequence[Metadata]) -> None:
+        """Take some checked records."""
+        size, sample = 1, records[::_SAMPLED]
+        with suppress(ValueError):  # a long int, which is refused later by its field
+            size = len(repr(sample)) // max(len(sample), 1)
+        self.batch = CHUNK_BYTES // 16 // size + 1
+        self._records += records
+        self._size += size * len(records)
+        while len(self._records) >= CHUNK_ROWS or self._size >= CHUNK_BYTES:
+            self._flush(is_full=True)
 
-
-def merged(sources: Sequence[tuple[SegmentMetadata, NDArray[np.bool_] | None]]) -> Iterator[Run]:
-    """Yield what to write for the chosen rows (None: all) of some segments.
-
-    That is the chunks that are whole and large enough to stay, and the records between them.
-    """
-    if not any(columns.chunks for columns, _ in sources):
-        return
-    records: list[Metadata] = []
-    size = 0
-    for columns, live in sources:
-        if not columns.chunks:
-            records += repeat({}, columns.rows if live is None else int(live.sum()))
-        for first, chunk in zip(columns.first_rows, columns.chunks, strict=False):
+    def copy(self, source: SegmentMetadata, live: NDArray[np.bool_] | None, alone: bool) -> None:
+        """Take some rows (None: all) of a segment. A whole chunk that is large is not opened."""
+        if not source.chunks:
+            self.add([{}] * (source.rows if live is None else int(live.sum())))
+        for first, chunk in zip(source.first_rows, source.chunks, strict=False):
             chosen = np.ones(chunk.rows, bool) if live is None else live[first : first + chunk.rows]
-            stays = chosen.all() and (2 * chunk.rows > CHUNK_ROWS or 2 * chunk.size > CHUNK_BYTES)
-            if stays or len(records) + chunk.rows > CHUNK_ROWS or size > CHUNK_BYTES:
-                yield records
-                records, size = [], 0
-            if stays:
-                yield chunk
+            if chosen.all() and (alone or chunk.is_full or 2 * chunk.rows > CHUNK_ROWS):
+                self._flush()
+                self._write_blanks()
+                start, last = map(
+                    chunk.frames.frame_of, [chunk.first, chunk.first + chunk.items - 1]
+                )
+                self._out.copy(chunk.frames, start, last + 1)
+                self._directory.append([chunk.rows, chunk.items, chunk.is_full])
             elif chosen.any():
-                records += compress(chunk.records(), chosen.tolist())
-                size += chunk.size
-    yield records
+                self.add(list(compress(chunk.records(), chosen.tolist())))
+
+    def finish(self) -> None:
+        self._flush()
+        if self._directory:
+            self._out.add_alone(to_items([self._directory]))
+
+    def _flush(self, is_full: bool = False) -> None:
+        records, left = self._records[:CHUNK_ROWS], self._records[CHUNK_ROWS:]
+        self._records, self._size = left, self._size * len(left) // max(len(self._records), 1)
+        if any(records) or (records and self._directory):
+            self._write_blanks()
+            self._directory.append([len(records), _write_chunk(self._out, records), int(is_full)])
+        else:
+            self._blank += len(records)
+
+    def _write_blanks(self) -> None:
+        while rows := min(self._blank, CHUNK_ROWS):
+            self._directory.append([rows, _write_chunk(self._out, [{}] * rows), 0])
+            self._blank -= rows
 
 
-def _write_chunk(out: FrameWriter, records: Sequence[Metadata]) -> list[int]:
-    """Return its line of the directory."""
+def _write_chunk(out: FrameWriter, records: Sequence[Metadata]) -> int:
+    """Return how many items it has."""
     shapes = list(map(tuple, records))
     distinct = list(dict.fromkeys(shapes))
     fields: dict[str, tuple[list[int] | None, list[Any]]]
@@ -101,8 +115,7 @@ def _write_chunk(out: FrameWriter, records: Sequence[Metadata]) -> list[int]:
         out.add_strings(column.values)
     starts = list(accumulate((column.distinct for column in columns), initial=len(columns)))
     out.add_strings(to_items([[names, starts]]))
-    size = sum(len(column.entries) + len(column.values) for column in columns)
-    return [len(records), starts[-1] + 1, size]
+    return starts[-1] + 1
 
 
 def _sparse_fields(records: Sequence[Metadata]) -> dict[str, Any]:
@@ -157,5 +170,5 @@ def _encoded(rows: Sequence[int] | None, codes: NDArray[Any], values: list[Any])
     gaps = np.array(() if rows is None else rows, np.uint16)
     gaps[1:] -= gaps[:-1]
     items = to_items(values)
-    entries = COLUMN_HEAD.pack(len(codes), len(items)) + codes.tobytes() + gaps.tobytes()
+    entries = struct.pack("<QQ", len(codes), len(items)) + codes.tobytes() + gaps.tobytes()
     return _Encoded(entries, items, len(values))

@@ -7,7 +7,6 @@ add up to the largest segment, or the documents end, they are merged into one.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,6 @@ from tfidf_c._base.text_input import Chunk
 from tfidf_c._base.threads import Progress
 from tfidf_c._native.counter import KEEP_STEMS, LIST, LIST_POSITIONS, Counter
 from tfidf_c._native.segment import occurrences_in
-from tfidf_c._search import metadata
 from tfidf_c._search.segments.ids import Ids
 from tfidf_c._search.segments.merging import LARGEST_SEGMENT, Place, merged
 from tfidf_c._search.segments.reading import Additions, NewDocuments
@@ -61,7 +59,7 @@ class Builder:
     def segment(self, ids: Ids, place: Place) -> Segment:
         """Return the segment of the documents that were read last."""
         runs, self._runs = self._runs, []
-        return merged(runs, place, ids)
+        return merged(runs, place, ids, self._additions.take_metadata(self._cache))
 
     def _tasks(self) -> Iterator[list[NewDocuments]]:
         task: list[NewDocuments] = []
@@ -74,8 +72,8 @@ class Builder:
             if size >= min(max(expected // wanted, SMALLEST_TASK), LARGEST_TASK):
                 yield task
                 task, size = [], 0
-                if self._held >= LARGEST_SEGMENT:
-                    return
+            if self._held + self._additions.held >= LARGEST_SEGMENT:
+                break
         if task:
             yield task
 
@@ -108,7 +106,6 @@ class Builder:
             with out.frames("texts") as frames:
                 for each in fed:
                     frames.add_strings(_joined(each.texts, len(settings.weights)))
-        out.metadata(metadata.encoded(list(chain.from_iterable(each.metadata for each in fed))))
         return out.finish()
 
 

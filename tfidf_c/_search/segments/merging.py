@@ -12,7 +12,7 @@ from tfidf_c._base import threads
 from tfidf_c._counts.counting import count
 from tfidf_c._native.segment import ROWS_ONLY, TERMS, WORDS, DictionaryWriter
 from tfidf_c._native.strings import Strings, Table
-from tfidf_c._search import metadata
+from tfidf_c._search.metadata import SegmentMetadata
 from tfidf_c._search.segments.ids import Ids
 from tfidf_c._search.segments.segment import DICTIONARIES, Segment, views_of
 from tfidf_c._search.segments.writing import SegmentWriter
@@ -68,11 +68,13 @@ def merged(
     sources: Sequence[Segment],
     place: Place,
     ids: Ids | None = None,
+    metadata: SegmentMetadata | None = None,
     purging: Pipeline | None = None,
 ) -> Segment:
-    """Return one segment of the live documents, with their own ids unless others are given."""
+    """Return one segment of the live documents, with other ids or metadata if given."""
     settings = sources[0].settings
-    out = SegmentWriter(settings, sources[0].cache, place(sum(each.size for each in sources)))
+    size = sum(each.size for each in sources) + (metadata.frames.blob.size if metadata else 0)
+    out = SegmentWriter(settings, sources[0].cache, place(size))
     masks = [each.mask for each in sources]
     dropped = _merge_postings(out, sources)
     stale = False
@@ -93,8 +95,12 @@ def merged(
         for source, mask in zip(sources, masks, strict=True):
             if source.texts:
                 frames.copy_strings(source.texts, mask)
-    columns = [each.metadata for each in sources]
-    out.metadata(metadata.merged(list(zip(columns, masks, strict=True))))
+    with out.metadata() as writer:
+        if metadata:
+            writer.copy(metadata, None, alone=True)
+        elif any(each.metadata.chunks for each in sources):
+            for source, mask in zip(sources, masks, strict=True):
+                writer.copy(source.metadata, mask, alone=False)
     return out.finish(stale and not purging)
 
 

@@ -11,9 +11,12 @@ from tfidf_c._analysis import Pipeline
 from tfidf_c._base import text_input
 from tfidf_c._base.text_input import Chunk
 from tfidf_c._native.arrow import arrow_chunks
-from tfidf_c._search.metadata import Metadata, new_metadata
+from tfidf_c._search.metadata import MetadataWriter, SegmentMetadata, new_metadata
 from tfidf_c._search.segments.ids import Ids, new_ids, ordered_ids
 from tfidf_c._search.settings import IndexSettings
+from tfidf_c._search.store.blobs import BlobWriter
+from tfidf_c._search.store.cache import Cache
+from tfidf_c._search.store.frames import Frames, FrameWriter
 
 
 class NewDocuments(NamedTuple):
@@ -22,7 +25,6 @@ class NewDocuments(NamedTuple):
     count: int  # type: ignore[assignment]
     chunk: Chunk
     texts: Chunk  # before a function has made tokens of them
-    metadata: list[Metadata]  # empty if none was given
 
 
 class _Beside:
@@ -48,8 +50,30 @@ class _Beside:
         return ValueError(f"there are {texts} texts, but {self._name} for {values}")
 
 
+class _NewMetadata:
+    """A segment's metadata, encoded in memory as it is read."""
+
+    def __init__(self) -> None:
+        self.out, self._rows = BlobWriter(None), 0
+        self._frames = FrameWriter(self.out)
+        self._writer = MetadataWriter(self._frames)
+
+    def read(self, records: _Beside, count: int) -> None:
+        self._rows += count
+        end = records.taken + count
+        while (first := records.taken) < end:
+            batch = records.take(min(end - first, self._writer.batch))
+            self._writer.add(new_metadata(batch, first))
+
+    def finish(self, cache: Cache) -> SegmentMetadata:
+        self._writer.finish()
+        self.out.write(table := self._frames.finish())
+        place = self.out.size - len(table), len(table)
+        return SegmentMetadata(self._rows, Frames(self.out.finish(), place, cache))
+
+
 class Additions:
-    """An iterator of ``NewDocuments``, which gathers their ids."""
+    """An iterator of ``NewDocuments``, which gathers their ids and metadata."""
 
     def __init__(
         self, texts: Any, ids: Any, metadata: Any, settings: IndexSettings, pipeline: Pipeline
@@ -69,6 +93,7 @@ class Additions:
             records = metadata if is_stream else new_metadata(metadata)
             self._metadata = _Beside("metadata", records, self.total)
         self._gathered: list[Any] = []
+        self._encoded = _NewMetadata()
         self.documents = self._documents(texts)
 
     def take_ids(self) -> Ids | None:
@@ -78,18 +103,28 @@ class Additions:
         gathered, self._gathered = self._gathered, []
         return new_ids(gathered, self._ids.taken - len(gathered))
 
+    @property
+    def held(self) -> int:
+        """The bytes of the metadata that has not been taken."""
+        return self._encoded.out.size
+
+    def take_metadata(self, cache: Cache) -> SegmentMetadata | None:
+        if self._metadata is None:
+            return None
+        encoded, self._encoded = self._encoded, _NewMetadata()
+        return encoded.finish(cache)
+
     def _documents(self, texts: Any) -> Iterator[NewDocuments]:
         fields, pipeline = self._settings.fields, self._pipeline
         is_function = callable(self._settings.analyzer.tokens)
         chunks_of = text_input.chunks if is_function else pipeline.chunks
         for chunk in _by_field(texts, self._settings) if fields else chunks_of(texts):
-            count, records = len(chunk.rows) // len(self._settings.weights), []
+            count = len(chunk.rows) // len(self._settings.weights)
             if self._ids:
                 self._gathered += self._ids.take(count)
             if self._metadata:
-                first = self._metadata.taken
-                records = new_metadata(self._metadata.take(count), first)
-            yield NewDocuments(count, pipeline.tokenized(chunk), chunk, records)
+                self._encoded.read(self._metadata, count)
+            yield NewDocuments(count, pipeline.tokenized(chunk), chunk)
         for beside in filter(None, [self._ids, self._metadata]):
             beside.end()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tfidf_c._native.segment import DictionaryWriter, Listed, Written
 from tfidf_c._native.strings import Strings
-from tfidf_c._search import metadata
+from tfidf_c._search.metadata import MetadataWriter
 from tfidf_c._search.segments.ids import Ids, are_rising, as_keys
 from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.settings import IndexSettings
@@ -95,9 +95,11 @@ class SegmentWriter:
         places = np.arange(len(ids) + 1)
         self.postings("ids", Listed(as_keys(ids), places, places[:-1]))
 
-    def metadata(self, runs: Iterable[metadata.Run]) -> None:
+    @contextmanager
+    def metadata(self) -> Iterator[MetadataWriter]:
         with self.frames("metadata") as frames:
-            metadata.write(frames, runs)
+            yield (writer := MetadataWriter(frames))
+            writer.finish()
 
     @contextmanager
     def frames(self, name: str) -> Iterator[FrameWriter]:
