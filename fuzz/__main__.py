@@ -11,7 +11,8 @@ import atheris
 
 name, corpus, *options = sys.argv[1:]
 # Files and queries are read partly in Python, so its branches guide the search too.
-with atheris.instrument_imports(include=["tfidf_c"]) if name != "scanner" else nullcontext():
+guided = atheris.instrument_imports(include=["tfidf_c"], exclude=["tfidf_c.reference"])
+with guided if name != "scanner" else nullcontext():
     target = import_module(f"fuzz.{name}")
     for number, seed in enumerate(target.seeds()):
         Path(corpus, f"seed-{number}").write_bytes(seed)

@@ -7,7 +7,7 @@ from fuzz import index, loader, query, scanner
 
 @pytest.mark.parametrize("target", [index, loader, query, scanner])
 def test_the_fuzzers_seeds_and_some_changes_to_them_pass(target, monkeypatch):
-    monkeypatch.setattr(scanner, "PLAIN_ONE_IN", 1)
+    monkeypatch.setattr(target, "PLAIN_ONE_IN", 1, raising=False)
     draw = random.Random(0)
     for seed in target.seeds():
         target.run(seed)
