@@ -30,6 +30,11 @@ def weighting(request):
     return request.param
 
 
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "index"
+
+
 @pytest.fixture(scope="session")
 def zipf_texts():
     """Make texts in which a few words are everywhere and most are rare, as in real ones."""

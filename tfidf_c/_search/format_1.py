@@ -10,6 +10,7 @@ import numpy as np
 from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks, container
 from tfidf_c._base.container import Contents
+from tfidf_c._base.errors import FormatError
 from tfidf_c._counts.counting import count
 from tfidf_c._native.segment import Listed
 from tfidf_c._native.strings import Strings
@@ -20,13 +21,20 @@ from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.segments.writing import SegmentWriter
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.snapshot import Snapshot
+from tfidf_c._search.store.blobs import Bytes, OpenFile
 from tfidf_c._search.store.cache import Cache
 
 _LARGE_COUNT = 255
 
 
-def migrated(data: bytes, cache: Cache, analyzer: Analyzer | None) -> Snapshot:
-    """Raise the fitting ``FormatError`` if the bytes are anything else."""
+def migrated(file: OpenFile | Bytes, cache: Cache, analyzer: Analyzer | None) -> Snapshot:
+    """Raise the fitting ``FormatError`` if the file is anything else."""
+    if not file.size:
+        raise FormatError("the file is empty: remove it, if a new index is to be made there")
+    data = file.peek(0, len(container.MAGIC))
+    if data == container.MAGIC:
+        file.read_into(0, whole := memoryview(bytearray(file.size)))
+        data = bytes(whole)
     return container.loads(data, "Index", lambda contents: _snapshot(contents, cache, analyzer))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,20 +14,17 @@ from tfidf_c._base.files import FilePath
 from tfidf_c._base.naming import public
 from tfidf_c._base.text_input import Texts
 from tfidf_c._base.threads import Progress
-from tfidf_c._counts.vocabulary import Vocabulary
 from tfidf_c._matches import Matches
 from tfidf_c._native.search import Hit
 from tfidf_c._search import queries as running
-from tfidf_c._search import saving, storage
+from tfidf_c._search import saving
 from tfidf_c._search.metadata import checked_where
 from tfidf_c._search.query import Query, counting, explaining, highlighting
 from tfidf_c._search.query.paging import Page
 from tfidf_c._search.results import Document, Explanation, Id, Snippet
-from tfidf_c._search.segments.ids import numbered_ids
-from tfidf_c._search.segments.merging import merged
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.snapshot import Snapshot
-from tfidf_c._search.storage import FileStorage, MemoryStorage, Storage
+from tfidf_c._search.storage import FileStorage, Storage
 from tfidf_c._search.store.cache import Cache
 from tfidf_c._weighting import BM25, Weighting
 
@@ -68,7 +64,7 @@ class Index:
         fields: Mapping[str, int] | None = None,
     ) -> None:
         settings = IndexSettings(analyzer, weighting, store_text, positions, fields)  # type: ignore[arg-type]
-        self._storage: Storage = MemoryStorage(Snapshot(settings, Cache()))
+        self._storage = Storage(Snapshot(settings, Cache()))
 
     @classmethod
     def open(
@@ -103,25 +99,20 @@ class Index:
         """
         path, readonly = os.fsdecode(path), checks.flag("readonly", readonly)
         cache_size = int(checks.number("cache_mb", cache_mb, 0, 2**30) * 2**20)
-        options = zip(
-            ("analyzer", "weighting", "store_text", "positions", "fields"),
-            (analyzer, weighting, store_text, positions, fields),
-            strict=True,
-        )
-        chosen: dict[str, Any] = {name: value for name, value in options if value is not None}
+        options: dict[str, Any] = {"analyzer": analyzer, "weighting": weighting, "fields": fields}
+        options |= {"store_text": store_text, "positions": positions}
+        chosen = {name: value for name, value in options.items() if value is not None}
         if not readonly and not os.path.exists(path):
-            FileStorage.create(
-                path, IndexSettings(**chosen), checks.whole_number("mode", mode, 0, 0o777)
-            )
+            mode = checks.whole_number("mode", mode, 0, 0o777)
+            FileStorage.create(path, IndexSettings(**chosen), mode)
         store = FileStorage(path, readonly, cache_size)
         if chosen:
-            store.snapshot().settings.check_same(chosen, path)
+            store.settings().check_same(chosen, path)
         return cls._in(store)
 
     def close(self) -> None:
         """Let go of an open index's file and cache. Hits stay good. In memory it does nothing."""
-        if isinstance(self._storage, FileStorage):
-            self._storage.close()
+        self._storage.close()
 
     def __enter__(self) -> Index:
         return self
@@ -131,23 +122,23 @@ class Index:
 
     @property
     def analyzer(self) -> Analyzer:
-        return self._storage.current_settings().analyzer
+        return self._storage.settings().analyzer
 
     @property
     def weighting(self) -> Weighting:
-        return self._storage.current_settings().weighting
+        return self._storage.settings().weighting
 
     @property
     def store_text(self) -> bool:
-        return self._storage.current_settings().store_text
+        return self._storage.settings().store_text
 
     @property
     def positions(self) -> bool:
-        return self._storage.current_settings().positions
+        return self._storage.settings().positions
 
     @property
     def fields(self) -> dict[str, int] | None:
-        fields = self._storage.current_settings().fields
+        fields = self._storage.settings().fields
         return fields and fields.copy()
 
     def add(
@@ -374,28 +365,19 @@ class Index:
 
         Saving a loaded index over its file is a ValueError if that has changed in the meantime.
         """
-        storage.save(self._storage, os.fsdecode(path))
+        self._storage.save(os.fsdecode(path))
 
     @classmethod
     def load(cls, path: FilePath) -> Index:
         """Read an index into memory. It runs no code; any other file is a ``FormatError``."""
-        return cls._in(MemoryStorage.loaded(os.fsdecode(path)))
+        return cls._in(Storage.loaded(os.fsdecode(path)))
 
     def __getstate__(self) -> dict[str, Any]:
         """An open index pickles as its path, so that another process opens the same file."""
-        store = self._storage
-        if isinstance(store, FileStorage):
-            return {"path": store.path, "readonly": store.readonly, "cache_size": store.cache_size}
-        snapshot = store.snapshot()
-        data = saving.to_bytes(snapshot, saving.settings_blob(snapshot.settings, False))
-        return {"data": data, "analyzer": snapshot.settings.analyzer, "corpus": snapshot.corpus}
+        return self._storage.pickled()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "path" in state:
-            self._storage = FileStorage(**state)
-        else:
-            snapshot = saving.from_bytes(state["data"], state["analyzer"])
-            self._storage = MemoryStorage(dataclasses.replace(snapshot, corpus=state["corpus"]))
+        self._storage = Storage.unpickled(state)
 
     def __copy__(self) -> Index:
         return self._in(self._storage.copy())
@@ -412,24 +394,4 @@ class Index:
     @classmethod
     def _unpickle(cls, data: bytes, analyzer: Analyzer, corpus: None) -> Index:
         """The pickles of 0.1 name this."""
-        return cls._in(MemoryStorage(saving.from_bytes(data, analyzer)))
-
-
-def snapshot_of(index: Index) -> Snapshot:
-    """For the rest of the package: one fixed state, with its vocabulary, counts and pipeline."""
-    return index._storage.snapshot()
-
-
-def shard_of(
-    index: Index, *, corpus: Vocabulary | None = None, first_id: int | None = None
-) -> Index:
-    """Return a copy that scores as a shard of a ``corpus``, or whose ids count from ``first_id``.
-
-    Pickles keep the corpus; files do not.
-    """
-    snapshot = snapshot_of(index)
-    if first_id is not None and snapshot.segments:
-        ids = numbered_ids(first_id, snapshot.documents)
-        segment = merged(snapshot.segments, lambda _: None, ids)
-        snapshot = Snapshot(snapshot.settings, snapshot.cache).with_added(segment, ids)
-    return Index._in(MemoryStorage(dataclasses.replace(snapshot, corpus=corpus)))
+        return cls._in(Storage(saving.from_bytes(data, analyzer)))

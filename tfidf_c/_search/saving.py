@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -98,30 +99,27 @@ def to_bytes(snapshot: Snapshot, settings: Blob) -> bytes:
 
 
 def from_bytes(data: bytes, analyzer: Analyzer) -> Snapshot:
-    if not container.is_index(data):
-        return format_1.migrated(data, Cache(), analyzer)
-    return read_commit(Bytes(data), head_in(data), Cache(), analyzer=analyzer).snapshot
+    file = Bytes(data)
+    return read_commit(file, read_head(file), Cache(), whole=True, analyzer=analyzer).snapshot
 
 
-def read_head(file: OpenFile) -> Head | None:
+def read_head(file: OpenFile | Bytes) -> Head | None:
     """Return None for a file that is not in this format."""
-    header = os.pread(file.descriptor, HEADER_SIZE, 0)
+    header = file.peek(0, HEADER_SIZE)
     return head_in(header) if container.is_index(header) else None
 
 
-def read_format_1(file: OpenFile, cache: Cache) -> Commit:
-    """Raise the fitting ``FormatError`` if the file is anything else."""
-    if not file.size:
-        raise FormatError("the file is empty: remove it, if a new index is to be made there")
-    is_ours = os.pread(file.descriptor, len(container.MAGIC), 0) == container.MAGIC
-    data = bytearray(file.size if is_ours else min(file.size, HEADER_SIZE))
-    file.read_into(0, memoryview(data))
-    return Commit(format_1.migrated(bytes(data), cache, None))
+def version_of(file: OpenFile) -> Any:
+    """Return what tells this state of a file from others. Format 1 ends with its checksum."""
+    with suppress(FormatError):
+        if head := read_head(file):
+            return head
+    return file.size, file.peek(max(file.size - 4, 0), 4)
 
 
 def read_commit(
     file: OpenFile | Bytes,
-    head: Head,
+    head: Head | None,
     cache: Cache,
     *,
     whole: bool = False,
@@ -129,12 +127,13 @@ def read_commit(
     last: Commit | None = None,
     made: Iterable[Segment] = (),
 ) -> Commit:
-    """Read a commit, ``whole`` or as it is needed.
+    """Read a commit, ``whole`` or as it is needed. Without a head, the file may be in format 1.
 
     The segments of the ``last`` one, and those that were just ``made``, keep what they have cached.
     """
+    if head is None:
+        return Commit(format_1.migrated(file, cache, analyzer))
     references, size = [], file.size  # after the head, since the file grows first
-    whole |= isinstance(file, Bytes)
 
     def blob_at(saved: Any, known: Blob | None = None) -> Blob:
         references.append(reference := blobs.checked_reference(saved, size))

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
 import errno
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from tfidf_c._base import files
@@ -24,36 +26,72 @@ from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.locks import locked
 
 _SPARE_BYTES = 2**16  # beyond twice what a file needs, or a small one would always be rewritten
+_OVERWRITTEN = "it was cut short or overwritten while it was open"
 
 
 class Storage:
-    """What both kinds share: a transaction is seen by its own thread alone, and may be nested."""
+    """In memory. ``origin`` is the file that it was loaded from, and that file's version then.
 
-    settings: IndexSettings  # as they were last seen
+    A transaction is seen by its own thread alone, and may be nested.
+    """
 
-    def __init__(self) -> None:
+    def __init__(self, snapshot: Snapshot, origin: tuple[str, Any] | None = None) -> None:
+        self._snapshot, self._origin = snapshot, origin
         self._changes: dict[tuple[int, int], Change] = {}  # by process and thread
+        self._locks: dict[int, threading.Lock] = {}  # by process: a parent's may be held in a fork
+
+    @staticmethod
+    def loaded(path: str) -> Storage:
+        file = OpenFile(path)
+        with _naming(path):
+            version = saving.version_of(file)
+            commit = saving.read_commit(file, saving.read_head(file), Cache(), whole=True)
+        return Storage(commit.snapshot, (os.path.realpath(path), commit.head or version))
+
+    @staticmethod
+    def unpickled(state: dict[str, Any]) -> Storage:
+        if "path" in state:
+            return FileStorage(**state)
+        snapshot = saving.from_bytes(state["data"], state["analyzer"])
+        return Storage(dataclasses.replace(snapshot, corpus=state["corpus"]))
+
+    def pickled(self) -> dict[str, Any]:
+        snapshot = self.snapshot()
+        data = saving.to_bytes(snapshot, saving.settings_blob(snapshot.settings, False))
+        return {"data": data, "analyzer": snapshot.settings.analyzer, "corpus": snapshot.corpus}
+
+    def copy(self) -> Storage:
+        return Storage(self.snapshot(), self._origin)
 
     def snapshot(self) -> Snapshot:
         if self._changes and (change := self._changes.get((os.getpid(), threading.get_ident()))):
             return change.snapshot
-        return self.committed()
+        return self._committed()
 
-    def committed(self) -> Snapshot:
-        raise NotImplementedError
-
-    def copy(self) -> Storage:
-        raise NotImplementedError
-
-    def current_settings(self) -> IndexSettings:
-        return self.settings
+    def settings(self) -> IndexSettings:
+        return self._snapshot.settings
 
     def described(self) -> str:
         return f"{self.snapshot().documents:,} documents"
 
-    def _committing(self) -> AbstractContextManager[Change]:
-        """Shut other writers out, and commit the change if the block succeeds."""
-        raise NotImplementedError
+    def close(self) -> None:
+        pass
+
+    def save(self, path: str) -> None:
+        snapshot, target = self.snapshot(), os.path.realpath(path)
+        settings = saving.settings_blob(snapshot.settings)
+        version = self._origin[1] if self._origin and self._origin[0] == target else None
+        is_there = os.path.isfile(path) and files.descriptor_of(path) is None
+        files.check_writable(path)
+        with locked(path) if is_there else nullcontext():
+            if is_there and version and saving.version_of(OpenFile(path)) != version:
+                raise ValueError(
+                    f"{path} has changed since this index was loaded from it, and saving would "
+                    "lose that change: use Index.open, with which several writers can share a file"
+                )
+            head = saving.write_file(path, snapshot, settings, purge=True)
+        if version:
+            self._origin = target, head
 
     @contextmanager
     def changing(self) -> Iterator[Change]:
@@ -73,34 +111,12 @@ class Storage:
             finally:
                 self._changes.pop(owner, None)
 
-
-class MemoryStorage(Storage):
-    """``origin`` is the file that it was loaded from, and how to tell that it is still the same."""
-
-    def __init__(self, snapshot: Snapshot, origin: tuple[str, Any] | None = None) -> None:
-        super().__init__()
-        self._snapshot, self.settings, self.origin = snapshot, snapshot.settings, origin
-        self._locks: dict[int, threading.Lock] = {}  # by process: a parent's may be held in a fork
-
-    @classmethod
-    def loaded(cls, path: str) -> MemoryStorage:
-        file = OpenFile(path)
-        with _naming(path):
-            version, head, cache = _version_of(file), saving.read_head(file), Cache()
-            if head:
-                commit = saving.read_commit(file, head, cache, whole=True)
-            else:
-                commit = saving.read_format_1(file, cache)
-        return cls(commit.snapshot, (os.path.realpath(path), head or version))
-
-    def committed(self) -> Snapshot:
+    def _committed(self) -> Snapshot:
         return self._snapshot
-
-    def copy(self) -> Storage:
-        return MemoryStorage(self.snapshot(), self.origin)
 
     @contextmanager
     def _committing(self) -> Iterator[Change]:
+        """Shut other writers out, and commit the change if the block succeeds."""
         with self._locks.setdefault(os.getpid(), threading.Lock()):
             yield (change := Change(self._snapshot))
             if change.purge:
@@ -108,44 +124,6 @@ class MemoryStorage(Storage):
             elif change.snapshot is not self._snapshot:
                 change.tidy()
             self._snapshot = change.snapshot
-
-
-def save(store: Storage, path: str) -> None:
-    target = os.path.realpath(path)
-    if isinstance(store, FileStorage) and target == os.path.realpath(store.path):
-        with store.changing() as change:
-            change.purge = True
-        return
-    snapshot = store.snapshot()
-    settings = saving.settings_blob(snapshot.settings)
-    origin = store.origin if isinstance(store, MemoryStorage) else None
-    is_there = os.path.isfile(path) and files.descriptor_of(path) is None
-    files.check_writable(path)
-    with locked(path) if is_there else nullcontext():
-        if is_there and origin and origin[0] == target and _version_of(OpenFile(path)) != origin[1]:
-            raise ValueError(
-                f"{path} has changed since this index was loaded from it, and saving would lose "
-                "that change: use Index.open, with which several writers can share a file"
-            )
-        head = saving.write_file(path, snapshot, settings, purge=True)
-    if isinstance(store, MemoryStorage) and origin and origin[0] == target:
-        store.origin = target, head
-
-
-def _version_of(file: OpenFile) -> Any:
-    """Return what tells this state of a file from others. Format 1 ends with its checksum."""
-    with suppress(FormatError):
-        if head := saving.read_head(file):
-            return head
-    return file.size, os.pread(file.descriptor, 4, max(file.size - 4, 0))
-
-
-@contextmanager
-def _naming(path: str) -> Iterator[None]:
-    try:
-        yield
-    except FormatError as error:
-        raise type(error)(f"{path}: {error}") from None
 
 
 class _Seen(NamedTuple):
@@ -170,40 +148,50 @@ class _Appended:
 
 
 class FileStorage(Storage):
+    """In a file. The snapshot in memory is an empty one, whose settings outlast ``close``."""
+
     def __init__(self, path: str, readonly: bool, cache_size: int) -> None:
-        super().__init__()
-        self.path, self.readonly, self.cache_size = os.path.abspath(path), readonly, cache_size
+        self.path = str(Path(path).absolute())  # which keeps a ".." that follows a link
+        self.readonly, self.cache_size = readonly, cache_size
         self._cache: Cache | None = Cache(cache_size)
         self._seen: _Seen | None = None
-        self._look()
+        super().__init__(Snapshot(self._look().commit.snapshot.settings, Cache()))
 
     @staticmethod
     def create(path: str, settings: IndexSettings, mode: int) -> None:
         """Make an empty index, unless another process is first."""
-        described = saving.settings_blob(settings)
+        empty, described = Snapshot(settings, Cache()), saving.settings_blob(settings)
         with locked(os.path.dirname(os.path.realpath(path)), os.O_RDONLY):
             if not os.path.exists(path):
-                saving.write_file(
-                    path, Snapshot(settings, Cache()), described, purge=False, mode=mode
-                )
+                saving.write_file(path, empty, described, purge=False, mode=mode)
+
+    def pickled(self) -> dict[str, Any]:
+        return {"path": self.path, "readonly": self.readonly, "cache_size": self.cache_size}
 
     def copy(self) -> Storage:
-        return FileStorage(self.path, self.readonly, self.cache_size)
+        return FileStorage(**self.pickled())
+
+    def settings(self) -> IndexSettings:
+        return (self.snapshot() if self._cache else self._snapshot).settings
 
     def described(self) -> str:
-        return (
-            f"{super().described()} in {self.path!r}" if self._cache else f"{self.path!r}, closed"
-        )
-
-    def current_settings(self) -> IndexSettings:
-        return self.snapshot().settings if self._cache else self.settings
+        if self._cache is None:
+            return f"{self.path!r}, closed"
+        return f"{super().described()} in {self.path!r}"
 
     def close(self) -> None:
-        if self._cache:
-            self._cache.forget_postings()  # hits may keep the cache
+        if seen := self._seen:
+            seen.commit.snapshot.cache.forget_postings()  # hits may keep the cache
+            self._snapshot = Snapshot(seen.commit.snapshot.settings, Cache())
         self._seen = self._cache = None
 
-    def committed(self) -> Snapshot:
+    def save(self, path: str) -> None:
+        if os.path.realpath(path) != os.path.realpath(self.path):
+            return super().save(path)
+        with self.changing() as change:
+            change.purge = True
+
+    def _committed(self) -> Snapshot:
         if seen := self._seen:
             try:
                 status = os.stat(self.path)
@@ -225,16 +213,13 @@ class FileStorage(Storage):
             head, last = saving.read_head(file), seen and seen.commit
             is_same = seen is not None and file is seen.file
             _check_succession(last.head if last and is_same else None, head)
-            if head is None:
-                commit = saving.read_format_1(file, cache)
-            elif last and is_same and head == last.head and head.commit.end <= file.size:
+            if last and is_same and head and head == last.head and head.commit.end <= file.size:
                 commit = last
             else:
                 commit = saving.read_commit(file, head, cache, last=last, made=made)
         is_settled = head is None or status.st_size == head.commit.end
         marks = status.st_ino, status.st_size, status.st_mtime_ns
         self._seen = seen = _Seen(file, commit, marks if is_settled else None)
-        self.settings = commit.snapshot.settings
         return seen
 
     def _file_now(self, seen: _Seen | None) -> OpenFile:
@@ -260,12 +245,14 @@ class FileStorage(Storage):
             self._check_locked(descriptor, os.fstat(file.descriptor))
             out, appended = None, _Appended(file)
             if last.head:
-                out = Appender(partial(header.write_at, descriptor), last.head.commit.end, appended)
+                write = partial(self._append, descriptor, file, last)
+                out = Appender(write, last.head.commit.end, appended)
                 out.references.update((each.name, each) for each in last.references)
                 _cut_off(descriptor, file)  # what a writer that died has left
             try:
                 yield (change := Change(last.snapshot, out))
                 if change.purge or change.snapshot is not last.snapshot:
+                    self._check_untouched(file, last, out.end if out else 0)
                     self._commit(descriptor, last, change)
             except BaseException:
                 appended.file = None
@@ -288,16 +275,34 @@ class FileStorage(Storage):
                 if appended.end > 2 * commit.size + _SPARE_BYTES:
                     saving.write_file(self.path, commit.snapshot, settings, purge=False)
 
+    def _append(self, descriptor: int, file: OpenFile, last: Commit, data: Any, end: int) -> None:
+        self._check_untouched(file, last, end)
+        header.write_at(descriptor, data, end)
+
+    def _check_untouched(self, file: OpenFile, last: Commit, end: int) -> None:
+        """The lock keeps out other writers, but not a copy over the file."""
+        with _naming(self.path):
+            if file.size < end or saving.read_head(file) != last.head:
+                raise damaged(_OVERWRITTEN)
+
     def _check_locked(self, descriptor: int, status: os.stat_result) -> None:
         if not os.path.samestat(os.fstat(descriptor), status):
             raise FileNotFoundError(errno.ENOENT, "the index was moved or replaced", self.path)
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except FormatError as error:
+        raise type(error)(f"{path}: {error}") from None
 
 
 def _check_succession(last: header.Head | None, head: header.Head | None) -> None:
     if last is None or head == last:
         return
     if head is None or head.identity != last.identity or head.generation <= last.generation:
-        raise damaged("it was overwritten while it was open")
+        raise damaged(_OVERWRITTEN)
 
 
 def _cut_off(descriptor: int, file: OpenFile) -> None:

@@ -64,6 +64,10 @@ class OpenFile:
     def size(self) -> int:
         return os.fstat(self.descriptor).st_size
 
+    def peek(self, offset: int, size: int) -> bytes:
+        """Return a few bytes, or as many of them as there are."""
+        return os.pread(self.descriptor, size, offset)
+
     def read_into(self, offset: int, into: memoryview) -> None:
         while (size := os.preadv(self.descriptor, [into[: 2**30]], offset)) < len(into):
             if not size:
@@ -76,6 +80,9 @@ class Bytes:
 
     def __init__(self, data: bytes) -> None:
         self._data, self.size = memoryview(data), len(data)
+
+    def peek(self, offset: int, size: int) -> bytes:
+        return bytes(self._data[offset : offset + size])
 
     def read_into(self, offset: int, into: memoryview) -> None:
         into[:] = self._data[offset : offset + len(into)]
