@@ -188,11 +188,12 @@ void tfidf_table_find_spans(const tfidf_table *table, const uint8_t *text, const
         size = MINIMUM(count, BATCH);
         prepare(table, text, spans, size, keys);
         for (size_t i = 0; i < size; i++) {
-            /* One branch for "settled here", since whether a string is there is hard to predict. */
+            /* One branch for "settled here", since whether a string is there is hard to predict.
+             * Any plainer test than a product compiles to two. */
             const tfidf_slot *slot = &slots[keys[i].place & mask];
             uint64_t differs = (slot->head ^ keys[i].head) | (slot->tail ^ keys[i].tail) |
                                (keys[i].tail == LONG_KEY);
-            if (UNLIKELY(MINIMUM(differs, slot->number)))
+            if (UNLIKELY((__uint128_t)differs * slot->number != 0))
                 slot = probe(table, slots, mask, keys[i], text, &spans[i]);
             ids[i] = slot->number - 1;
         }
