@@ -49,6 +49,7 @@ typedef struct {
     tfidf_layout layout;
     uint64_t rows;
     tfidf_numbers lengths, largest_counts; /* by row; the second only if the weighting reads them */
+    double own_mean_length;                /* of all its rows */
     const uint32_t *live;                  /* NULL: every row */
 
     /* The rest is for searching only. */
@@ -82,6 +83,10 @@ tfidf_status tfidf_write_postings(tfidf_writer *writer, tfidf_counted listing,
 /* Writes distinct words with their stems. */
 tfidf_status tfidf_write_words(tfidf_writer *writer, const tfidf_strings *words,
                                const tfidf_strings *stems);
+
+/* Lets the writer choose tight bounds for its blocks. It borrows the new segment's lengths. */
+void tfidf_writer_rank_by(tfidf_writer *writer, const tfidf_weighting *weighting,
+                          tfidf_numbers lengths, double mean_length);
 
 /* Fills `new_rows` (one for each row of each segment, end to end) for tfidf_merge_postings. */
 void tfidf_renumber(const tfidf_segment *segments, uint64_t count, uint32_t *new_rows);

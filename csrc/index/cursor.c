@@ -96,17 +96,13 @@ tfidf_status tfidf_cursor_postings(tfidf_cursor *cursor, uint32_t *rows, uint32_
     if (!cursor->decoded) {
         TRY(tfidf_window_read(&cursor->contents, &cursor->segment->blob, cursor->data,
                               cursor->postings_size, &cursor->bits.bytes));
-        cursor->bits.at = cursor->next_row = 0;
+        cursor->next_row = 0;
+        cursor->bits.at = 8 * sizeof(tfidf_skip) * skips_for(cursor->df);
         cursor->bits.end = 8 * cursor->postings_size;
+        if (cursor->bits.at > cursor->bits.end) return TFIDF_DAMAGED;
     }
-    TRY(tfidf_rice_read(&cursor->bits, rows, size));
+    TRY(read_rows(&cursor->bits, &cursor->next_row, rows, size));
     TRY(read_counts(&cursor->bits, counts, size));
-    uint64_t row = cursor->next_row;
-    for (size_t i = 0; i < size; i++) {
-        row += rows[i];
-        rows[i] = (uint32_t)(row + i);
-    }
-    cursor->next_row = row + size;
     cursor->decoded += size;
     return cursor->next_row <= cursor->segment->rows ? TFIDF_OK : TFIDF_DAMAGED;
 }

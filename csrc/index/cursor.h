@@ -1,12 +1,10 @@
-/* The one way to read a segment's dictionary and postings: a cursor stands on a key, and decodes
- * that key's postings a block at a time. Nothing that it reads is cached. */
+/* A cursor stands on a key of a segment's dictionary, and decodes that key's postings a block at a
+ * time. Nothing that it reads is cached. */
 #ifndef TFIDF_CURSOR_H
 #define TFIDF_CURSOR_H
 
-#include "index/rice.h"
-#include "index/segment.h"
+#include "index/blocks.h"
 
-#define POSTINGS_IN_BLOCK 128
 #define READ_AHEAD ((size_t)32 << 10) /* bytes, for a cursor that will read on */
 
 /* All zero before the first use. */

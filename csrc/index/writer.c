@@ -1,5 +1,7 @@
 #include "index/writer.h"
 
+#include "index/weights.h"
+
 /* More keys in a block make a dictionary quicker to open, and a key slower to find. */
 #define KEYS_IN_BLOCK 64
 #define LONGEST_NUMBER 10 /* bytes */
@@ -19,6 +21,12 @@ void tfidf_writer_free(tfidf_writer *writer) {
         writer->occurrences.items, writer->gaps.items,          writer,
     };
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
+}
+
+void tfidf_writer_rank_by(tfidf_writer *writer, const tfidf_weighting *weighting,
+                          tfidf_numbers lengths, double mean_length) {
+    writer->weighting = *weighting;
+    writer->sized = (tfidf_segment){.lengths = lengths, .own_mean_length = mean_length};
 }
 
 tfidf_written tfidf_writer_contents(const tfidf_writer *writer) {
@@ -79,14 +87,42 @@ static tfidf_status write_less_one(tfidf_writer *writer, uint32_t *spare, const 
     return tfidf_rice_write(&writer->data, spare, lessened, size);
 }
 
+/* Writes the skip of the block from posting `at` on, which starts at bit `start`. */
+static tfidf_status write_skip(const tfidf_writer *writer, size_t at, size_t size, uint64_t start,
+                               uint8_t *into) {
+    const uint32_t *rows = writer->rows.items + at;
+    uint64_t positions = writer->layout.positions ? sum_of(writer->occurrences.items + at, size) : 0;
+    if ((start | positions) > UINT32_MAX) return TFIDF_TOO_LARGE;
+    tfidf_batch batch;
+    memcpy(batch.counts, writer->counts.items + at, size * sizeof *batch.counts);
+    tfidf_batch_weigh_rows(&batch, &writer->sized, rows, size, &writer->weighting,
+                           writer->sized.own_mean_length);
+    size_t best = 0;
+    double highest = batch.tf[0];
+    for (size_t i = 1; i < size; i++)
+        if (batch.tf[i] > highest) highest = batch.tf[best = i];
+    tfidf_skip skip = {rows[size - 1], (uint32_t)start, (uint32_t)positions, batch.counts[best],
+                       batch.sizes[best].length};
+    memcpy(into, &skip, sizeof skip);
+    return TFIDF_OK;
+}
+
 static tfidf_status write_postings(tfidf_writer *writer) {
+    tfidf_bytes *data = &writer->data;
+    size_t skips = data->count, first = skips + skips_for(writer->rows.count) * sizeof(tfidf_skip);
+    TRY(RESERVE(*data, first));
+    data->count = first;
     uint32_t spare = 0, skipped[POSTINGS_IN_BLOCK];
     for (size_t at = 0, size; (size = MINIMUM(writer->rows.count - at, POSTINGS_IN_BLOCK));
          at += size) {
+        if (skips < first) {
+            TRY(write_skip(writer, at, size, 8 * (data->count - first) - spare, data->items + skips));
+            skips += sizeof(tfidf_skip);
+        }
         const uint32_t *rows = writer->rows.items + at;
         skipped[0] = at ? rows[0] - rows[-1] - 1 : rows[0];
         for (size_t i = 1; i < size; i++) skipped[i] = rows[i] - rows[i - 1] - 1;
-        TRY(tfidf_rice_write(&writer->data, &spare, skipped, size));
+        TRY(tfidf_rice_write(data, &spare, skipped, size));
         TRY(write_less_one(writer, &spare, writer->counts.items + at, size));
     }
     return TFIDF_OK;

@@ -10,6 +10,9 @@ struct tfidf_writer {
     tfidf_bytes keys, entries, data, last_key;
     size_t written; /* keys */
     tfidf_string_list dropped;
+    /* For bounds. Left at zero, they give each block its largest count and a length of 0. */
+    tfidf_weighting weighting;
+    tfidf_segment sized; /* only its lengths and their mean */
 
     /* The next key's postings, for the caller to fill. Only `rows` and `gaps` keep their count. */
     ARRAY(uint32_t) rows, counts;

@@ -7,12 +7,14 @@ typedef enum { TOO_NARROW = -1, EXACT, TOO_WIDE } precision;
 static tfidf_status add(tfidf_matcher *self, const tfidf_clause *clause, precision wanted,
                         const uint32_t *within, uint32_t *into);
 
-void tfidf_add_holders(const tfidf_postings *term, size_t rows, const uint32_t *restrict within,
-                       uint32_t *restrict into) {
-    if (!term) return;
+tfidf_status tfidf_add_holders(tfidf_matcher *self, const tfidf_postings *term,
+                               const uint32_t *restrict within, uint32_t *restrict into) {
+    if (!term) return TFIDF_OK;
+    if (term->packed)
+        TRY(tfidf_postings_unpack(&self->searcher->decoder, self->snapshot, self->segment, &term));
     const tfidf_presence *presence = term->presence;
     const uint32_t *holders = term->rows;
-    size_t df = term->df;
+    size_t df = term->df, rows = self->segment->rows;
     if (presence && within)
         for (size_t i = 0; i < blocks_for(rows); i++) into[i] |= presence[i].rows & within[i];
     else if (presence)
@@ -21,6 +23,7 @@ void tfidf_add_holders(const tfidf_postings *term, size_t rows, const uint32_t *
     else
         for (size_t i = 0; i < df; i++)
             into[holders[i] / BLOCK] |= within[holders[i] / BLOCK] & 1u << holders[i] % BLOCK;
+    return TFIDF_OK;
 }
 
 /* Appends to `required` a term, or the terms of a phrase. */
@@ -105,9 +108,7 @@ static tfidf_status add_others(tfidf_matcher *self, const tfidf_clause *clause, 
 static tfidf_status add(tfidf_matcher *self, const tfidf_clause *clause, precision wanted,
                         const uint32_t *within, uint32_t *into) {
     switch (clause->kind) {
-    case TFIDF_TERM:
-        tfidf_add_holders(self->postings.items[clause->key], self->segment->rows, within, into);
-        return TFIDF_OK;
+    case TFIDF_TERM: return tfidf_add_holders(self, self->postings.items[clause->key], within, into);
     case TFIDF_ANY:
         FOR_EACH_INNER(inner, clause) TRY(add(self, inner, wanted, within, into));
         return TFIDF_OK;
@@ -124,6 +125,7 @@ static inline bool is_leaf(const tfidf_clause *clause) {
 /* Finds the postings of the keys from `first` on, and forgets the last segment's selection. */
 static tfidf_status turn_to(tfidf_matcher *self, const tfidf_segment *segment, size_t first) {
     self->segment = segment;
+    tfidf_decoder_forget(&self->searcher->decoder);
     tfidf_free(self->own_bitmap);
     self->own_bitmap = NULL;
     TRY(RESERVE(self->postings, self->keys.count));
@@ -203,9 +205,7 @@ tfidf_status tfidf_next_batch(tfidf_matcher *self, const uint32_t *bitmap, size_
 static tfidf_status merge_in_field(tfidf_matcher *self, const tfidf_segment *segment,
                                    int32_t field) {
     tfidf_decoder *decoder = &self->searcher->decoder;
-    const tfidf_postings *made =
-        cache_find(self->snapshot->cache, segment->stamp, *self->keys.items);
-    if (made) return TFIDF_OK;
+    if (cache_find(self->snapshot->cache, segment->stamp, *self->keys.items)) return TFIDF_OK;
     TRY(turn_to(self, segment, 1));
     if (!(self->own_bitmap = new_bitmap(segment->rows))) return TFIDF_NO_MEMORY;
     for (size_t key = 1; key < self->keys.count; key++) {
@@ -219,7 +219,7 @@ static tfidf_status merge_in_field(tfidf_matcher *self, const tfidf_segment *seg
     decoder->rows.count = tfidf_bitmap_list(self->own_bitmap, segment->rows, &(size_t){0},
                                             decoder->rows.items, count);
     for (size_t i = 0; i < count; i++) decoder->counts.items[i] = 1;
-    return tfidf_postings_make(decoder, self->snapshot, segment, *self->keys.items, &made);
+    return tfidf_postings_make(decoder, self->snapshot, segment, *self->keys.items);
 }
 
 tfidf_status tfidf_merge_in_field(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
@@ -241,6 +241,7 @@ tfidf_status tfidf_matcher_start(tfidf_matcher *self, tfidf_searcher *searcher,
 }
 
 void tfidf_matcher_release(tfidf_matcher *self) {
+    tfidf_decoder_forget(&self->searcher->decoder);
     void *blocks[] = {
         self->keys.items,      self->postings.items, self->listed.items,
         self->own_bitmap,      self->required.items, self->phrase.items,

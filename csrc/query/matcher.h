@@ -71,8 +71,8 @@ tfidf_status tfidf_matcher_start(tfidf_matcher *self, tfidf_searcher *searcher,
 void tfidf_matcher_release(tfidf_matcher *self);
 
 /* Adds the rows of `within` (NULL: all) that have a term (NULL: none do). */
-void tfidf_add_holders(const tfidf_postings *term, size_t rows, const uint32_t *within,
-                       uint32_t *into);
+tfidf_status tfidf_add_holders(tfidf_matcher *self, const tfidf_postings *term,
+                               const uint32_t *within, uint32_t *into);
 
 /* Turns to a segment, and selects the allowed rows (NULL: all) that may meet the clauses. If no
  * clause needs positions, they all do. */

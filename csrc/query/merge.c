@@ -3,7 +3,7 @@
 #include "query/bitmap.h"
 #include "query/keys.h"
 #include "search/searcher.h"
-#include "search/weights.h"
+#include "index/weights.h"
 
 #define TIED 1e-9 /* tf parts this near each other may round to one score */
 
@@ -122,8 +122,7 @@ static tfidf_status merge_in(merger *self, const tfidf_segment *segment) {
     tfidf_status status = sum_terms(self, segment);
     if (status != TFIDF_OK) memset(searcher->by_row.items, 0, segment->rows * sizeof(uint16_t));
     TRY(status);
-    const tfidf_postings *made;
-    return tfidf_postings_make(&searcher->decoder, self->snapshot, segment, self->key, &made);
+    return tfidf_postings_make(&searcher->decoder, self->snapshot, segment, self->key);
 }
 
 static tfidf_status merge(merger *self, const char *keys, size_t size, uint64_t *largest) {

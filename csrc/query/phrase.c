@@ -4,7 +4,6 @@
  * term's positions in all of them are one rising list, and no loop depends on one row's length. */
 #include <stdlib.h>
 
-#include "base/cpu.h"
 #include "query/matcher.h"
 #include "search/positions.h"
 
@@ -16,23 +15,18 @@ typedef struct {
     size_t count;
 } batch;
 
-VECTOR_TARGET static void find_vector(const tfidf_postings *term, const uint32_t *rows,
-                                      size_t count, uint32_t *places, uint32_t *postings) {
-    find_holders(term, rows, count, places, postings);
-}
-
 /* Appends a term's positions in a field, or TFIDF_ANY_FIELD, to the matcher's. */
 static tfidf_status read_term(tfidf_matcher *self, tfidf_phrase_term *term, int32_t field,
                               const batch *left) {
-    uint32_t rows[ROWS_AT_ONCE], unused[ROWS_AT_ONCE], postings[ROWS_AT_ONCE];
+    uint32_t rows[ROWS_AT_ONCE], found[4][ROWS_AT_ONCE];
+    tfidf_holders holders = {found[0], found[1], found[2], found[3]};
     for (size_t i = 0; i < left->count; i++) rows[i] = left->rows[left->places[i]];
-    if (tfidf_vectors) find_vector(term->postings, rows, left->count, unused, postings);
-    else find_holders(term->postings, rows, left->count, unused, postings);
-    size_t end = term->next = self->positions.count;
-    for (size_t i = 0; i < left->count; i++) end += number_at(term->positions->counts, postings[i]);
+    size_t end;
+    TRY(tfidf_positions_locate(term->positions, term->postings, rows, left->count, holders, &end));
+    end += term->next = self->positions.count;
     TRY(RESERVE(self->positions, end + POSITIONS_SLACK));
     uint64_t *all = self->positions.items, mask = (1u << self->segment->layout.field_bits) - 1;
-    tfidf_positions_read(term->positions, postings, left->places, left->count, all + term->next);
+    tfidf_positions_read(term->positions, holders, left->places, left->count, all + term->next);
     if (field != TFIDF_ANY_FIELD && mask) {
         size_t kept = term->next;
         for (size_t i = kept; i < end; i++)
@@ -120,12 +114,15 @@ static int rarest_first(const void *first, const void *second) {
 static tfidf_status list_terms(tfidf_matcher *self, const tfidf_clause *phrase) {
     TRY(RESERVE(self->phrase, (size_t)phrase->size));
     self->phrase.count = (size_t)phrase->size - 1;
+    tfidf_decoder *decoder = &self->searcher->decoder;
     for (uint32_t i = 0; i < self->phrase.count; i++) {
         tfidf_phrase_term *term = self->phrase.items + i;
         term->postings = self->postings.items[phrase[1 + i].key];
+        if (term->postings->packed)
+            term->postings = tfidf_postings_latest(decoder, self->snapshot->cache, term->postings);
         term->offset = i;
-        TRY(tfidf_positions_find(&self->searcher->decoder, self->snapshot, self->segment,
-                                 term->postings, &term->positions));
+        TRY(tfidf_positions_find(decoder, self->snapshot, self->segment, term->postings,
+                                 &term->positions));
     }
     qsort(self->phrase.items, self->phrase.count, sizeof *self->phrase.items, rarest_first);
     return TFIDF_OK;

@@ -132,7 +132,7 @@ static tfidf_status offer_unscored(tfidf_matcher *self, const tfidf_visit *visit
     tfidf_topk *top = &self->searcher->top;
     TRY(tfidf_own_selection(self));
     for (size_t i = 0; i < self->searcher->query.terms.count; i++)
-        tfidf_add_holders(visit->postings[i], self->segment->rows, self->bitmap, rows);
+        TRY(tfidf_add_holders(self, visit->postings[i], self->bitmap, rows));
     for (size_t i = 0; i < blocks_for(self->segment->rows); i++) {
         rows[i] ^= self->own_bitmap[i];
         self->own_bitmap[i] ^= rows[i];
@@ -197,7 +197,7 @@ tfidf_status tfidf_plan_explain(tfidf_searcher *searcher, const tfidf_snapshot *
     tfidf_status status = tfidf_matcher_start(&self, searcher, snapshot, plan);
     if (status == TFIDF_OK) status = weigh(&self, plan);
     if (status == TFIDF_OK)
-        *score = tfidf_explain_row(&searcher->query, snapshot, segment, row, shares);
+        status = tfidf_explain_row(&searcher->query, snapshot, segment, row, shares, score);
     tfidf_matcher_release(&self);
     return status;
 }

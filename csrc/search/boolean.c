@@ -1,7 +1,7 @@
 /* Candidates by which terms they have, whatever their scores. */
 #include "base/cpu.h"
 #include "search/searcher.h"
-#include "search/weights.h"
+#include "index/weights.h"
 
 void tfidf_list_marked(tfidf_searcher *searcher, const tfidf_visit *visit) {
     uint16_t *marked = searcher->by_row.items;
@@ -17,6 +17,8 @@ void tfidf_list_marked(tfidf_searcher *searcher, const tfidf_visit *visit) {
 
 tfidf_status tfidf_unite(tfidf_searcher *searcher, const tfidf_visit *visit) {
     TRY(RESERVE(searcher->candidates, visit->segment->rows + 1));
+    for (size_t term = 0; term < searcher->query.terms.count; term++)
+        TRY(unpack(searcher, visit, visit->postings + term));
     uint16_t *marked = searcher->by_row.items;
     for (size_t term = 0; term < searcher->query.terms.count; term++) {
         const tfidf_postings *holding = visit->postings[term];
@@ -30,7 +32,8 @@ tfidf_status tfidf_unite(tfidf_searcher *searcher, const tfidf_visit *visit) {
 }
 
 static tfidf_status intersect_dense(tfidf_searcher *searcher, tfidf_visit *visit,
-                                    const tfidf_postings *const *postings, size_t terms) {
+                                    const tfidf_postings **postings, size_t terms) {
+    for (size_t term = 0; term < terms; term++) TRY(unpack(searcher, visit, postings + term));
     size_t blocks = blocks_for(visit->segment->rows);
     TRY(RESERVE(searcher->bitmap, blocks));
     uint32_t *bitmap = searcher->bitmap.items;
@@ -46,6 +49,7 @@ static tfidf_status intersect_dense(tfidf_searcher *searcher, tfidf_visit *visit
 
 #define STRIDE 32       /* postings that a row is compared with at once */
 #define SEARCH_FROM 256 /* postings for each row: from here, binary searches beat striding */
+#define PACKED_FROM 4   /* likewise: from here, asking a packed term beats unpacking it */
 
 /* These keep the rows, which rise, that have the term, and return how many. */
 
@@ -92,15 +96,42 @@ VECTOR_TARGET static size_t keep_holders_vector(const tfidf_postings *term, uint
     return keep_holders(term, rows, count);
 }
 
+static tfidf_status keep_in_packed(tfidf_searcher *searcher, tfidf_packed *term, size_t *count) {
+    TRY(RESERVE(searcher->places, *count + 1));
+    TRY(RESERVE(searcher->postings, *count + 1));
+    uint32_t *rows = searcher->candidates.items;
+    tfidf_holders holders = {.places = searcher->places.items, .postings = searcher->postings.items};
+    TRY(tfidf_packed_find(term, rows, *count, holders, count));
+    for (size_t i = 0; i < *count; i++) rows[i] = rows[holders.places[i]];
+    return TFIDF_OK;
+}
+
+/* NULL if the segment lacks one. */
+static const tfidf_postings *rarest_of(const tfidf_postings **postings, size_t terms) {
+    const tfidf_postings *rarest = NULL;
+    for (size_t term = 0; term < terms; term++) {
+        if (!postings[term]) return NULL;
+        if (!rarest || postings[term]->df < rarest->df) rarest = postings[term];
+    }
+    return rarest;
+}
+
+tfidf_status tfidf_unpack_rarer(tfidf_searcher *searcher, const tfidf_visit *visit,
+                                const tfidf_postings **postings, size_t terms) {
+    const tfidf_postings *rarest = rarest_of(postings, terms);
+    for (size_t term = 0; rarest && term < terms; term++)
+        if (postings[term]->df < (size_t)rarest->df * PACKED_FROM)
+            TRY(unpack(searcher, visit, postings + term));
+    return TFIDF_OK;
+}
+
 tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit,
-                             const tfidf_postings *const *postings, size_t terms, bool *listed) {
-    const tfidf_postings *rarest = postings[0];
+                             const tfidf_postings **postings, size_t terms, bool *listed) {
+    TRY(tfidf_unpack_rarer(searcher, visit, postings, terms));
+    const tfidf_postings *rarest = rarest_of(postings, terms);
     searcher->candidates.count = 0;
     *listed = true;
-    for (size_t term = 0; term < terms; term++) {
-        if (!postings[term]) return TFIDF_OK;
-        if (postings[term]->df < rarest->df) rarest = postings[term];
-    }
+    if (!rarest) return TFIDF_OK;
     if (rarest->presence) {
         *listed = false;
         return intersect_dense(searcher, visit, postings, terms);
@@ -118,9 +149,11 @@ tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit,
     for (size_t i = 0; i < terms; i++) /* dense terms first: they are quicker to ask */
         if (postings[i]->presence) count = keep_present(postings[i]->presence, rows, count);
     for (size_t i = 0; i < terms; i++)
-        if (!postings[i]->presence && postings[i] != rarest)
+        if (postings[i]->rows && postings[i] != rarest)
             count = tfidf_vectors ? keep_holders_vector(postings[i], rows, count)
                                   : keep_holders(postings[i], rows, count);
+    for (size_t i = 0; i < terms; i++)
+        if (postings[i]->packed) TRY(keep_in_packed(searcher, postings[i]->packed, &count));
     searcher->candidates.count = count;
     return TFIDF_OK;
 }

@@ -78,7 +78,7 @@ bool tfidf_can_conjoin(const tfidf_searcher *searcher, const tfidf_visit *visit)
     size_t count = searcher->query.terms.count;
     if (count != MAXIMUM(searcher->required.terms.count, 1)) return false;
     for (size_t i = 0; i < count; i++) {
-        if (!visit->postings[i]) return false;
+        if (!visit->postings[i] || visit->postings[i]->packed) return false;
         has_sparse |= !visit->postings[i]->column;
     }
     return has_sparse;

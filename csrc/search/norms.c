@@ -1,7 +1,7 @@
 /* Every document's norm. A row's terms arrive in byte order, so its sum has the same bits in
  * whatever segment it lies. */
 #include "search/query.h"
-#include "search/weights.h"
+#include "index/weights.h"
 
 static tfidf_status add_term(const tfidf_snapshot *snapshot, tfidf_cursor *cursor, double idf,
                              double *norms) {

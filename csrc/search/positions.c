@@ -6,20 +6,27 @@
 #define MOST_GAPS 1024 /* in a block that is decoded whole */
 
 /* Finds each block's run of gaps. In a weighted layout it also reads `counts`. */
-static tfidf_status find_runs(tfidf_positions *positions, tfidf_bits bits, size_t df,
+static tfidf_status find_runs(tfidf_positions *positions, const tfidf_postings *term, tfidf_bits bits,
                               uint32_t *counts) {
-    for (size_t at = 0, size; (size = MINIMUM(df - at, POSTINGS_IN_BLOCK)); at += size) {
-        if (counts) TRY(read_counts(&bits, counts + at, size));
+    for (size_t at = 0, size; (size = MINIMUM(term->df - at, POSTINGS_IN_BLOCK)); at += size) {
+        size_t block = at / POSTINGS_IN_BLOCK;
         uint64_t gaps = 0;
-        for (size_t i = 0; i < size; i++) gaps += number_at(positions->counts, at + i);
-        TRY(tfidf_rice_pass(&bits, gaps, &positions->blocks[at / POSTINGS_IN_BLOCK]));
+        if (counts) TRY(read_counts(&bits, counts + at, size));
+        if (counts) gaps = sum_of(counts + at, size);
+        else if (term->packed) gaps = term->packed->skips[block].positions;
+        else
+            for (size_t i = 0; i < size; i++) gaps += number_at(term->counts, at + i);
+        if (gaps - 1 >= UINT32_MAX) return TFIDF_DAMAGED;
+        positions->blocks[block].count = (uint32_t)gaps;
+        TRY(tfidf_rice_pass(&bits, gaps, &positions->blocks[block].run));
     }
     return TFIDF_OK;
 }
 
 tfidf_status tfidf_positions_find(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
-                                  const tfidf_segment *segment, const tfidf_postings *term,
+                                  const tfidf_segment *segment, const tfidf_postings *postings,
                                   const tfidf_positions **found) {
+    tfidf_postings *term = postings->first;
     if ((*found = atomic_load_explicit(&term->positions, memory_order_acquire))) return TFIDF_OK;
     const uint8_t *stored;
     tfidf_cursor_open(&decoder->cursor, segment, TFIDF_TERMS, 0);
@@ -34,10 +41,10 @@ tfidf_status tfidf_positions_find(tfidf_decoder *decoder, const tfidf_snapshot *
     if (!made) return TFIDF_NO_MEMORY;
     uint32_t *counts = (uint32_t *)(made->blocks + blocks);
     made->bytes = memcpy(counts + counted, stored, term->positions_size);
-    made->counts = counted ? (tfidf_numbers){counts, sizeof *counts} : term->counts;
+    made->counts = counted ? counts : NULL;
     tfidf_bits bits = {made->bytes, 0, 8 * term->positions_size};
-    TRY(find_runs(made, bits, term->df, counted ? counts : NULL));
-    atomic_store_explicit(&((tfidf_postings *)term)->positions, made, memory_order_release);
+    TRY(find_runs(made, term, bits, counted ? counts : NULL));
+    atomic_store_explicit(&term->positions, made, memory_order_release);
     *found = made;
     return TFIDF_OK;
 }
@@ -53,62 +60,86 @@ ALWAYS_INLINE uint64_t gaps_before(tfidf_numbers counts, uint32_t posting) {
     return sum;
 }
 
-/* Fetches where a posting's gaps would lie if each posting had one. */
-ALWAYS_INLINE void fetch(const tfidf_positions *positions, uint32_t posting) {
-    size_t within = posting % POSTINGS_IN_BLOCK, width = positions->counts.width;
-    const tfidf_run *run = positions->blocks + posting / POSTINGS_IN_BLOCK;
-    __builtin_prefetch(positions->bytes + run->highs / 8);
-    __builtin_prefetch(positions->bytes + (run->lows + within * run->width) / 8);
-    __builtin_prefetch((const char *)positions->counts.items + (posting ^ CACHE_LINE) * width);
-}
-
-/* Reads postings of one block, whose counts are bytes. NULL: it has too many gaps. */
-ALWAYS_INLINE uint64_t *read_block(const tfidf_positions *positions, const uint32_t *postings,
-                                   const uint32_t *labels, size_t count, uint64_t *restrict into) {
-    size_t block = *postings / POSTINGS_IN_BLOCK;
-    const uint8_t *counts = (const uint8_t *)positions->counts.items + block * POSTINGS_IN_BLOCK;
-    uint32_t starts[POSTINGS_IN_BLOCK], sums[1 + MOST_GAPS + POSITIONS_SLACK], gaps = 0;
-    for (size_t i = 0; i < POSTINGS_IN_BLOCK; gaps += counts[i++]) starts[i] = gaps;
-    tfidf_bits bits = {positions->bytes, positions->blocks[block].lows - WIDTH_BITS, UINT64_MAX};
-    if (gaps > MOST_GAPS || tfidf_rice_read(&bits, sums + 1, gaps) != TFIDF_OK) return NULL;
-    memset(sums + 1 + gaps, 0, POSITIONS_SLACK * sizeof *sums);
-    for (uint32_t i = 1, sum = sums[0] = 0; i <= gaps; i++) sums[i] = sum += sums[i];
-    for (size_t i = 0; i < count; i++) {
-        size_t within = postings[i] % POSTINGS_IN_BLOCK, size = counts[within];
-        const uint32_t *before = sums + starts[within];
-        for (size_t at = 0; at < size; at += POSITIONS_SLACK) /* seldom twice, so well predicted */
-            for (size_t j = at; j < at + POSITIONS_SLACK; j++)
-                into[j] = (uint64_t)labels[i] << 32 | (uint32_t)(before[1 + j] - *before);
-        into += size;
+ALWAYS_INLINE tfidf_status locate(const tfidf_positions *positions, const tfidf_postings *term,
+                                  const uint32_t *rows, size_t count, tfidf_holders holders,
+                                  size_t *total) {
+    size_t found;
+    if (term->packed) TRY(tfidf_packed_find(term->packed, rows, count, holders, &found));
+    else found = find_holders(term, rows, count, holders.places, holders.postings);
+    if (found != count) return TFIDF_DAMAGED;
+    tfidf_numbers counts = positions->counts ? (tfidf_numbers){positions->counts, 4} : term->counts;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(positions->blocks + holders.postings[i] / POSTINGS_IN_BLOCK);
+    for (size_t i = 0; counts.width && i < count; i++) {
+        holders.counts[i] = (uint32_t)number_at(counts, holders.postings[i]);
+        holders.before[i] = (uint32_t)gaps_before(counts, holders.postings[i]);
     }
-    return into;
+    bool fits = true;
+    for (size_t i = 0; i < count; i++) {
+        const tfidf_gaps *gaps = positions->blocks + holders.postings[i] / POSTINGS_IN_BLOCK;
+        uint64_t before = holders.before[i];
+        fits &= before + holders.counts[i] <= gaps->count;
+        __builtin_prefetch(positions->bytes + gaps->run.highs / 8);
+        __builtin_prefetch(positions->bytes + (gaps->run.lows + before * gaps->run.width) / 8);
+    }
+    *total = sum_of(holders.counts, count);
+    return fits ? TFIDF_OK : TFIDF_DAMAGED;
 }
 
-ALWAYS_INLINE void read_positions(const tfidf_positions *positions, const uint32_t *postings,
+VECTOR_TARGET static tfidf_status locate_vector(const tfidf_positions *positions,
+                                                const tfidf_postings *term, const uint32_t *rows,
+                                                size_t count, tfidf_holders holders, size_t *total) {
+    return locate(positions, term, rows, count, holders, total);
+}
+
+tfidf_status tfidf_positions_locate(const tfidf_positions *positions, const tfidf_postings *term,
+                                    const uint32_t *rows, size_t count, tfidf_holders holders,
+                                    size_t *total) {
+    return tfidf_vectors ? locate_vector(positions, term, rows, count, holders, total)
+                         : locate(positions, term, rows, count, holders, total);
+}
+
+/* Gives the running sums of a block's gaps, from 0, unless there are too many. */
+ALWAYS_INLINE bool sum_gaps(const uint8_t *bytes, const tfidf_gaps *gaps, uint32_t *sums) {
+    uint32_t count = gaps->count;
+    tfidf_bits bits = {bytes, gaps->run.lows - WIDTH_BITS, UINT64_MAX};
+    if (count > MOST_GAPS || tfidf_rice_read(&bits, sums + 1, count) != TFIDF_OK) return false;
+    memset(sums + 1 + count, 0, POSITIONS_SLACK * sizeof *sums);
+    for (uint32_t i = 1, sum = sums[0] = 0; i <= count; i++) sums[i] = sum += sums[i];
+    return true;
+}
+
+ALWAYS_INLINE void read_positions(const tfidf_positions *positions, tfidf_holders holders,
                                   const uint32_t *labels, size_t count, uint64_t *restrict into) {
-    for (size_t i = 0; i < count; i++) fetch(positions, postings[i]);
+    uint32_t sums[1 + MOST_GAPS + POSITIONS_SLACK];
     for (size_t i = 0, end = 0; i < count;) {
-        size_t block = postings[i] / POSTINGS_IN_BLOCK;
-        while (++end < count && postings[end] / POSTINGS_IN_BLOCK == block) {}
-        bool whole = end - i >= WHOLE_FROM && positions->counts.width == 1;
-        uint64_t *after = whole ? read_block(positions, postings + i, labels + i, end - i, into) : NULL;
-        if (after) into = after, i = end;
+        size_t block = holders.postings[i] / POSTINGS_IN_BLOCK;
+        while (++end < count && holders.postings[end] / POSTINGS_IN_BLOCK == block) {}
+        const tfidf_gaps *gaps = positions->blocks + block;
+        bool whole = end - i >= WHOLE_FROM && sum_gaps(positions->bytes, gaps, sums);
+        for (; whole && i < end; i++) {
+            const uint32_t *before = sums + holders.before[i], size = holders.counts[i];
+            for (size_t at = 0; at < size; at += POSITIONS_SLACK) /* seldom twice, so well predicted */
+                for (size_t j = at; j < at + POSITIONS_SLACK; j++)
+                    into[j] = (uint64_t)labels[i] << 32 | (uint32_t)(before[1 + j] - *before);
+            into += size;
+        }
         for (; i < end; i++) {
-            tfidf_run run = positions->blocks[block];
-            run_skip(positions->bytes, &run, gaps_before(positions->counts, postings[i]), UINT64_MAX);
-            for (uint32_t left = number_at(positions->counts, postings[i]), at = 0; left; left--)
+            tfidf_run run = gaps->run;
+            run_skip(positions->bytes, &run, holders.before[i], UINT64_MAX);
+            for (uint32_t left = holders.counts[i], at = 0; left; left--)
                 *into++ = (uint64_t)labels[i] << 32 | (at += run_next(positions->bytes, &run));
         }
     }
 }
 
-VECTOR_TARGET static void read_vector(const tfidf_positions *positions, const uint32_t *postings,
+VECTOR_TARGET static void read_vector(const tfidf_positions *positions, tfidf_holders holders,
                                       const uint32_t *labels, size_t count, uint64_t *into) {
-    read_positions(positions, postings, labels, count, into);
+    read_positions(positions, holders, labels, count, into);
 }
 
-void tfidf_positions_read(const tfidf_positions *positions, const uint32_t *postings,
+void tfidf_positions_read(const tfidf_positions *positions, tfidf_holders holders,
                           const uint32_t *labels, size_t count, uint64_t *into) {
-    if (tfidf_vectors) read_vector(positions, postings, labels, count, into);
-    else read_positions(positions, postings, labels, count, into);
+    if (tfidf_vectors) read_vector(positions, holders, labels, count, into);
+    else read_positions(positions, holders, labels, count, into);
 }

@@ -1,18 +1,11 @@
 #include "search/postings.h"
 
 #include "base/cpu.h"
-#include "search/weights.h"
+#include "index/weights.h"
 
 /* Just under 2^16, so that the top impact fits 16 bits. Pruning's margins allow for the gap, and
  * for the rounding of impacts to floats. */
 #define IMPACT_SCALE 65535.99
-
-void tfidf_decoder_release(tfidf_decoder *decoder) {
-    tfidf_cursor_release(&decoder->cursor);
-    tfidf_free(decoder->rows.items);
-    tfidf_free(decoder->counts.items);
-    tfidf_free(decoder->impacts.items);
-}
 
 /* Fills decoder->impacts, unscaled, and returns the highest. */
 ALWAYS_INLINE double weigh(tfidf_decoder *decoder, const tfidf_weighting *weighting,
@@ -41,23 +34,36 @@ ALWAYS_INLINE double weigh(tfidf_decoder *decoder, const tfidf_weighting *weight
     return highest;
 }
 
-static tfidf_postings *allocate(tfidf_cache *cache, const tfidf_segment *segment, tfidf_spelling key,
-                                size_t df, uint32_t count_width) {
-    bool dense = df * DENSE_ONE_IN > segment->rows;
-    size_t blocks = blocks_for(segment->rows), peaks = blocks_for(blocks) * BLOCK;
-    size_t head = sizeof(tfidf_postings) + -sizeof(tfidf_postings) % BLOCK;
-    size_t body = dense ? blocks * (BLOCK + sizeof(tfidf_presence)) + peaks
-                        : df * sizeof(uint32_t) + (df + df % 2) * sizeof(uint16_t);
+#define HEAD (sizeof(tfidf_postings) + -sizeof(tfidf_postings) % BLOCK)
+
+static inline bool is_dense(const tfidf_segment *segment, size_t df) {
+    return df * DENSE_ONE_IN > segment->rows;
+}
+
+static size_t body_size(const tfidf_segment *segment, size_t df) {
+    size_t blocks = blocks_for(segment->rows);
+    if (!is_dense(segment, df)) return df * sizeof(uint32_t) + (df + df % 2) * sizeof(uint16_t);
+    return blocks * (BLOCK + sizeof(tfidf_presence)) + blocks_for(blocks) * BLOCK;
+}
+
+size_t tfidf_unpacked_size(const tfidf_segment *segment, size_t df, uint32_t count_width) {
     size_t counts = count_width == 1 ? df + -df % POSTINGS_IN_BLOCK : df * count_width;
-    tfidf_postings *term = tfidf_cache_reserve(cache, segment->stamp, key, head + body + counts);
+    return HEAD + body_size(segment, df) + counts;
+}
+
+static tfidf_postings *allocate(tfidf_cache *cache, const tfidf_segment *segment,
+                                const tfidf_spelling *key, size_t df, uint32_t count_width) {
+    size_t size = tfidf_unpacked_size(segment, df, count_width), blocks = blocks_for(segment->rows);
+    tfidf_postings *term =
+        key ? tfidf_cache_reserve(cache, segment->stamp, *key, size) : tfidf_alloc_zeroed(1, size);
     if (!term) return NULL;
-    uint8_t *start = (uint8_t *)term + head;
+    uint8_t *start = (uint8_t *)term + HEAD;
     term->df = (uint32_t)df;
-    term->counts = (tfidf_numbers){start + body, count_width};
-    if (dense) {
+    term->counts = (tfidf_numbers){start + body_size(segment, df), count_width};
+    if (is_dense(segment, df)) {
         term->column = start;
         term->peaks = start + blocks * BLOCK;
-        term->presence = (tfidf_presence *)(term->peaks + peaks);
+        term->presence = (tfidf_presence *)(term->peaks + blocks_for(blocks) * BLOCK);
     } else {
         term->rows = (uint32_t *)start;
         term->impacts = (uint16_t *)(term->rows + df);
@@ -110,9 +116,8 @@ static void rank(tfidf_postings *term, const uint32_t *histogram) {
     }
 }
 
-/* NULL: out of memory. */
 ALWAYS_INLINE tfidf_postings *lay_out(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
-                                      const tfidf_segment *segment, tfidf_spelling key) {
+                                      const tfidf_segment *segment, const tfidf_spelling *key) {
     size_t df = decoder->rows.count;
     const uint32_t *counts = decoder->counts.items;
     uint32_t all = 0;
@@ -137,49 +142,19 @@ ALWAYS_INLINE tfidf_postings *lay_out(tfidf_decoder *decoder, const tfidf_snapsh
 
 VECTOR_TARGET static tfidf_postings *lay_out_vector(tfidf_decoder *decoder,
                                                     const tfidf_snapshot *snapshot,
-                                                    const tfidf_segment *segment, tfidf_spelling key) {
+                                                    const tfidf_segment *segment,
+                                                    const tfidf_spelling *key) {
     return lay_out(decoder, snapshot, segment, key);
 }
 
-/* `cursor` is on the term, or NULL if the postings are no term's. */
-static tfidf_status make(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
-                         const tfidf_segment *segment, tfidf_spelling key,
-                         const tfidf_cursor *cursor, const tfidf_postings **made) {
-    tfidf_postings *term = tfidf_vectors ? lay_out_vector(decoder, snapshot, segment, key)
-                                         : lay_out(decoder, snapshot, segment, key);
-    if (!term) return TFIDF_NO_MEMORY;
-    if (cursor) {
-        term->positions_at = cursor->data + cursor->postings_size;
-        term->positions_size = cursor->positions_size;
-    }
-    tfidf_cache_publish(snapshot->cache, term);
-    *made = term;
-    return TFIDF_OK;
-}
-
-tfidf_status tfidf_postings_make(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
-                                 const tfidf_segment *segment, tfidf_spelling key,
-                                 const tfidf_postings **made) {
-    return make(decoder, snapshot, segment, key, NULL, made);
-}
-
-tfidf_status tfidf_postings_decode(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
-                                   const tfidf_segment *segment, tfidf_spelling term,
-                                   const tfidf_postings **made) {
-    tfidf_cursor *cursor = &decoder->cursor;
-    tfidf_cursor_open(cursor, segment, TFIDF_TERMS, 0);
-    TRY(tfidf_cursor_seek(cursor, term));
-    size_t df = cursor_is_on(cursor, term) ? cursor->df : 0;
-    if (df > segment->rows) return TFIDF_DAMAGED;
-    TRY(RESERVE(decoder->rows, df));
-    TRY(RESERVE(decoder->counts, df));
-    for (size_t at = 0, size; at < df; at += size)
-        TRY(tfidf_cursor_postings(cursor, decoder->rows.items + at, decoder->counts.items + at, &size));
-    decoder->rows.count = df;
-    return make(decoder, snapshot, segment, term, cursor, made);
+tfidf_postings *tfidf_postings_lay_out(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                              const tfidf_segment *segment, const tfidf_spelling *key) {
+    return tfidf_vectors ? lay_out_vector(decoder, snapshot, segment, key)
+                         : lay_out(decoder, snapshot, segment, key);
 }
 
 ALWAYS_INLINE size_t count_live(const tfidf_postings *term, const tfidf_segment *segment) {
+    if (term->packed) return tfidf_packed_count_in(term->packed, segment->live);
     if (!term->presence) return count_rows_in(segment->live, term->rows, term->df);
     size_t df = 0;
     for (size_t block = 0; block < blocks_for(segment->rows); block++)

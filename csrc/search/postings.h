@@ -1,13 +1,14 @@
-/* A term's postings in a segment, decoded and laid out for pruning. They are made when a query first
- * holds the term, and live in the cache, so for at least as long as the call.
+/* A term's postings in a segment. They are read when a query first holds the term, and live in the
+ * cache, so for at least as long as the call. A long term starts out packed. A short one, or one that
+ * has been unpacked, is laid out for pruning, as sparse or as dense.
  *
  * A posting's impact is its tf part, over its document's norm if there is one, as a share of the
  * term's `top` impact, rounded down. It has no idf in it, so it outlives changes to the index. */
 #ifndef TFIDF_POSTINGS_H
 #define TFIDF_POSTINGS_H
 
-#include "index/cursor.h"
 #include "search/cache.h"
+#include "search/packed.h"
 
 /* A term in more than one of this many rows is dense: it gets a byte for every row. A higher
  * number speeds up queries, and takes more memory. */
@@ -20,11 +21,12 @@ typedef struct {
     uint32_t before; /* how many earlier rows do */
 } tfidf_presence;
 
-typedef struct {
+typedef struct tfidf_postings {
     uint32_t df; /* deleted rows included */
     double top;
-    tfidf_numbers counts;  /* by posting: four bytes each, or one, padded to whole blocks */
     _Atomic uint64_t live; /* the last live_stamp to count them, then 32 bits of live rows */
+    tfidf_packed *packed;  /* if not NULL, the term has nothing else down to `first` */
+    tfidf_numbers counts;  /* by posting: four bytes each, or one, padded to whole blocks */
     uint8_t ranked[RANKS]; /* 2^i postings have an impact of at least ranked[i] / 256 */
     /* Sparse terms only, else NULL; by posting. */
     uint32_t *rows;
@@ -34,6 +36,7 @@ typedef struct {
     uint8_t *peaks;           /* the highest of each block */
     tfidf_presence *presence; /* by block */
 
+    struct tfidf_postings *first; /* the term as it was first read, which has the rest */
     uint64_t positions_at, positions_size; /* in the blob */
     _Atomic(const struct tfidf_positions *) positions;
 } tfidf_postings;
@@ -43,25 +46,45 @@ typedef struct {
     tfidf_cursor cursor;
     ARRAY(uint32_t) rows, counts;
     ARRAY(float) impacts;
+    ARRAY(tfidf_postings *) uncached; /* unpacked terms that the cache had no room for */
 } tfidf_decoder;
+/* Frees the uncached terms, once the search of their segment is over. */
+void tfidf_decoder_forget(tfidf_decoder *decoder);
 void tfidf_decoder_release(tfidf_decoder *decoder);
 
-/* Decodes a term of the segment into the cache. Its df is 0 if the segment lacks it. */
-tfidf_status tfidf_postings_decode(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
-                                   const tfidf_segment *segment, tfidf_spelling term,
-                                   const tfidf_postings **made);
-/* Caches the postings in decoder->rows (rising; none is fine) and decoder->counts (above 0) under
- * a key that no term has. They are then found like a term's, but have no positions. */
-tfidf_status tfidf_postings_make(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+/* Lays out decoder->rows (rising; none is fine) and decoder->counts (above 0): in the cache, to be
+ * published, or without a key in a block that the caller frees. NULL: out of memory. */
+tfidf_postings *tfidf_postings_lay_out(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                              const tfidf_segment *segment, const tfidf_spelling *key);
+size_t tfidf_unpacked_size(const tfidf_segment *segment, size_t df, uint32_t count_width);
+
+/* Reads a term of the segment into the cache. Its df is 0 if the segment lacks it. */
+tfidf_status tfidf_postings_read(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
                                  const tfidf_segment *segment, tfidf_spelling key,
                                  const tfidf_postings **made);
+/* Caches the decoder's postings under a key that no term has. They are then found like a term's,
+ * but have no positions. */
+tfidf_status tfidf_postings_make(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                                 const tfidf_segment *segment, tfidf_spelling key);
+
+/* These take a packed term. The first gives its unpacked form if there is one, and else itself. */
+const tfidf_postings *tfidf_postings_latest(const tfidf_decoder *decoder, const tfidf_cache *cache,
+                                            const tfidf_postings *term);
+tfidf_status tfidf_postings_unpack(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                                   const tfidf_segment *segment, const tfidf_postings **term);
+bool tfidf_is_worth_unpacking(const tfidf_postings *term, const tfidf_cache *cache,
+                              const tfidf_segment *segment);
+
+static inline bool is_packed(const tfidf_postings *term) { return term && term->packed; }
 
 /* Gives a term's postings, or NULL if the segment lacks it. */
 static inline tfidf_status find_postings(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
                                          const tfidf_segment *segment, tfidf_spelling term,
                                          const tfidf_postings **found) {
     *found = cache_find(snapshot->cache, segment->stamp, term);
-    if (UNLIKELY(!*found)) TRY(tfidf_postings_decode(decoder, snapshot, segment, term, found));
+    if (UNLIKELY(!*found)) TRY(tfidf_postings_read(decoder, snapshot, segment, term, found));
+    else if ((*found)->packed && tfidf_is_worth_unpacking(*found, snapshot->cache, segment))
+        TRY(tfidf_postings_unpack(decoder, snapshot, segment, found));
     if (!(*found)->df) *found = NULL;
     return TFIDF_OK;
 }
@@ -76,8 +99,8 @@ static inline size_t live_df(const tfidf_postings *term, const tfidf_segment *se
                                               : tfidf_postings_count_live(term, segment);
 }
 
-/* Finds which of some rows, in any order, have the term, and returns how many do. For each it gives
- * the row's place in `rows` and its posting, counted from the term's first. */
+/* Finds which of some rows, in any order, have an unpacked term, and returns how many do. For each
+ * it gives the row's place in `rows` and its posting, counted from the term's first. */
 ALWAYS_INLINE size_t find_holders(const tfidf_postings *term, const uint32_t *rows, size_t count,
                                   uint32_t *restrict places, uint32_t *restrict postings) {
     size_t found = 0;

@@ -8,6 +8,10 @@
  * read whole, if it has this many postings for each of theirs. */
 #define SEARCH_FROM 8
 
+/* The terms that stay packed can add at most this share of what the weightiest can. A larger share
+ * unpacks less, and leaves more candidates. */
+#define PACKED_SHARE 0.6
+
 /* Rough costs, in what it takes to add one dense term to one block. */
 #define WHOLE_BLOCK_COST 4 /* the rest of an exhaustive pass over a block */
 #define POSTING_COST 3     /* following up a posting here, beside its dense terms */
@@ -160,12 +164,48 @@ static bool is_quicker_whole(const pruner *self, size_t added_postings) {
     return whole < added_postings * (dense + POSTING_COST) + dense * COLUMN_COST;
 }
 
-tfidf_status tfidf_prune(tfidf_searcher *searcher, const tfidf_visit *visit) {
-    pruner self;
-    TRY(tfidf_pruner_start(&self, searcher, visit, false));
-    if (!self.count) return TFIDF_OK;
-    size_t postings = choose_added(&self);
-    if (is_quicker_whole(&self, postings)) return tfidf_estimate_all(&self);
+static tfidf_status prune(pruner *self, tfidf_searcher *searcher, const tfidf_visit *visit) {
+    TRY(tfidf_pruner_start(self, searcher, visit, false));
+    if (!self->count) return TFIDF_OK;
+    size_t postings = choose_added(self);
+    if (is_quicker_whole(self, postings)) return tfidf_estimate_all(self);
     TRY(reserve(searcher, MINIMUM(postings, visit->segment->rows) + 1));
-    return tfidf_vectors ? search_vector(&self) : search(&self, add_block);
+    return tfidf_vectors ? search_vector(self) : search(self, add_block);
+}
+
+static inline double most_of(const tfidf_searcher *searcher, const tfidf_visit *visit, size_t term) {
+    const tfidf_postings *postings = visit->postings[term];
+    return postings ? share_of(searcher->query.terms.items + term, postings->top) : 0;
+}
+
+/* Unpacks terms until those left can add at most `budget` together, and gives their postings. */
+static tfidf_status unpack_weighty(tfidf_searcher *searcher, const tfidf_visit *visit, double budget,
+                                   size_t *left) {
+    for (double limit = budget;; limit *= 0.8) {
+        double sum = *left = 0;
+        for (size_t i = 0; i < searcher->query.terms.count; i++) {
+            double most = most_of(searcher, visit, i);
+            if (most >= limit) TRY(unpack(searcher, visit, visit->postings + i));
+            if (is_packed(visit->postings[i])) sum += most, *left += visit->postings[i]->df;
+        }
+        if (!(sum > budget)) return TFIDF_OK;
+    }
+}
+
+/* Light terms may stay packed, to be asked only about the candidates. That holds if the cut rules
+ * out every row that has nothing else, and pays if the candidates are few. */
+tfidf_status tfidf_prune(tfidf_searcher *searcher, const tfidf_visit *visit) {
+    size_t packed = 0;
+    if (catch_up(searcher, visit)) {
+        double weightiest = 0;
+        for (size_t i = 0; i < searcher->query.terms.count; i++)
+            weightiest = MAXIMUM(weightiest, most_of(searcher, visit, i));
+        TRY(unpack_weighty(searcher, visit, PACKED_SHARE * weightiest, &packed));
+    }
+    pruner self;
+    TRY(prune(&self, searcher, visit));
+    if (!packed || (self.cut.value && searcher->candidates.count * SEARCH_FROM < packed))
+        return TFIDF_OK;
+    TRY(unpack_weighty(searcher, visit, 0, &packed));
+    return prune(&self, searcher, visit);
 }

@@ -28,7 +28,8 @@ static void sort(tfidf_bounded *terms, size_t count) {
     else INSERTION_SORT(terms, count, before);
 }
 
-/* Lists the terms that the segment has, and returns the size of a unit, as a score.
+/* Lists the unpacked terms that the segment has, and returns the size of a unit, as a score. What
+ * the packed ones may add only widens the margin above an estimate.
  *
  * In units, with b the most that a term adds and m = floor(b): an impact q in 65,536ths stands for
  * less than (q + 1.02)(m + 1) / 65,536, which is under the sparse estimate + 3. One in 256ths
@@ -37,20 +38,19 @@ static void sort(tfidf_bounded *terms, size_t count) {
 static double bound_terms(pruner *self) {
     const tfidf_query *query = &self->searcher->query;
     const tfidf_postings *const *postings = self->visit->postings;
-    double total = 0;
+    double total = 0, unknown = 0;
     for (size_t i = 0; i < query->terms.count; i++) {
         if (!postings[i]) continue;
-        total += query->terms.items[i].weight * query->terms.items[i].idf * postings[i]->top;
-        self->count++;
-        self->sparse += !postings[i]->column;
+        *(postings[i]->packed ? &unknown : &total) += share_of(query->terms.items + i, postings[i]->top);
+        self->count += !postings[i]->packed;
+        self->sparse += postings[i]->rows != NULL;
     }
     double per_score = total > 0 ? (MOST_ESTIMATE - self->count) / total : 1;
     size_t next[2] = {0, self->sparse};
     uint32_t above = 0;
     for (size_t i = 0; i < query->terms.count; i++) {
-        if (!postings[i]) continue;
-        const tfidf_query_term *term = &query->terms.items[i];
-        uint32_t most = (uint32_t)(term->weight * term->idf * postings[i]->top * per_score);
+        if (!postings[i] || postings[i]->packed) continue;
+        uint32_t most = (uint32_t)(share_of(query->terms.items + i, postings[i]->top) * per_score);
         bool dense = postings[i]->column;
         self->terms[next[dense]++] = (tfidf_bounded){postings[i], most + !dense, 0, 0};
         above += 3 + dense * (1 + most / 253);
@@ -61,7 +61,7 @@ static double bound_terms(pruner *self) {
     for (size_t i = self->count; i--;)
         self->terms[i].rest = self->terms[i].most + self->terms[i + 1].rest;
     self->cut.below = self->sparse + 1; /* 1 more for floating-point error, here and above */
-    self->cut.above = above + 1;
+    self->cut.above = above + 1 + unknown * per_score;
 
     bool cosine = self->visit->snapshot->weighting.norm == TFIDF_NORM_L2 && query->square > 0;
     double unit = 1 / (cosine ? per_score * sqrt(query->square) : per_score);
@@ -74,11 +74,8 @@ static void start_cut(pruner *self, double unit, bool needs_all) {
     const tfidf_segment *segment = self->visit->segment;
     const tfidf_topk *top = &self->searcher->top;
     tfidf_cut *cut = &self->cut;
-    /* No tf part changes by a larger factor than the mean length has since the impacts' own. */
-    double now = self->visit->snapshot->mean_length, then = segment->mean_length;
-    double ratio = now == then ? 1 : now / then, most_drift = MAXIMUM(ratio, 1);
+    double ratio = drift_of(self->visit), most_drift = MAXIMUM(ratio, 1);
     cut->drift = MINIMUM(ratio, 1) / most_drift;
-    cut->value = 0;
     cut_raise(cut, top->floor / unit / most_drift - cut->above);
 
     uint32_t best = 0;
@@ -101,7 +98,7 @@ tfidf_status tfidf_pruner_start(pruner *self, tfidf_searcher *searcher, const tf
     self->searcher = searcher; /* it is not cleared whole: the histogram is large */
     self->visit = visit;
     self->terms = searcher->bounded.items;
-    self->sparse = self->count = 0;
+    self->sparse = self->count = self->cut.value = 0;
     double unit = bound_terms(self);
     if (self->count) start_cut(self, unit, needs_all);
     return TFIDF_OK;

@@ -5,7 +5,7 @@
 
 #include "search/columns.h"
 #include "search/cut.h"
-#include "search/weights.h"
+#include "index/weights.h"
 
 typedef struct {
     tfidf_searcher *searcher;

@@ -29,7 +29,12 @@ tfidf_status tfidf_query_look_up(tfidf_query *query, tfidf_decoder *decoder,
 void tfidf_query_weigh(tfidf_query *query, const tfidf_snapshot *snapshot);
 void tfidf_query_release(tfidf_query *query);
 
-static inline const tfidf_postings *const *postings_in(const tfidf_query *query, size_t segment) {
+/* What a term with this tf part adds to a document's sum. */
+static inline double share_of(const tfidf_query_term *term, double tf) {
+    return term->weight * (tf * term->idf);
+}
+
+static inline const tfidf_postings **postings_in(const tfidf_query *query, size_t segment) {
     return query->postings.items + segment * query->terms.count;
 }
 

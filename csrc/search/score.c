@@ -1,11 +1,12 @@
 /* Exact scores. A document's sum takes the query's terms in byte order. */
 #include "base/cpu.h"
 #include "search/searcher.h"
-#include "search/weights.h"
+#include "index/weights.h"
 
 /* A term's postings are read whole unless it has this many for each candidate: then a binary
  * search for each candidate costs less. */
 #define SEARCH_FROM 12
+#define CANDIDATE_COST 40 /* of one that a packed term's impacts might have ruled out; see packed.h */
 #define MOST_AT_ONCE UINT16_MAX /* candidates in a lot: by_row holds their places */
 
 static inline double score_of(const tfidf_snapshot *snapshot, const tfidf_query *query,
@@ -14,10 +15,6 @@ static inline double score_of(const tfidf_snapshot *snapshot, const tfidf_query 
     double norm = segment->norms[row];
     if (snapshot->weighting.norm == TFIDF_NORM_L2) return cosine_of(sum, query->square, norm);
     return norm > 0 ? sum / norm : 0;
-}
-
-static inline double product(const tfidf_query_term *term, double tf) {
-    return term->weight * (tf * term->idf);
 }
 
 /* Like find_holders, for the postings from `first` to `end`, given each candidate's place + 1 by
@@ -49,11 +46,18 @@ ALWAYS_INLINE size_t list_holders(tfidf_searcher *searcher, const tfidf_postings
     return scan_for_holders(listed->rows, first, end, searcher->by_row.items, places, postings);
 }
 
-ALWAYS_INLINE void add_term(tfidf_searcher *searcher, const tfidf_visit *visit, size_t number,
-                            const uint32_t *rows, size_t count) {
+ALWAYS_INLINE tfidf_status add_term(tfidf_searcher *searcher, const tfidf_visit *visit, size_t number,
+                                    const uint32_t *rows, size_t count) {
     const tfidf_postings *listed = visit->postings[number];
-    size_t found = list_holders(searcher, listed, number, rows, count);
-    const uint32_t *places = searcher->places.items, *postings = searcher->postings.items;
+    uint32_t *places = searcher->places.items, *postings = searcher->postings.items;
+    size_t found;
+    if (listed->packed) { /* which puts each posting's count in its place */
+        tfidf_holders holders = {places, postings, postings, NULL};
+        TRY(tfidf_packed_find(listed->packed, rows, count, holders, &found));
+        packed_charge(listed->packed, count * CANDIDATE_COST);
+    } else {
+        found = list_holders(searcher, listed, number, rows, count);
+    }
 
     const tfidf_query_term term = searcher->query.terms.items[number];
     const tfidf_document *sizes = searcher->sizes.items;
@@ -62,16 +66,18 @@ ALWAYS_INLINE void add_term(tfidf_searcher *searcher, const tfidf_visit *visit, 
     for (size_t size; found; found -= size, places += size, postings += size) {
         size = MINIMUM(found, BATCH);
         for (size_t i = 0; i < size; i++) {
-            batch.counts[i] = (uint32_t)number_at(listed->counts, postings[i]);
+            batch.counts[i] =
+                listed->packed ? postings[i] : (uint32_t)number_at(listed->counts, postings[i]);
             batch.sizes[i] = sizes[places[i]];
         }
         tfidf_batch_weigh(&batch, size, &visit->snapshot->weighting, visit->snapshot->mean_length);
-        for (size_t i = 0; i < size; i++) sums[places[i]] += product(&term, batch.tf[i]);
+        for (size_t i = 0; i < size; i++) sums[places[i]] += share_of(&term, batch.tf[i]);
     }
+    return TFIDF_OK;
 }
 
-ALWAYS_INLINE void score(tfidf_searcher *searcher, const tfidf_visit *visit, const uint32_t *rows,
-                         size_t count) {
+ALWAYS_INLINE tfidf_status score(tfidf_searcher *searcher, const tfidf_visit *visit,
+                                 const uint32_t *rows, size_t count) {
     uint16_t *place_by_row = searcher->by_row.items;
     double *sums = searcher->sums.items;
     for (size_t i = 0; i < count; i++) {
@@ -79,19 +85,21 @@ ALWAYS_INLINE void score(tfidf_searcher *searcher, const tfidf_visit *visit, con
         searcher->sizes.items[i] = size_of_row(visit->segment, rows[i]);
         sums[i] = 0;
     }
-    for (size_t term = 0; term < searcher->query.terms.count; term++)
-        if (visit->postings[term]) add_term(searcher, visit, term, rows, count);
+    tfidf_status status = TFIDF_OK;
+    for (size_t term = 0; term < searcher->query.terms.count && status == TFIDF_OK; term++)
+        if (visit->postings[term]) status = add_term(searcher, visit, term, rows, count);
     for (size_t i = 0; i < count; i++) {
         place_by_row[rows[i]] = 0;
         tfidf_topk_offer(&searcher->top,
                          score_of(visit->snapshot, &searcher->query, visit->segment, rows[i], sums[i]),
                          (uint64_t)visit->number << 32 | rows[i]);
     }
+    return status;
 }
 
-VECTOR_TARGET static void score_vector(tfidf_searcher *searcher, const tfidf_visit *visit,
-                                       const uint32_t *rows, size_t count) {
-    score(searcher, visit, rows, count);
+VECTOR_TARGET static tfidf_status score_vector(tfidf_searcher *searcher, const tfidf_visit *visit,
+                                               const uint32_t *rows, size_t count) {
+    return score(searcher, visit, rows, count);
 }
 
 /* Puts the candidates in order of row, so that each lot reads its own stretch of the postings. */
@@ -110,6 +118,7 @@ static tfidf_status prepare_lots(tfidf_searcher *searcher, const tfidf_visit *vi
 
 tfidf_status tfidf_score_candidates(tfidf_searcher *searcher, const tfidf_visit *visit) {
     size_t count = searcher->candidates.count, room = MINIMUM(count, MOST_AT_ONCE) + 1;
+    catch_up(searcher, visit);
     if (count > MOST_AT_ONCE) TRY(prepare_lots(searcher, visit));
     TRY(RESERVE(searcher->sums, room));
     TRY(RESERVE(searcher->sizes, room));
@@ -117,14 +126,15 @@ tfidf_status tfidf_score_candidates(tfidf_searcher *searcher, const tfidf_visit 
     TRY(RESERVE(searcher->postings, room));
     for (size_t at = 0; at < count; at += MOST_AT_ONCE) {
         const uint32_t *rows = searcher->candidates.items + at;
-        if (tfidf_vectors) score_vector(searcher, visit, rows, MINIMUM(count - at, MOST_AT_ONCE));
-        else score(searcher, visit, rows, MINIMUM(count - at, MOST_AT_ONCE));
+        size_t size = MINIMUM(count - at, MOST_AT_ONCE);
+        TRY(tfidf_vectors ? score_vector(searcher, visit, rows, size)
+                          : score(searcher, visit, rows, size));
     }
     return TFIDF_OK;
 }
 
-double tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapshot, size_t number,
-                         uint32_t row, tfidf_share *shares) {
+tfidf_status tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapshot, size_t number,
+                               uint32_t row, tfidf_share *shares, double *score) {
     const tfidf_weighting *weighting = &snapshot->weighting;
     const tfidf_segment *segment = &snapshot->segments[number];
     double sum = 0, divisor = segment->norms ? segment->norms[row] : 1;
@@ -134,14 +144,18 @@ double tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapsho
         const tfidf_postings *listed = postings_in(query, number)[i];
         tfidf_share *share = &shares[i];
         *share = (tfidf_share){.df = term->df, .idf = term->idf};
-        uint32_t place, posting;
-        if (!listed || !find_holders(listed, &row, 1, &place, &posting)) continue;
-        share->count = number_at(listed->counts, posting);
+        uint32_t place, posting, count = 0;
+        tfidf_holders holder = {&place, &posting, &count, NULL};
+        if (is_packed(listed)) TRY(tfidf_packed_find(listed->packed, &row, 1, holder, &(size_t){0}));
+        else if (listed && find_holders(listed, &row, 1, &place, &posting))
+            count = (uint32_t)number_at(listed->counts, posting);
+        if (!(share->count = count)) continue;
         share->tf = tf_part(weighting->tf, weighting, (double)share->count,
                             at_least(size_of_row(segment, row), (uint32_t)share->count),
                             snapshot->mean_length);
-        sum += product(term, share->tf);
-        if (divisor > 0) share->share = product(term, share->tf) / divisor;
+        sum += share_of(term, share->tf);
+        if (divisor > 0) share->share = share_of(term, share->tf) / divisor;
     }
-    return score_of(snapshot, query, segment, row, sum);
+    *score = score_of(snapshot, query, segment, row, sum);
+    return TFIDF_OK;
 }

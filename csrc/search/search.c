@@ -31,16 +31,29 @@ tfidf_status tfidf_cover_rows(tfidf_searcher *searcher, size_t rows) {
     return TFIDF_OK;
 }
 
+/* Whether the segment has just one of the query's terms, and that one is packed. */
+static bool has_one_packed(const tfidf_searcher *searcher, const tfidf_visit *visit, size_t *number) {
+    size_t present = 0, terms = searcher->query.terms.count;
+    for (size_t i = 0; i < terms; i++)
+        if (visit->postings[i]) present++, *number = i;
+    bool needs_others = searcher->required.terms.count && terms > 1;
+    return present == 1 && !needs_others && visit->postings[*number]->packed;
+}
+
 tfidf_status tfidf_search_segment(tfidf_searcher *searcher, tfidf_visit visit) {
-    bool can_prune = tfidf_can_prune(&searcher->query);
+    bool can_prune = tfidf_can_prune(&searcher->query), listed = false;
+    size_t only, needed = searcher->required.terms.count;
+    const tfidf_postings **required = needed ? postings_in(&searcher->required, visit.number) : NULL;
+    if (catch_up(searcher, &visit)) {
+        if (can_prune && has_one_packed(searcher, &visit, &only))
+            return tfidf_offer_best_blocks(searcher, &visit, only);
+        TRY(tfidf_unpack_rarer(searcher, &visit, required, needed));
+        catch_up(searcher, &visit);
+    }
     TRY(tfidf_cover_rows(searcher, visit.segment->rows));
-    bool listed = false;
-    const tfidf_query *required = &searcher->required;
     if (can_prune && (listed = tfidf_can_conjoin(searcher, &visit)))
         TRY(tfidf_conjoin(searcher, &visit));
-    else if (required->terms.count)
-        TRY(tfidf_intersect(searcher, &visit, postings_in(required, visit.number),
-                            required->terms.count, &listed));
+    else if (needed) TRY(tfidf_intersect(searcher, &visit, required, needed, &listed));
     if (!listed) TRY(can_prune ? tfidf_prune(searcher, &visit) : tfidf_unite(searcher, &visit));
     return tfidf_score_candidates(searcher, &visit);
 }
@@ -89,7 +102,9 @@ static tfidf_status search(tfidf_searcher *searcher, const tfidf_snapshot *snaps
         const uint32_t *its_allowed = allowed ? allowed[number] : segment->live;
         if (number) tfidf_topk_tighten(&searcher->top);
         tfidf_visit visit = {snapshot, segment, number, postings_in(query, number), its_allowed};
-        TRY(tfidf_search_segment(searcher, visit));
+        tfidf_status status = tfidf_search_segment(searcher, visit);
+        tfidf_decoder_forget(&searcher->decoder);
+        TRY(status);
     }
     return tfidf_report(searcher, snapshot);
 }

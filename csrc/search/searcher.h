@@ -41,10 +41,35 @@ struct tfidf_searcher {
 typedef struct {
     const tfidf_snapshot *snapshot;
     const tfidf_segment *segment;
-    size_t number;                        /* of the segment */
-    const tfidf_postings *const *postings; /* by term of the query */
-    const uint32_t *allowed;              /* NULL: every row */
+    size_t number;                   /* of the segment */
+    const tfidf_postings **postings; /* by term of the query; steps may unpack them */
+    const uint32_t *allowed;         /* NULL: every row */
 } tfidf_visit;
+
+/* The mean length over the one that impacts were made for. No tf part has changed by more. */
+static inline double drift_of(const tfidf_visit *visit) {
+    double now = visit->snapshot->mean_length, then = visit->segment->mean_length;
+    return now == then ? 1 : now / then;
+}
+
+/* Unpacks a term of the visit's segment, if it is there and packed. */
+static inline tfidf_status unpack(tfidf_searcher *searcher, const tfidf_visit *visit,
+                                  const tfidf_postings **term) {
+    if (!is_packed(*term)) return TFIDF_OK;
+    return tfidf_postings_unpack(&searcher->decoder, visit->snapshot, visit->segment, term);
+}
+
+/* Takes up the query's terms that another step has unpacked, and says whether any is still packed. */
+static inline bool catch_up(tfidf_searcher *searcher, const tfidf_visit *visit) {
+    bool any = false;
+    for (size_t i = 0; i < searcher->query.terms.count; i++) {
+        const tfidf_postings **term = visit->postings + i;
+        if (!is_packed(*term)) continue;
+        *term = tfidf_postings_latest(&searcher->decoder, visit->snapshot->cache, *term);
+        any |= is_packed(*term);
+    }
+    return any;
+}
 
 /* Makes by_row ready for a segment. Call it before any other step. */
 tfidf_status tfidf_cover_rows(tfidf_searcher *searcher, size_t rows);
@@ -58,7 +83,10 @@ tfidf_status tfidf_report(tfidf_searcher *searcher, const tfidf_snapshot *snapsh
 bool tfidf_can_prune(const tfidf_query *query);
 /* Candidates: the allowed rows that share a term with the query and might be among the best. */
 tfidf_status tfidf_prune(tfidf_searcher *searcher, const tfidf_visit *visit);
-/* Whether the segment has every term of the query, a hit needs them all, and one is sparse. */
+/* Offers the share of the best of a query whose only term in the segment is this one, and packed. */
+tfidf_status tfidf_offer_best_blocks(tfidf_searcher *searcher, const tfidf_visit *visit,
+                                     size_t number);
+/* Whether the segment has every term of the query, unpacked, a hit needs them all, and one is sparse. */
 bool tfidf_can_conjoin(const tfidf_searcher *searcher, const tfidf_visit *visit);
 /* Candidates, if so: the allowed rows that have every term and might be among the best. */
 tfidf_status tfidf_conjoin(tfidf_searcher *searcher, const tfidf_visit *visit);
@@ -66,14 +94,17 @@ tfidf_status tfidf_conjoin(tfidf_searcher *searcher, const tfidf_visit *visit);
 void tfidf_list_marked(tfidf_searcher *searcher, const tfidf_visit *visit);
 /* Candidates: all the allowed rows that share a term with the query. */
 tfidf_status tfidf_unite(tfidf_searcher *searcher, const tfidf_visit *visit);
+/* Unpacks the rarest of some terms that a row must all have, and those not much commoner. */
+tfidf_status tfidf_unpack_rarer(tfidf_searcher *searcher, const tfidf_visit *visit,
+                                const tfidf_postings **postings, size_t terms);
 /* Candidates: the allowed rows that have all of some terms. Where those may be many, it narrows
  * visit->allowed to them instead, and leaves `listed` false. */
 tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit,
-                             const tfidf_postings *const *postings, size_t terms, bool *listed);
+                             const tfidf_postings **postings, size_t terms, bool *listed);
 /* Offers each candidate, with its exact score, to searcher->top. */
 tfidf_status tfidf_score_candidates(tfidf_searcher *searcher, const tfidf_visit *visit);
-/* Returns one row's exact score, and gives a share for each term of a query that is weighed. */
-double tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapshot, size_t number,
-                         uint32_t row, tfidf_share *shares);
+/* Gives one row's exact score, and a share for each term of a query that is weighed. */
+tfidf_status tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapshot, size_t number,
+                               uint32_t row, tfidf_share *shares, double *score);
 
 #endif

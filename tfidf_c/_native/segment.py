@@ -15,6 +15,7 @@ from tfidf_c._native import base
 from tfidf_c._native.base import CData, copied, ffi, lib, owned, pointer
 from tfidf_c._native.counter import Counter
 from tfidf_c._native.strings import PADDING, Strings, Table
+from tfidf_c._native.weight import Formula
 
 MOST_DOCUMENTS = 2**31 - 1
 PAGE: int = lib.TFIDF_PAGE
@@ -138,6 +139,7 @@ class View:
         layout: Layout,
         lengths: NDArray[Any],
         largest_counts: NDArray[Any] | None,
+        mean_length: float,
     ) -> None:
         self.dictionaries, self.lengths, self.largest_counts = dictionaries, lengths, largest_counts
         # Through an array: the cycle collector would clear a memoryview that cffi still holds.
@@ -149,6 +151,7 @@ class View:
             len(lengths),
             numbers_in_c(lengths),
             numbers_in_c(largest_counts),
+            mean_length,
         ]
         self.c: CData = ffi.new("tfidf_segment *", self._fields)
 
@@ -242,7 +245,7 @@ def occurrences_in(counter: Counter) -> int:
 
 
 class DictionaryWriter:
-    """Writes one dictionary, or one range of a merged one, with one of its first four methods."""
+    """Writes one dictionary, or one range of a merged one, with one call."""
 
     def __init__(self, layout: Layout = ROWS_ONLY) -> None:
         self._c: CData = owned(lib.tfidf_writer_new(layout), lib.tfidf_writer_free)
@@ -257,6 +260,10 @@ class DictionaryWriter:
 
     def words(self, words: Strings, stems: Strings) -> None:
         check(lib.tfidf_write_words(self._c, words.c, stems.c))
+
+    def rank_by(self, formula: Formula, lengths: NDArray[Any], mean_length: float) -> None:
+        """Give it what it needs to bound blocks tightly. It borrows the lengths."""
+        lib.tfidf_writer_rank_by(self._c, formula.c, numbers_in_c(lengths), mean_length)
 
     def merge_postings(
         self, sources: Views, bounds: Strings, number: int, new_rows: NDArray[np.uint32] | None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tfidf_c._analysis import Pipeline
 from tfidf_c._base import threads
@@ -15,8 +16,9 @@ from tfidf_c._native.strings import Strings, Table
 from tfidf_c._search.metadata import SegmentMetadata
 from tfidf_c._search.segments.ids import Ids
 from tfidf_c._search.segments.segment import DICTIONARIES, Segment, views_of
-from tfidf_c._search.segments.writing import SegmentWriter
+from tfidf_c._search.segments.writing import SegmentWriter, narrowed
 from tfidf_c._search.store.blobs import Appender
+from tfidf_c._weighting import formula
 
 # No merge makes a segment larger than this, which bounds the memory and the time of any change.
 LARGEST_SEGMENT = 224 * 2**20
@@ -76,7 +78,8 @@ def merged(
     size = sum(each.size for each in sources) + (metadata.frames.blob.size if metadata else 0)
     out = SegmentWriter(settings, sources[0].cache, place(size))
     masks = [each.mask for each in sources]
-    dropped = _merge_postings(out, sources)
+    sizes = np.concatenate([each.sizes() for each in sources])
+    dropped = _merge_postings(out, sources, sizes[:, 0])
     stale = False
     if settings.analyzer.stemmer:
         # Dropping the words of dropped terms is all that can be done without the texts.
@@ -86,7 +89,7 @@ def merged(
             _merge_words(out, sources, dropped)
         elif settings.store_text:
             out.words(*_words_in_texts(sources, purging))
-    out.sizes(np.concatenate([each.sizes() for each in sources]))
+    out.sizes(sizes)
     if ids is None:
         lists = list(map(Segment.ids, sources, masks))
         ids = Strings.joined(lists) if sources[0].names else np.concatenate(lists)
@@ -104,15 +107,19 @@ def merged(
     return out.finish(stale and not purging)
 
 
-def _merge_postings(out: SegmentWriter, sources: Sequence[Segment]) -> Table:
+def _merge_postings(
+    out: SegmentWriter, sources: Sequence[Segment], lengths: NDArray[np.uint32]
+) -> Table:
     views = views_of(sources)
     new_rows, bounds = views.new_rows(), _bounds(sources, TERMS)
-    return _merge_ranges(
-        out,
-        TERMS,
-        len(bounds),
-        lambda writer, number: writer.merge_postings(views, bounds, number, new_rows),
-    )
+    mean_length = int(lengths.sum(dtype=np.uint64)) / len(lengths)
+    ranking = formula(out.settings.weighting), narrowed(lengths), mean_length
+
+    def fill(writer: DictionaryWriter, number: int) -> None:
+        writer.rank_by(*ranking)
+        writer.merge_postings(views, bounds, number, new_rows)
+
+    return _merge_ranges(out, TERMS, len(bounds), fill)
 
 
 def _merge_words(out: SegmentWriter, sources: Sequence[Segment], dropped: Table) -> None:

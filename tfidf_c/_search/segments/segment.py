@@ -101,9 +101,8 @@ class Segment:
             for name in DICTIONARIES
         ]
         largest = self._numbers("largest_counts") if self.settings.needs_largest_counts else None
-        return View(
-            self.blob, dictionaries, self.settings.layout, self._numbers("lengths"), largest
-        )
+        lengths, mean_length = self._numbers("lengths"), self._whole_length / self.rows
+        return View(self.blob, dictionaries, self.settings.layout, lengths, largest, mean_length)
 
     def sizes(self) -> NDArray[np.uint32]:
         """Return each live row's length, and its largest count if the weighting reads that."""

@@ -21,6 +21,10 @@ from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.frames import BETWEEN_ITEMS, FrameWriter
 
 
+def narrowed(numbers: NDArray[Any]) -> NDArray[Any]:
+    return numbers.astype(np.min_scalar_type(int(numbers.max())))
+
+
 class SegmentWriter:
     """Takes the sections in any order, but one at a time. Without a file, it writes to memory."""
 
@@ -121,7 +125,7 @@ class SegmentWriter:
         return Segment(self._out.finish(), self.settings, self._cache, described)
 
     def _numbers(self, name: str, numbers: NDArray[Any]) -> None:
-        self._section(name, numbers.astype(np.min_scalar_type(int(numbers.max()))).tobytes())
+        self._section(name, narrowed(numbers).tobytes())
 
     def _section(self, name: str, data: bytes) -> None:
         self._out.write(bytes(-self._out.size % 8))  # so that its numbers can be used in place

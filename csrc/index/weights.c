@@ -1,4 +1,4 @@
-#include "search/weights.h"
+#include "index/weights.h"
 
 #include "base/cpu.h"
 #include "weight/weigh.h"
@@ -59,6 +59,7 @@ void tfidf_batch_weigh_rows(tfidf_batch *batch, const tfidf_segment *segment, co
     if (segment->largest_counts.width || lengths.width > 2)
         for (size_t i = 0; i < size; i++) batch->sizes[i] = size_of_row(segment, rows[i]);
     else if (lengths.width == 1) gather_lengths(batch, (tfidf_numbers){lengths.items, 1}, rows, size);
-    else gather_lengths(batch, (tfidf_numbers){lengths.items, 2}, rows, size);
+    else if (lengths.width == 2) gather_lengths(batch, (tfidf_numbers){lengths.items, 2}, rows, size);
+    else memset(batch->sizes, 0, size * sizeof *batch->sizes);
     tfidf_batch_weigh(batch, size, weighting, mean_length);
 }
