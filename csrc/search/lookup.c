@@ -4,7 +4,7 @@
 
 /* Unpacked terms may fill this share of the cache. The rest is left for packed and short ones, so
  * that a cache that is too small for every term lasts long. */
-#define UNPACKED_SHARE 0.8
+#define UNPACKED_SHARE 0.875
 /* A term is unpacked for good once its blocks have cost this share of doing so. A lower share warms
  * the cache sooner, and wastes more on terms that are not seen again. */
 #define SPENT_SHARE 0.25

@@ -10,7 +10,7 @@
 
 /* The terms that stay packed can add at most this share of what the weightiest can. A larger share
  * unpacks less, and leaves more candidates. */
-#define PACKED_SHARE 0.6
+#define PACKED_SHARE 0.4
 
 /* Rough costs, in what it takes to add one dense term to one block. */
 #define WHOLE_BLOCK_COST 4 /* the rest of an exhaustive pass over a block */
