@@ -1,57 +1,115 @@
-/* Estimating every row. Where a query's terms are in a good share of a segment's rows, adding them
- * all up with vectors takes less than finding out which rows to skip. */
+/* Estimating every block of rows. Where a query's terms are in a good share of a segment's rows,
+ * all the sparse terms' postings are added up first. A block's highest such sum and the dense terms'
+ * peaks then bound it, and the columns are read only where the bound makes the cut. */
+#include "base/ranks.h"
 #include "search/pruner.h"
 
-/* Raises the cut to the k-th highest of some estimates, which are of different rows. */
-ALWAYS_INLINE void start_from(tfidf_cut *cut, const uint16_t *estimates) {
-    uint16_t best = 0;
+#define WINDOW 1024 /* blocks whose bounds lie on the stack */
+#define SPARE_SEEDS 6 /* blocks beyond k that the first cut comes from: more sharpen it, at a cost */
+
+/* The highest value that `rank` of BLOCK values reach. */
+ALWAYS_INLINE uint16_t ranked(const uint16_t *values, size_t rank) {
+    int32_t keys[BLOCK], smaller[BLOCK], best = 0; /* whole vectors, which need no padding */
+    for (size_t i = 0; i < BLOCK; i++) keys[i] = values[i];
+    rank_keys(keys, BLOCK, smaller);
     for (size_t i = 0; i < BLOCK; i++) {
-        uint16_t reaching = 0;
-        for (size_t j = 0; j < BLOCK; j++) reaching += estimates[j] >= estimates[i];
-        best = MAXIMUM(best, reaching >= cut->k ? estimates[i] : 0);
+        int32_t key = keys[i] & -(smaller[i] <= BLOCK - (int32_t)rank);
+        best = MAXIMUM(best, key);
     }
-    cut_reached(cut, best);
+    return (uint16_t)best;
 }
 
-/* Makes candidates of the rows of at most BLOCK blocks that make the cut, and clears by_row. */
-ALWAYS_INLINE void collect(pruner *self, size_t first, size_t end, block_adder add) {
+ALWAYS_INLINE void raise_lanes(uint16_t *restrict highest, const uint16_t *values) {
+    for (size_t i = 0; i < BLOCK; i++) highest[i] = MAXIMUM(highest[i], values[i]);
+}
+
+/* A bit for each of BLOCK values that is at least `least`. */
+ALWAYS_INLINE uint32_t reaching(const uint16_t *values, uint32_t least, block_adder add) {
+    uint16_t unused[BLOCK];
+    return add(NULL, 0, false, 0, least, values, unused);
+}
+
+/* Gives the whole estimates of a block's rows, and a bit for each that is at least `least`. */
+ALWAYS_INLINE uint32_t estimate_block(const pruner *self, size_t block, uint32_t least,
+                                      uint16_t *sums, block_adder add) {
+    return add(self->terms + self->sparse, self->count - self->sparse, false, block * BLOCK, least,
+               self->searcher->by_row.items + block * BLOCK, sums);
+}
+
+/* Bounds `count` blocks from `first` on. Zeros fill the last BLOCK bounds up. */
+ALWAYS_INLINE void bound_blocks(const pruner *self, size_t first, size_t count,
+                                uint16_t *restrict bounds, block_adder add) {
+    const uint16_t *sums = self->searcher->by_row.items + first * BLOCK;
+    memset(bounds + (count - 1) / BLOCK * BLOCK, 0, BLOCK * sizeof *bounds);
+    for (size_t block = 0; block < count; block++, sums += BLOCK) {
+        uint16_t highest = 0;
+        for (size_t i = 0; i < BLOCK; i++) highest = MAXIMUM(highest, sums[i]);
+        bounds[block] = highest;
+    }
+    for (size_t at = 0; at < count; at += BLOCK)
+        add(self->terms + self->sparse, self->count - self->sparse, true, first + at, 0, bounds + at,
+            bounds + at);
+}
+
+/* Raises the cut to what k rows reach in the blocks with the highest bounds. */
+ALWAYS_INLINE void seed_cut(pruner *self, size_t first, size_t count, const uint16_t *bounds,
+                            block_adder add) {
+    uint16_t best_bounds[BLOCK] = {0}, best_sums[BLOCK] = {0}, sums[BLOCK];
+    for (size_t at = 0; at < count; at += BLOCK) raise_lanes(best_bounds, bounds + at);
+    uint32_t least = MAXIMUM(ranked(best_bounds, MINIMUM(self->cut.k + SPARE_SEEDS, BLOCK)), 1);
+    for (size_t at = 0; at < count; at += BLOCK)
+        FOR_EACH_BIT(i, reaching(bounds + at, least, add), {
+            estimate_block(self, first + at + i, 0, sums, add);
+            raise_lanes(best_sums, sums);
+        });
+    cut_reached(&self->cut, ranked(best_sums, self->cut.k));
+}
+
+/* Makes candidates of the rows that make the cut, in the `open` ones of BLOCK blocks. */
+ALWAYS_INLINE void collect(pruner *self, size_t first, uint32_t open, block_adder add) {
     tfidf_searcher *searcher = self->searcher;
     const uint32_t *allowed = self->visit->allowed;
-    uint16_t *by_row = searcher->by_row.items, unused[BLOCK];
+    uint16_t sums[BLOCK][BLOCK];
     uint32_t cut = self->cut.value, reached[BLOCK], blocks = 0;
-    for (size_t block = first; block < end; block++) {
-        uint32_t rows = add(NULL, 0, false, 0, MAXIMUM(cut, 1), by_row + block * BLOCK, unused);
+    FOR_EACH_BIT(at, open, {
+        size_t block = first + at;
+        uint32_t rows = estimate_block(self, block, MAXIMUM(cut, 1), sums[at], add);
         if (!cut) rows |= holders_in(self->terms + self->sparse, self->count - self->sparse, block);
         if (allowed) rows &= allowed[block];
-        reached[block - first] = rows;
-        blocks |= (uint32_t)(rows != 0) << (block - first);
-    }
+        reached[at] = rows;
+        blocks |= (uint32_t)(rows != 0) << at;
+    });
     uint32_t *rows = searcher->candidates.items + searcher->candidates.count;
     uint16_t *estimates = searcher->estimates.items + searcher->candidates.count;
     size_t count = 0;
     for (; blocks; count++) { /* one flat loop: how many rows a block has is unpredictable */
-        uint32_t at = __builtin_ctz(blocks);
-        rows[count] = (uint32_t)(first + at) * BLOCK + __builtin_ctz(reached[at]);
-        estimates[count] = by_row[rows[count]];
+        uint32_t at = __builtin_ctz(blocks), offset = __builtin_ctz(reached[at]);
+        rows[count] = (uint32_t)(first + at) * BLOCK + offset;
+        estimates[count] = sums[at][offset];
         blocks &= blocks - !(reached[at] &= reached[at] - 1);
     }
-    memset(by_row + first * BLOCK, 0, (end - first) * BLOCK * sizeof *by_row);
     if (count) cut_count(&self->cut, estimates, count);
     searcher->candidates.count += count;
 }
 
 ALWAYS_INLINE void estimate_all(pruner *self, block_adder add) {
-    size_t blocks = blocks_for(self->visit->segment->rows), dense = self->count - self->sparse;
-    const tfidf_bounded *terms = self->terms + self->sparse;
-    uint16_t *by_row = self->searcher->by_row.items, highest[BLOCK] = {0};
+    size_t blocks = blocks_for(self->visit->segment->rows);
+    uint16_t bounds[WINDOW];
+    for (size_t term = self->sparse; term < self->count; term++)
+        for (size_t at = 0; at < MINIMUM(blocks, WINDOW); at += CACHE_LINE)
+            __builtin_prefetch(self->terms[term].postings->peaks + at);
     add_postings(self, self->sparse);
-    for (size_t at = 0; at < blocks * BLOCK; at += BLOCK) {
-        add(terms, dense, false, at, 0, by_row + at, by_row + at);
-        for (size_t i = 0; i < BLOCK; i++) highest[i] = MAXIMUM(highest[i], by_row[at + i]);
+    for (size_t first = 0; first < blocks; first += WINDOW) {
+        size_t count = MINIMUM(blocks - first, WINDOW);
+        bound_blocks(self, first, count, bounds, add);
+        if (!first && !self->visit->allowed && self->cut.k <= BLOCK)
+            seed_cut(self, first, count, bounds, add);
+        for (size_t at = 0; at < count; at += BLOCK) {
+            uint32_t there = UINT32_MAX >> (BLOCK - MINIMUM(count - at, BLOCK));
+            collect(self, first + at, reaching(bounds + at, self->cut.value, add) & there, add);
+        }
+        memset(self->searcher->by_row.items + first * BLOCK, 0, count * BLOCK * sizeof(uint16_t));
     }
-    if (!self->visit->allowed && self->cut.k <= BLOCK) start_from(&self->cut, highest);
-    for (size_t first = 0; first < blocks; first += BLOCK)
-        collect(self, first, MINIMUM(first + BLOCK, blocks), add);
     drop_outdone(self);
 }
 
