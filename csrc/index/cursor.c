@@ -39,8 +39,8 @@ static tfidf_status enter_next_block(tfidf_cursor *cursor) {
     TRY(tfidf_window_read(&cursor->entries, &cursor->segment->blob, block->entries, size,
                           &cursor->entry));
     cursor->entries_end = cursor->entry + size;
-    cursor->data = block->data;
-    cursor->key.length = cursor->postings_size = cursor->positions_size = 0;
+    cursor->stored.data = block->data;
+    cursor->key.length = cursor->stored.postings_size = cursor->stored.positions_size = 0;
     return TFIDF_OK;
 }
 
@@ -60,10 +60,10 @@ ALWAYS_INLINE tfidf_status next_key(tfidf_cursor *cursor) {
     TRY(append_padded(&cursor->spelled, at, rest));
     cursor->key = (tfidf_spelling){prefix, cursor->spelled.items, shared + rest};
     at += rest;
-    cursor->data += cursor->postings_size + cursor->positions_size;
-    cursor->df = read_number(&at);
-    cursor->postings_size = read_number(&at);
-    cursor->positions_size = read_number(&at);
+    cursor->stored.data += cursor->stored.postings_size + cursor->stored.positions_size;
+    cursor->stored.df = read_number(&at);
+    cursor->stored.postings_size = read_number(&at);
+    cursor->stored.positions_size = read_number(&at);
     cursor->entry = at;
     cursor->decoded = 0;
     return at <= end ? TFIDF_OK : TFIDF_DAMAGED;
@@ -91,14 +91,14 @@ tfidf_status tfidf_cursor_seek(tfidf_cursor *cursor, tfidf_spelling wanted) {
 
 tfidf_status tfidf_cursor_postings(tfidf_cursor *cursor, uint32_t *rows, uint32_t *counts,
                                    size_t *count) {
-    size_t size = *count = MINIMUM(cursor->df - cursor->decoded, POSTINGS_IN_BLOCK);
+    size_t size = *count = MINIMUM(cursor->stored.df - cursor->decoded, POSTINGS_IN_BLOCK);
     if (!size) return TFIDF_OK;
     if (!cursor->decoded) {
-        TRY(tfidf_window_read(&cursor->contents, &cursor->segment->blob, cursor->data,
-                              cursor->postings_size, &cursor->bits.bytes));
+        TRY(tfidf_window_read(&cursor->contents, &cursor->segment->blob, cursor->stored.data,
+                              cursor->stored.postings_size, &cursor->bits.bytes));
         cursor->next_row = 0;
-        cursor->bits.at = 8 * sizeof(tfidf_skip) * skips_for(cursor->df);
-        cursor->bits.end = 8 * cursor->postings_size;
+        cursor->bits.at = 8 * sizeof(tfidf_skip) * skips_for(cursor->stored.df);
+        cursor->bits.end = 8 * cursor->stored.postings_size;
         if (cursor->bits.at > cursor->bits.end) return TFIDF_DAMAGED;
     }
     TRY(read_rows(&cursor->bits, &cursor->next_row, rows, size));
@@ -110,8 +110,8 @@ tfidf_status tfidf_cursor_postings(tfidf_cursor *cursor, uint32_t *rows, uint32_
 tfidf_status tfidf_cursor_count_live(tfidf_cursor *cursor, uint64_t *df, uint32_t *row) {
     const uint32_t *live = cursor->segment->live;
     if (!live && !row) {
-        *df += cursor->df;
-        return cursor->df <= cursor->segment->rows ? TFIDF_OK : TFIDF_DAMAGED;
+        *df += cursor->stored.df;
+        return cursor->stored.df <= cursor->segment->rows ? TFIDF_OK : TFIDF_DAMAGED;
     }
     uint32_t rows[POSTINGS_IN_BLOCK], counts[POSTINGS_IN_BLOCK];
     for (size_t count = 1; count;) {
@@ -125,15 +125,15 @@ tfidf_status tfidf_cursor_count_live(tfidf_cursor *cursor, uint64_t *df, uint32_
 }
 
 tfidf_status tfidf_cursor_stem(tfidf_cursor *cursor, tfidf_spelling *stem) {
-    size_t shared = cursor->df;
+    size_t shared = cursor->stored.df;
     if (shared > cursor->key.length) return TFIDF_DAMAGED;
     cursor->stem.count = 0;
     TRY(append_padded(&cursor->stem, cursor->key.bytes, shared));
-    if (cursor->postings_size) {
+    if (cursor->stored.postings_size) {
         const uint8_t *rest;
-        TRY(tfidf_window_read(&cursor->contents, &cursor->segment->blob, cursor->data,
-                              cursor->postings_size, &rest));
-        TRY(append_padded(&cursor->stem, rest, cursor->postings_size));
+        TRY(tfidf_window_read(&cursor->contents, &cursor->segment->blob, cursor->stored.data,
+                              cursor->stored.postings_size, &rest));
+        TRY(append_padded(&cursor->stem, rest, cursor->stored.postings_size));
     }
     *stem = spelling_at(cursor->stem.items, cursor->stem.count);
     return TFIDF_OK;

@@ -7,12 +7,17 @@
 
 #define READ_AHEAD ((size_t)32 << 10) /* bytes, for a cursor that will read on */
 
+/* What a dictionary says of a key. */
+typedef struct {
+    uint64_t df; /* deleted rows included. For a word: the bytes that its stem shares */
+    uint64_t data, postings_size, positions_size; /* in the blob: the postings, then the positions */
+} tfidf_stored;
+
 /* All zero before the first use. */
 typedef struct {
-    bool ended;         /* it is past the last key, and the next five mean nothing */
+    bool ended;         /* it is past the last key, and the next two mean nothing */
     tfidf_spelling key; /* lasts until the cursor moves */
-    uint64_t df;        /* deleted rows included. For a word: the bytes that its stem shares */
-    uint64_t data, postings_size, positions_size; /* in the blob: the postings, then the positions */
+    tfidf_stored stored;
 
     const tfidf_segment *segment;
     const tfidf_dictionary *dictionary;

@@ -48,10 +48,10 @@ static void keep_live(tfidf_writer *writer, size_t size, size_t first_gap, const
 static tfidf_status append_postings(tfidf_writer *writer, tfidf_cursor *cursor, uint32_t first_row,
                                     const uint32_t *new_rows) {
     const uint8_t *data; /* one read for both, so that the cursor's own does not move the window */
-    TRY(tfidf_window_read(&cursor->contents, &cursor->segment->blob, cursor->data,
-                          cursor->postings_size + cursor->positions_size, &data));
-    tfidf_bits positions = {data + cursor->postings_size, 0, 8 * cursor->positions_size};
-    while (cursor->decoded < cursor->df) {
+    TRY(tfidf_window_read(&cursor->contents, &cursor->segment->blob, cursor->stored.data,
+                          cursor->stored.postings_size + cursor->stored.positions_size, &data));
+    tfidf_bits positions = {data + cursor->stored.postings_size, 0, 8 * cursor->stored.positions_size};
+    while (cursor->decoded < cursor->stored.df) {
         size_t at = writer->rows.count, first_gap = writer->gaps.count, size;
         TRY(reserve_postings(writer, at + POSTINGS_IN_BLOCK));
         uint32_t *rows = writer->rows.items + at;

@@ -3,6 +3,16 @@
  * A list of keys is one string, padded like tfidf_strings, with TFIDF_KEY_END after each. */
 enum { TFIDF_KEY_END = 0xFF };
 
+/* Such a list, without the padding. The caller frees it; `keys` is NULL if memory ran out. */
+typedef struct {
+    char *keys;
+    uint64_t size;
+    bool overlapping; /* some of the keys have the same position in their text */
+} tfidf_key_list;
+
+/* Spells out the occurrences that a counter has listed for one text. */
+tfidf_key_list tfidf_list_keys(const tfidf_counter *counter);
+
 /* Borrows the bytes and offsets of some distinct sorted words, for as long as it lasts. */
 typedef struct tfidf_trie tfidf_trie;
 tfidf_trie *tfidf_trie_new(const tfidf_strings *words);
@@ -15,14 +25,10 @@ typedef struct {
 } tfidf_lexicon;
 
 /* Lists, distinct and sorted, the terms of the words that are within 0, 1 or 2 edits of a padded
- * one, or start with it. The list is not padded; the caller frees it, whatever the status. */
+ * one, or start with it. The caller frees the list whatever the status. */
 enum { TFIDF_PREFIX = -1 };
-typedef struct {
-    char *keys;
-    uint64_t size;
-} tfidf_expansion;
 tfidf_status tfidf_expand(const tfidf_lexicon *lexicons, uint64_t count, const char *word,
-                          uint64_t size, int edits, tfidf_expansion *found);
+                          uint64_t size, int edits, tfidf_key_list *found);
 
 /* Makes some sorted terms count as one, with the sum of their counts and the largest of their
  * document frequencies. `keys` lists a key that stands for them, and then the terms. That key
@@ -30,7 +36,7 @@ tfidf_status tfidf_expand(const tfidf_lexicon *lexicons, uint64_t count, const c
  *
  * With `champions`, it keeps only the rows that can be among the best TFIDF_CHAMPIONS of a search
  * for it alone, in this snapshot and with no filter. Those take little of the cache. */
-enum { TFIDF_MERGED = 0xF8, TFIDF_CHAMPIONS = 100 };
+enum { TFIDF_MERGED = 0xF8, TFIDF_CHAMPIONS = 32 };
 tfidf_status tfidf_merge_terms(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
                                const char *keys, uint64_t size, bool champions, uint64_t *df);
 

@@ -1,7 +1,25 @@
-/* From a prefix or a misspelt word to the terms that it reaches. */
+/* From a query's text, a prefix or a misspelt word to the terms that it stands for. */
 #include <stdlib.h>
 
 #include "query/trie.h"
+
+/* There is room for it. */
+static void append_key(tfidf_key_list *list, tfidf_spelling key) {
+    memcpy(list->keys + list->size, key.bytes, key.length);
+    list->size += key.length;
+    list->keys[list->size++] = (char)TFIDF_KEY_END;
+}
+
+tfidf_key_list tfidf_list_keys(const tfidf_counter *counter) {
+    tfidf_counted text = tfidf_counter_contents(counter);
+    size_t count = text.row_starts[text.rows], size = count + 1;
+    for (size_t i = 0; i < count; i++) size += spelling_of(&text.terms, text.occurrences[i]).length;
+    tfidf_key_list list = {tfidf_alloc(size, 1), 0,
+                           count && text.positions && text.positions[count - 1] + 1 != count};
+    for (size_t i = 0; list.keys && i < count; i++)
+        append_key(&list, spelling_of(&text.terms, text.occurrences[i]));
+    return list;
+}
 
 static size_t words_before(const tfidf_strings *words, tfidf_spelling word) {
     size_t low = 0, high = words->count;
@@ -29,7 +47,7 @@ static int compare(const void *a, const void *b) {
     return compare_spellings(*(const tfidf_spelling *)a, *(const tfidf_spelling *)b);
 }
 
-static tfidf_status join_distinct(tfidf_spelling *terms, size_t count, tfidf_expansion *joined) {
+static tfidf_status join_distinct(tfidf_spelling *terms, size_t count, tfidf_key_list *joined) {
     size_t size = 0;
     bool sorted = true;
     for (size_t i = 0; i < count; i++) {
@@ -42,16 +60,14 @@ static tfidf_status join_distinct(tfidf_spelling *terms, size_t count, tfidf_exp
         if (i && !compare(terms + i - 1, terms + i)) continue;
         /* Only a damaged file's words are not UTF-8. */
         if (memchr(terms[i].bytes, TFIDF_KEY_END, terms[i].length)) return TFIDF_DAMAGED;
-        memcpy(joined->keys + joined->size, terms[i].bytes, terms[i].length);
-        joined->size += terms[i].length;
-        joined->keys[joined->size++] = (char)TFIDF_KEY_END;
+        append_key(joined, terms[i]);
     }
     return TFIDF_OK;
 }
 
 tfidf_status tfidf_expand(const tfidf_lexicon *lexicons, uint64_t count, const char *word,
-                          uint64_t size, int edits, tfidf_expansion *found) {
-    *found = (tfidf_expansion){0};
+                          uint64_t size, int edits, tfidf_key_list *found) {
+    *found = (tfidf_key_list){0};
     tfidf_spelling spelling = spelling_at((const uint8_t *)word, size);
     tfidf_spellings terms = {0};
     tfidf_status status = TFIDF_OK;

@@ -42,11 +42,11 @@ static double bound_blocks(tfidf_packed *packed, const tfidf_weighting *weightin
 static tfidf_status read_packed(tfidf_cursor *cursor, const tfidf_snapshot *snapshot,
                                 tfidf_spelling key, tfidf_postings **made) {
     const tfidf_segment *segment = cursor->segment;
-    size_t blocks = skips_for(cursor->df), size = cursor->postings_size;
+    size_t blocks = skips_for(cursor->stored.df), size = cursor->stored.postings_size;
     size_t skips = blocks * sizeof(tfidf_skip);
     if (size < skips) return TFIDF_DAMAGED;
     const uint8_t *stored;
-    TRY(tfidf_window_read(&cursor->contents, &segment->blob, cursor->data, size, &stored));
+    TRY(tfidf_window_read(&cursor->contents, &segment->blob, cursor->stored.data, size, &stored));
     size_t head = sizeof(tfidf_postings) + sizeof(tfidf_packed) + blocks * sizeof(double);
     tfidf_postings *term = *made =
         tfidf_cache_reserve(snapshot->cache, segment->stamp, key, head + size + TFIDF_PADDING);
@@ -54,7 +54,7 @@ static tfidf_status read_packed(tfidf_cursor *cursor, const tfidf_snapshot *snap
     const uint8_t *bytes = memcpy((uint8_t *)term + head, stored, size);
     tfidf_packed *packed = term->packed = (tfidf_packed *)(term + 1);
     packed->skips = (const tfidf_skip *)bytes;
-    packed->df = term->df = (uint32_t)cursor->df;
+    packed->df = term->df = (uint32_t)cursor->stored.df;
     packed->blocks = blocks;
     packed->bits = (tfidf_bits){bytes + skips, 0, 8 * (size - skips)};
     if (!tfidf_packed_is_sound(packed, segment->rows)) return TFIDF_DAMAGED;
@@ -74,7 +74,7 @@ tfidf_status tfidf_postings_read(tfidf_decoder *decoder, const tfidf_snapshot *s
     tfidf_cursor *cursor = &decoder->cursor;
     tfidf_cursor_open(cursor, segment, TFIDF_TERMS, 0);
     TRY(tfidf_cursor_seek(cursor, key));
-    size_t df = cursor_is_on(cursor, key) ? cursor->df : 0;
+    size_t df = cursor_is_on(cursor, key) ? cursor->stored.df : 0;
     if (df > segment->rows) return TFIDF_DAMAGED;
     tfidf_postings *term;
     if (skips_for(df) && !segment->norms) { /* skips know nothing of norms */
@@ -87,8 +87,8 @@ tfidf_status tfidf_postings_read(tfidf_decoder *decoder, const tfidf_snapshot *s
         if (!(term = tfidf_postings_lay_out(decoder, snapshot, segment, &key))) return TFIDF_NO_MEMORY;
     }
     term->first = term;
-    term->positions_at = cursor->data + cursor->postings_size;
-    term->positions_size = cursor->positions_size;
+    term->positions_at = cursor->stored.data + cursor->stored.postings_size;
+    term->positions_size = cursor->stored.positions_size;
     tfidf_cache_publish(snapshot->cache, term);
     *made = term;
     return TFIDF_OK;

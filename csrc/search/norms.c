@@ -8,7 +8,7 @@ static tfidf_status add_term(const tfidf_snapshot *snapshot, tfidf_cursor *curso
     bool squares = snapshot->weighting.norm == TFIDF_NORM_L2;
     uint32_t rows[POSTINGS_IN_BLOCK];
     tfidf_batch batch;
-    while (cursor->decoded < cursor->df) {
+    while (cursor->decoded < cursor->stored.df) {
         size_t size;
         TRY(tfidf_cursor_postings(cursor, rows, batch.counts, &size));
         tfidf_batch_weigh_rows(&batch, cursor->segment, rows, size, &snapshot->weighting,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.base import CData, ffi, lib, owned, pointer
+from tfidf_c._native.counter import Counter
 from tfidf_c._native.search import Request, Scorer, Searcher
 from tfidf_c._native.segment import check, numbers_in_c
 from tfidf_c._native.strings import PADDING, Strings, encode
@@ -18,6 +19,7 @@ ALL, ANY, NOT = lib.TFIDF_ALL, lib.TFIDF_ANY, lib.TFIDF_NOT
 ANY_FIELD, PREFIX = lib.TFIDF_ANY_FIELD, lib.TFIDF_PREFIX
 CHAMPIONS = lib.TFIDF_CHAMPIONS
 KEY_END, MERGED = bytes([lib.TFIDF_KEY_END]), bytes([lib.TFIDF_MERGED])
+_KEY_LIST, _NUMBER = ffi.typeof("tfidf_key_list *"), ffi.typeof("uint64_t *")
 _TRIE_BYTES = 16  # about, for each word
 
 
@@ -48,12 +50,23 @@ def expand(lexicons: Sequence[Lexicon], word: str, edits: int, as_words: bool = 
         )
         for each in lexicons
     ]
-    spelled, found = encode(word), ffi.new("tfidf_expansion *")
+    spelled, found = encode(word), ffi.new(_KEY_LIST)
     try:
         check(lib.tfidf_expand(listed, len(listed), spelled + PADDING, len(spelled), edits, found))
         return ffi.unpack(found.keys, found.size)  # type: ignore[no-any-return]
     finally:
         lib.tfidf_free(found.keys)
+
+
+def keys_in(counter: Counter) -> tuple[list[bytes], bool]:
+    """Return the terms that a counter lists for one text, and whether some share a position."""
+    found = lib.tfidf_list_keys(counter.c)
+    if not (keys := found.keys):
+        raise MemoryError
+    try:
+        return ffi.unpack(keys, found.size).split(KEY_END)[:-1], found.overlapping
+    finally:
+        lib.tfidf_free(keys)
 
 
 def split_keys(keys: bytes) -> list[str]:
@@ -64,7 +77,7 @@ def merge_terms(scorer: Scorer, name: str, terms: bytes, champions: bool) -> tup
     """Make listed terms count as one. Return its key, which sorts by its name, and its df."""
     # A segment outlasts changes to what the name reaches, and to which of its rows are the best.
     key = b"%b%b\0%x %d" % (MERGED, encode(name), hash(terms), champions and scorer.c.stamp)
-    keys, df, searcher = key + KEY_END + terms, ffi.new("uint64_t *"), Searcher.take()
+    keys, df, searcher = key + KEY_END + terms, ffi.new(_NUMBER), Searcher.take()
     check(lib.tfidf_merge_terms(searcher.c, scorer.c, keys + PADDING, len(keys), champions, df))
     searcher.release()
     return key, df[0]
@@ -80,11 +93,14 @@ def merge_in_field(scorer: Scorer, key: bytes, terms: bytes, field: int) -> byte
 
 
 class Node(NamedTuple):
-    """A clause of the filter. ``value`` is a TERM's key, or NEAR's window."""
+    """A clause of the filter.
+
+    ``value`` is a TERM's key; a PHRASE's keys, and 0; or how often NEAR wants each key, and its window.
+    """
 
     kind: int
-    value: Any = 0
-    detail: int = 0  # a phrase's field, or how often NEAR wants a TERM
+    value: Any = None
+    field: int = 0  # of a phrase
     inner: Sequence[Node] = ()
     positive: bool = True  # False if a row may meet it by what it lacks
 
@@ -104,7 +120,9 @@ class Plan:
         _flatten(clauses, numbers, keys)
         numbers[1] = len(numbers) // 4
         listed = KEY_END.join([*keys, PADDING])
-        weights = [number for key in self.scoring for number in bag[key]]
+        weights: list[float] = []
+        for key in self.scoring:
+            weights += bag[key]
         self._borrowed = text, tree, boosts = (
             ffi.from_buffer(listed),
             ffi.new(_INTS, numbers),
@@ -145,12 +163,18 @@ _INTS, _DOUBLES, _PLAN = map(ffi.typeof, ("int32_t[]", "double[]", "tfidf_plan *
 
 
 def _flatten(nodes: Sequence[Node], numbers: list[int], keys: list[bytes]) -> None:
-    for kind, value, detail, inner, _ in nodes:
+    for kind, value, field, inner, _ in nodes:
         if kind == TERM:
-            numbers += TERM, 1, len(keys), detail
+            numbers += TERM, 1, len(keys), 0
             keys.append(value)
+        elif value:
+            terms, window = value
+            numbers += kind, 1 + len(terms), window, field
+            for key in terms:
+                numbers += TERM, 1, len(keys), window and terms[key]
+                keys.append(key)
         else:
             start = len(numbers)
-            numbers += kind, 0, value, detail
+            numbers += kind, 0, 0, 0
             _flatten(inner, numbers, keys)
             numbers[start + 1] = (len(numbers) - start) // 4

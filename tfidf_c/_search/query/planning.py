@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from tfidf_c._analysis import Pipeline
 from tfidf_c._base import text_input
-from tfidf_c._native.counter import LIST
+from tfidf_c._native.counter import LIST, LIST_POSITIONS
 from tfidf_c._native.query import (
     ALL,
     ANY,
@@ -22,6 +23,7 @@ from tfidf_c._native.query import (
     Bag,
     Node,
     Plan,
+    keys_in,
     merge_in_field,
 )
 from tfidf_c._native.search import Request
@@ -107,7 +109,7 @@ class Planner:
         """Leave out what pruning sees to anyway: that a hit has some term that scores."""
         clauses = self.clauses
         if not self._has_phrases:
-            clauses = [node for node in clauses if not self._is_any_of_bag(node)]
+            clauses = list(filterfalse(self._is_any_of_bag, clauses))
         return Plan(self.scorer, clauses, self.bag, self._may_score_nothing)
 
     def name_of(self, key: bytes) -> str:
@@ -152,7 +154,7 @@ class Planner:
         if context.strict:
             pieces = text.split()
             read = [self._read(piece) for piece in pieces]
-            terms = read[0][0] if len(pieces) == 1 else _terms(snapshot.pipeline, text)
+            terms = read[0][0] if len(pieces) == 1 else _keys(snapshot.pipeline, text)[0]
             asked = correctable = [
                 term for each, phrase in read if len(phrase) < 2 for term in each
             ]
@@ -160,20 +162,18 @@ class Planner:
                 if len(phrase) > 1:
                     nodes.append(self._phrase(piece, phrase, None, context))
         else:
-            terms = asked = correctable = _terms(snapshot.pipeline, text)
+            terms = asked = correctable = _keys(snapshot.pipeline, text)[0]
             if context.require_all and snapshot.settings.analyzer.tokens == "word":
-                asked = _terms(snapshot.pipeline_without_pairs, text)
+                asked = _keys(snapshot.pipeline_without_pairs, text)[0]
 
-        key_of = {}
         if self._typos and not context.excluded:
             alone = len(terms) == 1 and self._is_alone(context)
-            for term, found in corrections(snapshot, self.scorer, text, correctable, alone).items():
-                key_of[term] = found.key
-                self.expansions[found.key] = found
-        self._score_for([key_of.get(term) or encode(term) for term in terms], context)
-        nodes += [
-            self._term(key_of.get(term) or encode(term), context) for term in dict.fromkeys(asked)
-        ]
+            found = corrections(snapshot, self.scorer, text, list(map(decode, correctable)), alone)
+            self.expansions.update((each.key, each) for each in found.values())
+            key_of = {encode(term): each.key for term, each in found.items()}
+            terms, asked = ([key_of.get(key, key) for key in keys] for keys in (terms, asked))
+        self._score_for(terms, context)
+        nodes += [self._term(key, context) for key in dict.fromkeys(asked)]
         return ((_all if context.require_all else _any)(nodes), False) if nodes else None
 
     def _pattern(self, text: str, edits: int, context: Context) -> Planned | None:
@@ -198,41 +198,41 @@ class Planner:
     def _term(self, key: bytes, context: Context) -> Node:
         node = Node(TERM, key)
         if context.field != ANY_FIELD:
-            self._need_positions(f"{self.fields[context.field]}:")
+            self._need_positions("{}:", self.fields[context.field])
             if found := self.expansions.get(key):
                 node = Node(TERM, merge_in_field(self.scorer, key, found.terms, context.field))
             else:
-                node = Node(PHRASE, 0, context.field, [node])
+                node = _placed([key], None, context.field)
         self.leaves.append(Leaf([key], None, context, node))
         return node
 
     def _scoring_phrase(self, text: str, slop: int | None, context: Context) -> Node | None:
         terms, phrase = self._read(text)
-        self._score_for(list(map(encode, terms)), context)
+        self._score_for(terms, context)
         return self._phrase(text, phrase, slop, context) if phrase else None
 
-    def _phrase(self, text: str, terms: list[str], slop: int | None, context: Context) -> Node:
-        others = stopped_variants(self.snapshot, text, terms, slop is None)
-        variants = [list(map(encode, each)) for each in (terms, *others)]
-        keys = variants[0]
-        if not context.excluded and any(min(each) >= _WEIGHTLESS for each in variants):
+    def _phrase(self, text: str, keys: list[bytes], slop: int | None, context: Context) -> Node:
+        variants = [keys, *stopped_variants(self.snapshot, text, keys, slop is None)]
+        if not context.excluded and max(map(min, variants)) >= _WEIGHTLESS:
             self._may_score_nothing = True
-        elif len(keys) == 1 and keys[0] < _WEIGHTLESS and not others:
+        elif len(keys) == len(variants) == 1 and keys[0] < _WEIGHTLESS:
             return self._term(keys[0], context)
-        self._need_positions(f"the phrase {text!r}")
-        node = _any([_placed(each, slop, context.field) for each in variants])
-        self.leaves += [Leaf(each, slop, context, node) for each in variants]
+        self._need_positions("the phrase {!r}", text)
+        node = _placed(keys, slop, context.field)
+        if len(variants) > 1:
+            node = _any([_placed(each, slop, context.field) for each in variants])
+        for each in variants:
+            self.leaves.append(Leaf(each, slop, context, node))
         return node
 
-    def _read(self, text: str) -> tuple[list[str], list[str]]:
+    def _read(self, text: str) -> tuple[list[bytes], list[bytes]]:
         """Return a text's terms that score, and its term for each position."""
         if self.snapshot.settings.analyzer.tokens == "char":
-            self._need_positions(f"the phrase {text!r}")
-        placed = self.snapshot.pipeline.positions(text)
-        every = [term for term, _ in placed]
-        overlaps = placed and placed[-1][1] + 1 != len(placed)
-        phrase = self.snapshot.pipeline.phrase(text) if overlaps else every
-        return [term for term in every if term < WEIGHTLESS], phrase
+            self._need_positions("the phrase {!r}", text)
+        pipeline = self.snapshot.pipeline
+        every, overlapping = _keys(pipeline, text, LIST_POSITIONS)
+        phrase = list(map(encode, pipeline.phrase(text))) if overlapping else every
+        return list(filter(_WEIGHTLESS.__gt__, every)), phrase
 
     def _score_for(self, keys: list[bytes], context: Context) -> None:
         for key in () if context.excluded else keys:
@@ -242,44 +242,45 @@ class Planner:
             else:
                 self.bag[key] = [1, context.boost]
 
-    def _need_positions(self, clause: str) -> None:
+    def _need_positions(self, form: str, text: str) -> None:
         self._has_phrases, settings = True, self.snapshot.settings
+        if settings.positions and settings.analyzer.tokens != "char":
+            return
+        clause = form.format(text)
         if settings.analyzer.tokens == "char":
             raise UnsupportedQuery(f"{clause} needs positions, and character n-grams have none")
-        if not settings.positions:
-            raise UnsupportedQuery(
-                f"{clause} needs positions, which this index lacks: it was made with"
-                " positions=False, or by version 0.1 without store_text. Index the texts again"
-            )
+        raise UnsupportedQuery(
+            f"{clause} needs positions, which this index lacks: it was made with"
+            " positions=False, or by version 0.1 without store_text. Index the texts again"
+        )
 
 
-def _terms(pipeline: Pipeline, text: Any) -> list[str]:
-    counter = pipeline.borrow([text], LIST)
-    terms = counter.occurrences()
+def _keys(pipeline: Pipeline, text: Any, options: int = LIST) -> tuple[list[bytes], bool]:
+    counter = pipeline.borrow([text], options)
+    found = keys_in(counter)
     pipeline.give_back(counter)
-    return terms
+    return found
 
 
 def _placed(keys: list[bytes], slop: int | None, field: int) -> Node:
     if slop is None:
-        return Node(PHRASE, 0, field, [Node(TERM, key) for key in keys])
-    distinct = [Node(TERM, key, times) for key, times in Counter(keys).items()]
-    return Node(NEAR, len(keys) + slop, field, distinct)
+        return Node(PHRASE, (keys, 0), field)
+    return Node(NEAR, (Counter(keys), len(keys) + slop), field)
 
 
-def _joined(kind: int, nodes: Sequence[Node], positive: bool) -> Node:
+def _joined(kind: int, nodes: Sequence[Node], enough: Callable[[Iterable[bool]], bool]) -> Node:
     if len(nodes) == 1:
         return nodes[0]
     inner = [each for node in nodes for each in (node.inner if node.kind == kind else [node])]
-    return Node(kind, 0, 0, inner, positive)
+    return Node(kind, None, 0, inner, enough([node.positive for node in nodes]))
 
 
 def _any(nodes: Sequence[Node]) -> Node:
-    return _joined(ANY, nodes, all(node.positive for node in nodes))
+    return _joined(ANY, nodes, all)
 
 
 def _all(nodes: Sequence[Node]) -> Node:
-    return _joined(ALL, nodes, any(node.positive for node in nodes))
+    return _joined(ALL, nodes, any)
 
 
 def _side_by_side(found: list[Planned], require_all: bool) -> Planned:

@@ -88,7 +88,10 @@ def parse(text: str, fields: tuple[str, ...] = ()) -> Clause:
         raise ValueError(
             f"a Query has at most {LONGEST_QUERY:,} characters: search for longer text as a str"
         )
-    return _Parser(text, fields).group(0)
+    tokens = list(_token_pattern(fields).finditer(text))
+    if len(tokens) == 1 and tokens[0].lastgroup in ("word", "phrase"):  # as most queries are
+        return _boosted(*_leaf(tokens[0]))
+    return _Parser(text, tokens, fields).group(0)
 
 
 _QUOTES = '"“”„«»＂'
@@ -116,9 +119,8 @@ def _token_pattern(fields: tuple[str, ...]) -> re.Pattern[str]:
 
 
 class _Parser:
-    def __init__(self, text: str, fields: tuple[str, ...]) -> None:
-        self._text, self._fields = text, fields
-        self._tokens = list(_token_pattern(fields).finditer(text))
+    def __init__(self, text: str, tokens: list[re.Match[str]], fields: tuple[str, ...]) -> None:
+        self._text, self._tokens, self._fields = text, tokens, fields
         self._kinds = _kinds(self._tokens)
         self._at = self._clauses = self._patterns = 0
 
@@ -178,12 +180,8 @@ class _Parser:
             if clause.kind == "not":
                 return Clause("must", inner=clause.inner)
             return Clause("not", inner=(clause,))
-        if kind == "word":
-            word, boost = _word(token[0])
-            return _boosted(self._counted(word), boost)
-        slop = None if token["slop"] is None else int(token["slop"] or 1)
-        phrase = self._counted(Clause("phrase", token["quoted"], slop))
-        return _boosted(phrase, token["phrase_boost"])
+        leaf, boost = _leaf(token)
+        return _boosted(self._counted(leaf), boost)
 
     def _field(self, typed: str) -> str:
         if typed in self._fields:
@@ -219,8 +217,11 @@ def _ending(word: str) -> re.Match[str] | None:
     return found if found and found[0] else None
 
 
-def _word(text: str) -> tuple[Clause, str | None]:
-    """Return a word's clause, and its boost."""
+def _leaf(token: re.Match[str]) -> tuple[Clause, str | None]:
+    """Return the clause of a phrase, or of any other token as a word, and its boost."""
+    text, quoted, slop, boost = token.group(0, "quoted", "slop", "phrase_boost")
+    if quoted is not None:
+        return Clause("phrase", quoted, None if slop is None else int(slop or 1)), boost
     if (ending := _ending(text)) is None:
         return Clause("words", text), None
     text, mark = text[: ending.start()], ending["mark"]
