@@ -9,6 +9,8 @@ typedef enum {
     TFIDF_STRAY_SEPARATOR /* a text holds the byte that was chosen to separate the texts */
 } tfidf_status;
 
+/* Room for count items, or NULL; the product is checked. Large blocks lie on huge pages. */
+void *tfidf_alloc(size_t count, size_t item_size);
 /* Frees any block that the core handed out. */
 void tfidf_free(void *block);
 

@@ -17,8 +17,7 @@
         if (UNLIKELY(tried != TFIDF_OK)) return tried; \
     } while (0)
 
-/* Room for count items, or NULL; the product is checked. Large blocks lie on huge pages. */
-void *tfidf_alloc(size_t count, size_t item_size);
+/* Like tfidf_alloc. */
 void *tfidf_alloc_zeroed(size_t count, size_t item_size);
 /* Zeroed, and not on huge pages: for a large table of which little is ever touched. */
 void *tfidf_alloc_sparse(size_t size);

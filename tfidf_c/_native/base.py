@@ -54,6 +54,14 @@ def owned(made: CData, free: Callable[[CData], None]) -> CData:
     return ffi.gc(made, free)
 
 
+def empty_bytes(size: int) -> NDArray[np.uint8]:
+    """Large ones lie on huge pages, which are quicker to fill and to read at random."""
+    if size < 2**20:
+        return np.empty(size, np.uint8)
+    block = owned(lib.tfidf_alloc(size, 1), lib.tfidf_free)
+    return np.frombuffer(ffi.buffer(block, size), np.uint8)
+
+
 def pointer(array: NDArray[Any] | None) -> CData:
     """Point to a contiguous array's items (NULL for None).
 

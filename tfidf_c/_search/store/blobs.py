@@ -9,11 +9,11 @@ from collections.abc import Callable
 from operator import index
 from typing import Any, NamedTuple
 
-import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from tfidf_c._base.errors import FormatError
 from tfidf_c._base.lazy import cached_property
+from tfidf_c._native.base import empty_bytes
 from tfidf_c._native.segment import PAGE
 from tfidf_c._native.sources import copy_end_to_end
 
@@ -149,7 +149,7 @@ class Blob:
         if self.data is not None:
             return self.data[offset : offset + size]
         start, end = offset - offset % PAGE, offset + size
-        pages = np.empty(min(end + -end % PAGE, self.size) - start, np.uint8).data
+        pages = empty_bytes(min(end + -end % PAGE, self.size) - start).data
         self.read_pages(start, pages)
         return pages[offset - start : end - start]
 

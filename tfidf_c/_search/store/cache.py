@@ -41,9 +41,9 @@ class Cache:
 
     def postings(self) -> PostingsCache:
         """Return the cache for one search to use."""
-        postings = self._postings
-        if postings is None or postings.size[0] + self._young_size + self._old_size > self._limit:
-            postings = self._postings = PostingsCache(self._limit)
+        postings, held = self._postings, self._young_size + self._old_size
+        if postings is None or postings.size[0] + held > self._limit:
+            postings = self._postings = PostingsCache(max(self._limit - held, 0))
         return postings
 
     def forget_postings(self) -> None:
