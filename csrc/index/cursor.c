@@ -101,7 +101,7 @@ tfidf_status tfidf_cursor_postings(tfidf_cursor *cursor, uint32_t *rows, uint32_
         cursor->bits.end = 8 * cursor->stored.postings_size;
         if (cursor->bits.at > cursor->bits.end) return TFIDF_DAMAGED;
     }
-    TRY(read_rows(&cursor->bits, &cursor->next_row, rows, size));
+    TRY(tfidf_read_rows(&cursor->bits, &cursor->next_row, rows, size));
     TRY(read_counts(&cursor->bits, counts, size));
     cursor->decoded += size;
     return cursor->next_row <= cursor->segment->rows ? TFIDF_OK : TFIDF_DAMAGED;

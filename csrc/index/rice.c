@@ -170,9 +170,10 @@ ALWAYS_INLINE tfidf_status read_run(tfidf_bits *bits, uint32_t *restrict numbers
         uint32_t ends[1 + AT_ONCE + PEEKED + 8], lows[AT_ONCE];
         ends[0] = 0;
         if (!find_ends(bits, run, ends + 1, size)) return TFIDF_DAMAGED;
-        unpack_lows(bits->bytes, run, lows, size);
-        for (size_t i = 0; i < size; i++)
+        if (run.width) unpack_lows(bits->bytes, run, lows, size);
+        for (size_t i = 0; run.width && i < size; i++)
             numbers[i] = (ends[i + 1] - ends[i] - 1) << run.width | lows[i];
+        for (size_t i = 0; !run.width && i < size; i++) numbers[i] = ends[i + 1] - ends[i] - 1;
         run.lows += size * run.width;
         run.highs += ends[size];
     }

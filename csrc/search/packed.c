@@ -18,7 +18,7 @@ ALWAYS_INLINE tfidf_status enter(const tfidf_packed *term, size_t block, tfidf_b
     uint64_t next_row = block ? skip[-1].last_row + 1 : 0;
     *size = MINIMUM(term->df - block * POSTINGS_IN_BLOCK, POSTINGS_IN_BLOCK);
     *bits = (tfidf_bits){term->bits.bytes, skip->start, term->bits.end};
-    TRY(read_rows(bits, &next_row, rows, *size));
+    TRY(tfidf_read_rows(bits, &next_row, rows, *size));
     return next_row == skip->last_row + 1 ? TFIDF_OK : TFIDF_DAMAGED;
 }
 
