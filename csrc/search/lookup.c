@@ -24,7 +24,7 @@ void tfidf_decoder_release(tfidf_decoder *decoder) {
 
 /* Sets each block's peak, and returns the highest. A skip is the best posting at the segment's own
  * mean length. A shorter mean only lowers BM25's tf parts, and one r times as long raises none by
- * more than r times its count, in a document r times as long, would. */
+ * more than r times the count would. */
 static double bound_blocks(tfidf_packed *packed, const tfidf_weighting *weighting,
                            const tfidf_segment *segment) {
     double own = segment->own_mean_length, top = 0;
@@ -32,7 +32,7 @@ static double bound_blocks(tfidf_packed *packed, const tfidf_weighting *weightin
     for (size_t i = 0; i < packed->blocks; i++) {
         tfidf_skip skip = packed->skips[i];
         tfidf_document size = at_least((tfidf_document){skip.length, 0}, skip.count);
-        packed->peaks[i] = tf_part(weighting->tf, weighting, skip.count * ratio, size, own / ratio);
+        packed->peaks[i] = tf_part(weighting->tf, weighting, skip.count * ratio, size, own);
         top = MAXIMUM(top, packed->peaks[i]);
     }
     return top;
