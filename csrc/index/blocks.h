@@ -19,8 +19,8 @@ static inline size_t skips_for(size_t df) {
     return df > LONGEST_WITHOUT_SKIPS ? (df + POSTINGS_IN_BLOCK - 1) / POSTINGS_IN_BLOCK : 0;
 }
 
-/* Reads a block's `size` > 0 rows, which are from `*next_row` on, and moves that past them. If it is then
- * within the segment, they all are, and they rise. The block's counts come next. */
+/* Reads a block's `size` > 0 rows, which are from `*next_row` on, and moves that past them. If it is
+ * then within the segment, they all are, and they rise. The block's counts come next. */
 tfidf_status tfidf_read_rows(tfidf_bits *bits, uint64_t *next_row, uint32_t *rows, size_t size);
 
 #endif

@@ -56,7 +56,8 @@ tfidf_status tfidf_offer_best_blocks(tfidf_searcher *searcher, const tfidf_visit
     }
     tfidf_topk_tighten(self.top);
     for (size_t first = 0; first < packed->blocks; first += stretch) {
-        size_t end = MINIMUM(first + stretch, packed->blocks), done = highest_from(packed, first, end);
+        size_t end = MINIMUM(first + stretch, packed->blocks);
+        size_t done = highest_from(packed, first, end);
         for (size_t block = first; block < end; block++)
             if (block != done) TRY(offer_block(&self, block));
     }

@@ -84,7 +84,8 @@ tfidf_status tfidf_postings_read(tfidf_decoder *decoder, const tfidf_snapshot *s
         for (size_t at = 0, size; at < df; at += size)
             TRY(tfidf_cursor_postings(cursor, decoder->rows.items + at, decoder->counts.items + at,
                                       &size));
-        if (!(term = tfidf_postings_lay_out(decoder, snapshot, segment, &key))) return TFIDF_NO_MEMORY;
+        term = tfidf_postings_lay_out(decoder, snapshot, segment, &key);
+        if (!term) return TFIDF_NO_MEMORY;
     }
     term->first = term;
     term->positions_at = cursor->stored.data + cursor->stored.postings_size;

@@ -31,7 +31,7 @@ bool tfidf_packed_is_sound(const tfidf_packed *term, size_t rows);
 tfidf_status tfidf_packed_read(const tfidf_packed *term, size_t block, uint32_t *rows,
                                uint32_t *counts, size_t *size);
 
-/* How many rows of a set have the term. A damaged block has none: it is refused if a search needs it. */
+/* How many rows of a set have the term. A damaged block has none, until a search refuses it. */
 size_t tfidf_packed_count_in(tfidf_packed *term, const uint32_t *set);
 
 /* For each of some rows that has a term: its place among them, and its posting. */

@@ -148,7 +148,7 @@ VECTOR_TARGET static tfidf_postings *lay_out_vector(tfidf_decoder *decoder,
 }
 
 tfidf_postings *tfidf_postings_lay_out(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
-                              const tfidf_segment *segment, const tfidf_spelling *key) {
+                                       const tfidf_segment *segment, const tfidf_spelling *key) {
     return tfidf_vectors ? lay_out_vector(decoder, snapshot, segment, key)
                          : lay_out(decoder, snapshot, segment, key);
 }

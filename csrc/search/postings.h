@@ -55,7 +55,7 @@ void tfidf_decoder_release(tfidf_decoder *decoder);
 /* Lays out decoder->rows (rising; none is fine) and decoder->counts (above 0): in the cache, to be
  * published, or without a key in a block that the caller frees. NULL: out of memory. */
 tfidf_postings *tfidf_postings_lay_out(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
-                              const tfidf_segment *segment, const tfidf_spelling *key);
+                                       const tfidf_segment *segment, const tfidf_spelling *key);
 size_t tfidf_unpacked_size(const tfidf_segment *segment, size_t df, uint32_t count_width);
 
 /* Reads a term of the segment into the cache. Its df is 0 if the segment lacks it. */

@@ -41,7 +41,9 @@ static double bound_terms(pruner *self) {
     double total = 0, unknown = 0;
     for (size_t i = 0; i < query->terms.count; i++) {
         if (!postings[i]) continue;
-        *(postings[i]->packed ? &unknown : &total) += share_of(query->terms.items + i, postings[i]->top);
+        double most = share_of(query->terms.items + i, postings[i]->top);
+        if (postings[i]->packed) unknown += most;
+        else total += most;
         self->count += !postings[i]->packed;
         self->sparse += postings[i]->rows != NULL;
     }

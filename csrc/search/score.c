@@ -133,8 +133,8 @@ tfidf_status tfidf_score_candidates(tfidf_searcher *searcher, const tfidf_visit 
     return TFIDF_OK;
 }
 
-tfidf_status tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapshot, size_t number,
-                               uint32_t row, tfidf_share *shares, double *score) {
+tfidf_status tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapshot,
+                               size_t number, uint32_t row, tfidf_share *shares, double *score) {
     const tfidf_weighting *weighting = &snapshot->weighting;
     const tfidf_segment *segment = &snapshot->segments[number];
     double sum = 0, divisor = segment->norms ? segment->norms[row] : 1;

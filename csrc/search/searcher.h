@@ -86,7 +86,7 @@ tfidf_status tfidf_prune(tfidf_searcher *searcher, const tfidf_visit *visit);
 /* Offers the share of the best of a query whose only term in the segment is this one, and packed. */
 tfidf_status tfidf_offer_best_blocks(tfidf_searcher *searcher, const tfidf_visit *visit,
                                      size_t number);
-/* Whether the segment has every term of the query, unpacked, a hit needs them all, and one is sparse. */
+/* Whether a hit needs every term of the query, all are here and unpacked, and one is sparse. */
 bool tfidf_can_conjoin(const tfidf_searcher *searcher, const tfidf_visit *visit);
 /* Candidates, if so: the allowed rows that have every term and might be among the best. */
 tfidf_status tfidf_conjoin(tfidf_searcher *searcher, const tfidf_visit *visit);
@@ -104,7 +104,7 @@ tfidf_status tfidf_intersect(tfidf_searcher *searcher, tfidf_visit *visit,
 /* Offers each candidate, with its exact score, to searcher->top. */
 tfidf_status tfidf_score_candidates(tfidf_searcher *searcher, const tfidf_visit *visit);
 /* Gives one row's exact score, and a share for each term of a query that is weighed. */
-tfidf_status tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapshot, size_t number,
-                               uint32_t row, tfidf_share *shares, double *score);
+tfidf_status tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapshot,
+                               size_t number, uint32_t row, tfidf_share *shares, double *score);
 
 #endif

@@ -1,8 +1,10 @@
 """The operations in which each of the core's allocations is failed in turn."""
 
+import os
 import pickle
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -90,6 +92,14 @@ def index_on_disk():
     return Index.open(shutil.copy("original", "index"))
 
 
+def long_terms(cache_mb):
+    with suppress(FileNotFoundError):
+        os.remove("long")
+    index = Index.open("long", cache_mb=cache_mb)
+    index.add(["the pump" if row % 9 else "the rare valve pump" for row in range(600)])
+    return index
+
+
 def queried(text, index):
     query = Query(text, typos=True)
     return index.search(query, 1), index.facets("n", query)
@@ -120,6 +130,13 @@ OF_AN_UNEVEN_INDEX = {
     "search": lambda index: index.search("été0 кот0 cat1 run4"),
     "search all": lambda index: index.search("été0 cat0", require_all=True),
     "similar": lambda index: index.similar(13),
+}
+OF_LONG_TERMS = {
+    "one": lambda index: index.search("pump"),
+    "any": lambda index: (index.search("rare the"), index.search("the pump")),
+    "all": lambda index: index.search("rare the", require_all=True),
+    "typed": lambda index: (index.search(Query('"the rare" -pump')), index.search(Query("p*"))),
+    "phrase": lambda index: index.search(Query('"valve pump"')),
 }
 OF_AN_INDEX_ON_DISK = {
     "replace": lambda index: index.add(PAGES[:4], list("abcd")),
@@ -167,6 +184,8 @@ CASES = {
     **family("uneven index", partial(uneven_index, None), OF_AN_UNEVEN_INDEX),
     **family("uneven cosine index", partial(uneven_index, "l2"), OF_AN_UNEVEN_INDEX),
     **family("on disk", index_on_disk, OF_AN_INDEX_ON_DISK, ((blobs, "SMALL_BLOB", 0),)),
+    **family("long terms", partial(long_terms, 128), OF_LONG_TERMS),
+    **family("long terms, no cache", partial(long_terms, 0), OF_LONG_TERMS),
     **family("query", fielded_index, {text: partial(queried, text) for text in QUERIES}),
     **family("matrix", mixed_matrix, KEYED_JOINS, LARGE_JOINS),
 }

@@ -13,7 +13,7 @@ from pathlib import Path
 import joblib
 
 import tfidf_c
-from tfidf_c import BM25, Analyzer, Index, TfIdf, Vectorizer
+from tfidf_c import BM25, Analyzer, Index, Query, TfIdf, Vectorizer
 
 # Each has something that a later version's default rules may read otherwise.
 TEXTS = [
@@ -56,6 +56,9 @@ def models():
         index = made[f"{name}-index"] = Index(analyzer, weighting, store_text=name != "phrases")
         index.add([*TEXTS, "to be deleted"], [*IDS, "gone"], [*METADATA, {}])
         index.delete(["gone"])
+    made["long-index"] = Index(fields={"title": 2, "body": 1})  # its terms have several blocks
+    pages = [{"title": TEXTS[n % 2], "body": "new york " * (n % 7) + "x " * n} for n in range(600)]
+    made["long-index"].add(pages)
     made["unfitted-vectorizer"] = Vectorizer(weighting=BM25(k1=1.2), min_df=2)
     made["sklearn-count"] = sklearn.CountVectorizer(ngram_range=(1, 2)).fit(TEXTS)
     made["sklearn-tfidf"] = sklearn.TfidfVectorizer(sublinear_tf=True).fit(TEXTS)
@@ -91,9 +94,10 @@ def results(name, model):
     if name.endswith("analyzer"):
         return [model(text) for text in TEXTS]
     if name.endswith("index"):
+        queries = ["york", "x yeast", Query('"york new" title:cola')] if "long" in name else QUERIES
         return [
             [[hit.id, _rounded(hit.score), hit.text, hit.metadata] for hit in model.search(query)]
-            for query in QUERIES
+            for query in queries
         ]
     if name.startswith("unfitted"):
         model.fit(TEXTS)

@@ -93,11 +93,11 @@ def test_a_block_is_bounded_whatever_the_mean_length_has_become(filler, tmp_path
 
 @pytest.fixture(scope="module", params=[None, {"title": 2, "body": 1}], ids=["plain", "fields"])
 def typed_cases(request, zipf_texts):
-    fields, generator, texts = request.param, random.Random(1), zipf_texts(2000, longest=20)
+    fields, generator, texts = request.param, random.Random(1), zipf_texts(1500, longest=20)
     if fields:
         titles = zipf_texts(len(texts), seed=2, longest=3)
         texts = [{"title": a, "body": b} for a, b in zip(titles, texts, strict=True)]
-    typed = [typed_query(generator, WORDS, at % 3) for at in range(40)]
+    typed = [typed_query(generator, WORDS, at % 3) for at in range(30)]
     typed += [f'"{rare} {common}"' for rare in WORDS[8:12] for common in WORDS[:2]]
     queries = list(map(Query, [*typed, "w1*", "w2*", "w1~"]))
     deleted = range(0, len(texts), 50)

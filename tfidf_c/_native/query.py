@@ -95,7 +95,8 @@ def merge_in_field(scorer: Scorer, key: bytes, terms: bytes, field: int) -> byte
 class Node(NamedTuple):
     """A clause of the filter.
 
-    ``value`` is a TERM's key; a PHRASE's keys, and 0; or how often NEAR wants each key, and its window.
+    ``value`` is a TERM's key; a PHRASE's keys, and 0; or how often NEAR wants each key, and its
+    window.
     """
 
     kind: int

@@ -28,7 +28,7 @@ stamps = count(1)  # each names something for C's cache
 _failed_read = threading.local()
 
 
-class Source(Protocol):
+class PagedBlob(Protocol):
     """A blob, whose ``data`` is None unless it is in memory."""
 
     size: int
@@ -54,7 +54,7 @@ def check(status: int) -> None:
     base.check(status)
 
 
-class Layout(NamedTuple):
+class PostingLayout(NamedTuple):
     """The fields of a ``tfidf_layout``."""
 
     positions: bool = False
@@ -62,7 +62,7 @@ class Layout(NamedTuple):
     field_bits: int = 0
 
 
-ROWS_ONLY = Layout()
+ROWS_ONLY = PostingLayout()
 
 
 class RowSet:
@@ -134,9 +134,9 @@ class View:
 
     def __init__(
         self,
-        blob: Source,
+        blob: PagedBlob,
         dictionaries: Sequence[Dictionary],
-        layout: Layout,
+        layout: PostingLayout,
         lengths: NDArray[Any],
         largest_counts: NDArray[Any] | None,
         mean_length: float,
@@ -247,7 +247,7 @@ def occurrences_in(counter: Counter) -> int:
 class DictionaryWriter:
     """Writes one dictionary, or one range of a merged one, with one call."""
 
-    def __init__(self, layout: Layout = ROWS_ONLY) -> None:
+    def __init__(self, layout: PostingLayout = ROWS_ONLY) -> None:
         self._c: CData = owned(lib.tfidf_writer_new(layout), lib.tfidf_writer_free)
 
     def invert(self, listing: Counter | Listed, weights: Sequence[int]) -> NDArray[np.uint32]:

@@ -9,7 +9,7 @@ from typing import Any
 from tfidf_c._analysis import Analyzer, analyzer_from_json, analyzer_to_json
 from tfidf_c._base import checks
 from tfidf_c._base.lazy import cached_property
-from tfidf_c._native.segment import Layout
+from tfidf_c._native.segment import PostingLayout
 from tfidf_c._weighting import BM25, TfIdf, Weighting, weighting_from_json, weighting_to_json
 
 MOST_FIELDS = 256
@@ -41,8 +41,8 @@ class IndexSettings:
         return list(self.fields.values()) if self.fields else [1]
 
     @cached_property
-    def layout(self) -> Layout:
-        return Layout(self.positions, max(self.weights) > 1, (len(self.weights) - 1).bit_length())
+    def layout(self) -> PostingLayout:
+        return PostingLayout(self.positions, max(self.weights) > 1, (len(self.weights) - 1).bit_length())
 
     @property
     def needs_largest_counts(self) -> bool:
