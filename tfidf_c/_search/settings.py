@@ -42,7 +42,9 @@ class IndexSettings:
 
     @cached_property
     def layout(self) -> PostingLayout:
-        return PostingLayout(self.positions, max(self.weights) > 1, (len(self.weights) - 1).bit_length())
+        return PostingLayout(
+            self.positions, max(self.weights) > 1, (len(self.weights) - 1).bit_length()
+        )
 
     @property
     def needs_largest_counts(self) -> bool:
