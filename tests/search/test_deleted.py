@@ -77,3 +77,19 @@ def test_compacting_leaves_no_trace_even_after_a_merge(path, store_text, ngrams)
     index.compact()
     assert not any(secret in everything_in(path.read_bytes()) for secret in secrets)
     assert found(index, "connects pump")[0] == "kept"
+
+
+@pytest.mark.parametrize("cache_mb", [0, 128])
+def test_the_documents_around_deleted_ones_come_back_whole(path, zipf_texts, cache_mb):
+    texts = zipf_texts(3000)
+    texts[700:703] = "", noise(20_000), ""
+    kept = {f"id{n}": (f"id{n}", text, {"url": f"/{n}"}) for n, text in enumerate(texts)}
+    index = Index.open(path, store_text=True, cache_mb=cache_mb)
+    index.add(texts, list(kept), [record for *_, record in kept.values()])
+    for gone in ([0, 63, 64, 2999], [702, *range(1000, 1200)]):
+        index.delete([kept.pop(f"id{n}")[0] for n in gone])
+        index.compact()
+        assert list(map(index.get, index.ids())) == list(kept.values())
+        assert index.search_many(["w1"], 999).right.tolist() == [
+            hit.id for hit in index.search("w1", 999)
+        ]

@@ -170,7 +170,7 @@ class Segment:
         names = self.names
         if names is None:
             return self._numbers_at(rows)
-        return np.fromiter(map(names.__getitem__, rows.tolist()), object, len(rows))
+        return np.fromiter(names.take(rows), object, len(rows))
 
     def _numbers_at(self, rows: NDArray[Any]) -> NDArray[np.int64]:
         offsets = rows if self.numbers is None else self.numbers[rows]

@@ -25,6 +25,7 @@ BETWEEN_ITEMS = b"\xf8"  # UTF-8 never holds it
 # A frame is full at either. A larger one compresses better, and costs more to read for one hit.
 FRAME_BYTES = 2**12
 FRAME_ITEMS = 64
+_RECENT_FRAMES = 8  # are held beside the cache, for reading rows in turn
 _FEW_FRAMES = 16  # a merge cuts so few anew, or small commits would leave many half full
 _MOST_RATIO = 2**15  # that zstd can reach
 _SAMPLE = 128  # points: enough to tell a share to within a tenth
@@ -67,6 +68,7 @@ class Frames:
     def __init__(self, blob: Blob, table: Sequence[int], cache: Cache) -> None:
         self.blob, self.cache, self._kept = blob, cache, Shelf(cache)
         self._table_at = table
+        self._recent: dict[int, list[bytes]] = {}
 
     @cached_property
     def table(self) -> tuple[memoryview, memoryview]:
@@ -101,7 +103,14 @@ class Frames:
     def item(self, number: int, keep: bool = False) -> bytes:
         """Return an item. To ``keep`` its frame is for when its neighbours will be wanted."""
         frame = self.frame_of(number)
-        items = self._kept(frame, self._sized, frame) if keep else self.split(frame)
+        if keep:
+            items = self._kept(frame, self._sized, frame)
+        elif (items := self._recent.get(frame)) is None:
+            items = self.split(frame)
+            if len(self._recent) >= _RECENT_FRAMES:
+                self._recent.clear()
+            if len(items) > 1:  # and so not large
+                self._recent[frame] = items
         return items[number - self.table[1][frame]]
 
     def _sized(self, frame: int) -> tuple[list[bytes], int]:
@@ -157,6 +166,21 @@ class StoredStrings(Shelf):
     def _read(self, row: int) -> tuple[Any, int]:
         value = self._decoded(self.frames.item(row, self._short))
         return value, sys.getsizeof(value)
+
+    def take(self, rows: NDArray[Any]) -> Iterator[Any]:
+        """Go through the strings of any rows. For many, all are unpacked, if the cache has room."""
+        if (
+            len(rows) * FRAME_ITEMS < self._rows
+            or self._unpacked_size > self._frames.cache.room // 2
+        ):
+            return map(self.__getitem__, rows.tolist())
+        whole = self("whole", lambda: (self.undecoded(None), self._unpacked_size))
+        return iter(whole.take(rows).tolist())
+
+    @cached_property
+    def _unpacked_size(self) -> int:
+        frames = range(len(self.frames.table[0]) - 1)
+        return sum(len(self.frames.read(frame)) for frame in frames) + 8 * self._rows
 
     def at(self, rows: NDArray[Any]) -> Iterator[Any]:
         """Go through the strings of some ascending rows, past the cache."""
