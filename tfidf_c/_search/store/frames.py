@@ -103,15 +103,19 @@ class Frames:
     def item(self, number: int, keep: bool = False) -> bytes:
         """Return an item. To ``keep`` its frame is for when its neighbours will be wanted."""
         frame = self.frame_of(number)
-        if keep:
-            items = self._kept(frame, self._sized, frame)
-        elif (items := self._recent.get(frame)) is None:
+        items: list[bytes] = (
+            self._kept(frame, self._sized, frame) if keep else self._recently(frame)
+        )
+        return items[number - self.table[1][frame]]
+
+    def _recently(self, frame: int) -> list[bytes]:
+        if (items := self._recent.get(frame)) is None:
             items = self.split(frame)
             if len(self._recent) >= _RECENT_FRAMES:
                 self._recent.clear()
             if len(items) > 1:  # and so not large
                 self._recent[frame] = items
-        return items[number - self.table[1][frame]]
+        return items
 
     def _sized(self, frame: int) -> tuple[list[bytes], int]:
         items = self.split(frame)
@@ -174,7 +178,7 @@ class StoredStrings(Shelf):
             or self._unpacked_size > self._frames.cache.room // 2
         ):
             return map(self.__getitem__, rows.tolist())
-        whole = self("whole", lambda: (self.undecoded(None), self._unpacked_size))
+        whole: Strings = self("whole", lambda: (self.undecoded(None), self._unpacked_size))
         return iter(whole.take(rows).tolist())
 
     @cached_property
