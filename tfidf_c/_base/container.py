@@ -8,7 +8,7 @@ import os
 import struct
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ContextDecorator
 from dataclasses import dataclass
 from typing import Any, BinaryIO, TypeVar
 
@@ -106,22 +106,18 @@ def _read(file: BinaryIO, kind: str, build: Callable[[Contents], T]) -> T:
         return build(contents)
 
 
-@contextmanager
-def malformed() -> Iterator[None]:
+_OF_BAD_DATA = ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError
+
+
+class malformed(ContextDecorator):
     """Take any lookup, type or value error in the block for damage to the file that it reads."""
-    try:
-        yield
-    except FormatError:
-        raise
-    except (
-        ArithmeticError,
-        AttributeError,
-        LookupError,
-        RecursionError,
-        TypeError,
-        ValueError,
-    ) as error:
-        raise FormatError(f"the file is damaged: {error!r}") from None
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, _OF_BAD_DATA) and not isinstance(error, FormatError):
+            raise FormatError(f"the file is damaged: {error!r}") from None
 
 
 def _verified_bytes(file: Any, prefix: bytes) -> NDArray[np.uint8]:

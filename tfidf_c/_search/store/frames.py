@@ -103,9 +103,7 @@ class Frames:
     def item(self, number: int, keep: bool = False) -> bytes:
         """Return an item. To ``keep`` its frame is for when its neighbours will be wanted."""
         frame = self.frame_of(number)
-        items: list[bytes] = (
-            self._kept(frame, self._sized, frame) if keep else self._recently(frame)
-        )
+        items = self._kept(frame, self._sized, frame) if keep else self._recently(frame)
         return items[number - self.table[1][frame]]
 
     def _recently(self, frame: int) -> list[bytes]:
@@ -173,10 +171,8 @@ class StoredStrings(Shelf):
 
     def take(self, rows: NDArray[Any]) -> Iterator[Any]:
         """Go through the strings of any rows. For many, all are unpacked, if the cache has room."""
-        if (
-            len(rows) * FRAME_ITEMS < self._rows
-            or self._unpacked_size > self._frames.cache.room // 2
-        ):
+        is_few = len(rows) * FRAME_ITEMS < self._rows
+        if is_few or self._unpacked_size > self._frames.cache.room // 2:
             return map(self.__getitem__, rows.tolist())
         whole: Strings = self("whole", lambda: (self.undecoded(None), self._unpacked_size))
         return iter(whole.take(rows).tolist())
