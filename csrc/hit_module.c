@@ -5,8 +5,8 @@
 
 #include "tfidf.h"
 
-/* `stored` is a tuple of the ids, texts and metadata. Each is None, or gives a value by part and
- * then row; a part may be None too. It never leads back to a hit, so hits make no cycles. */
+/* `stored` is a tuple of the ids, texts and metadata. Each is None, or gives a value by segment and
+ * then row; a segment may be None too. It never leads back to a hit, so hits make no cycles. */
 enum { IDS, TEXTS, METADATA };
 
 typedef struct {
@@ -14,17 +14,17 @@ typedef struct {
     PyObject *stored;
     double score;
     int64_t number; /* the id, if no ids are stored */
-    uint32_t part, row;
+    uint32_t segment, row;
 } hit;
 
 static PyObject *make(PyTypeObject *type, PyObject *stored, double score, int64_t number,
-                      uint32_t part, uint32_t row) {
+                      uint32_t segment, uint32_t row) {
     hit *made = PyObject_New(hit, type);
     if (!made) return NULL;
     made->stored = Py_NewRef(stored);
     made->score = score;
     made->number = number;
-    made->part = part;
+    made->segment = segment;
     made->row = row;
     return (PyObject *)made;
 }
@@ -47,8 +47,8 @@ static PyObject *item_of(PyObject *container, uint32_t index) {
 }
 
 static PyObject *stored_value(const hit *self, int column) {
-    PyObject *by_part = Py_XNewRef(PyTuple_GetItem(self->stored, column));
-    return item_of(item_of(by_part, self->part), self->row);
+    PyObject *by_segment = Py_XNewRef(PyTuple_GetItem(self->stored, column));
+    return item_of(item_of(by_segment, self->segment), self->row);
 }
 
 static PyObject *get_id(PyObject *self, void *Py_UNUSED(closure)) {

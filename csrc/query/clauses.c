@@ -60,8 +60,14 @@ static tfidf_status add_phrase(tfidf_matcher *self, const tfidf_clause *phrase, 
     size_t count = listed ? searcher->candidates.count : tfidf_bitmap_count(within, rows);
     TRY(RESERVE(searcher->candidates, count + LISTING_SLACK));
     if (!listed) tfidf_bitmap_list(within, rows, &(size_t){0}, searcher->candidates.items, count);
-    if (wanted == EXACT) TRY(tfidf_check_phrase(self, phrase, searcher->candidates.items, &count));
-    add_rows(into, searcher->candidates.items, count);
+    uint32_t *found = searcher->candidates.items;
+    if (wanted == EXACT) {
+        size_t unknown = 0; /* a row that an earlier clause has added needs no check */
+        for (size_t i = 0; i < count; i++) unknown += !has_row(into, found[unknown] = found[i]);
+        count = unknown;
+        TRY(tfidf_check_phrase(self, phrase, found, &count));
+    }
+    add_rows(into, found, count);
     return TFIDF_OK;
 }
 

@@ -45,7 +45,8 @@ static inline void cache_prefetch(const tfidf_cache *cache, uint64_t stamp, tfid
     uintptr_t first = (uintptr_t)atomic_load_explicit(&cache->buckets[bucket_of(cache, stamp, key)],
                                                       memory_order_relaxed);
     __builtin_prefetch((const void *)first);
-    __builtin_prefetch((const void *)(first + 2 * sizeof(tfidf_cached)));
+    __builtin_prefetch((const void *)(first + 64));
+    __builtin_prefetch((const void *)(first + 127));
 }
 
 /* Returns the value that was published under a stamp and a key, or NULL. */

@@ -42,9 +42,12 @@ ALWAYS_INLINE void bound_blocks(const pruner *self, size_t first, size_t count,
     const uint16_t *sums = self->searcher->by_row.items + first * BLOCK;
     memset(bounds + (count - 1) / BLOCK * BLOCK, 0, BLOCK * sizeof *bounds);
     for (size_t block = 0; block < count; block++, sums += BLOCK) {
-        uint16_t highest = 0;
-        for (size_t i = 0; i < BLOCK; i++) highest = MAXIMUM(highest, sums[i]);
-        bounds[block] = highest;
+        uint16_t lowest = UINT16_MAX; /* x86 has one instruction for a minimum, and none for a maximum */
+        for (size_t i = 0; i < BLOCK; i++) {
+            uint16_t complement = UINT16_MAX - sums[i];
+            lowest = MINIMUM(lowest, complement);
+        }
+        bounds[block] = UINT16_MAX - lowest;
     }
     for (size_t at = 0; at < count; at += BLOCK)
         add(self->terms + self->sparse, self->count - self->sparse, true, first + at, 0, bounds + at,

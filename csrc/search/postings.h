@@ -24,8 +24,7 @@ typedef struct {
 typedef struct tfidf_postings {
     uint32_t df; /* deleted rows included */
     double top;
-    _Atomic uint64_t live; /* the last live_stamp to count them, then 32 bits of live rows */
-    tfidf_packed *packed;  /* if not NULL, the term has nothing else down to `first` */
+    tfidf_packed *packed;  /* if not NULL, the term has nothing else down to `live` */
     tfidf_numbers counts;  /* by posting: four bytes each, or one, padded to whole blocks */
     uint8_t ranked[RANKS]; /* 2^i postings have an impact of at least ranked[i] / 256 */
     /* Sparse terms only, else NULL; by posting. */
@@ -36,6 +35,8 @@ typedef struct tfidf_postings {
     uint8_t *peaks;           /* the highest of each block */
     tfidf_presence *presence; /* by block */
 
+    /* Most searches read only the fields above, which take two lines of the CPU's cache. */
+    _Atomic uint64_t live; /* the last live_stamp to count them, then 32 bits of live rows */
     struct tfidf_postings *first; /* the term as it was first read, which has the rest */
     uint64_t positions_at, positions_size; /* in the blob */
     _Atomic(const struct tfidf_positions *) positions;

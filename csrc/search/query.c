@@ -5,7 +5,7 @@
 #include "base/sorted.h"
 #include "weight/formulas.h"
 
-#define INSERTION_SORT_UP_TO 48
+#define INSERTION_SORT_UP_TO 48 /* a term's place fits six bits */
 
 tfidf_status tfidf_query_read(tfidf_query *query, const tfidf_counted *rows, size_t row) {
     size_t first = rows->row_starts[row], count = rows->row_starts[row + 1] - first;
@@ -31,8 +31,21 @@ static void sort(tfidf_query_term *terms, size_t count) {
     size_t sorted = 1; /* a stored document's terms already are */
     while (sorted < count && before(terms[sorted - 1], terms[sorted])) sorted++;
     if (sorted >= count) return;
-    if (count > INSERTION_SORT_UP_TO) qsort(terms, count, sizeof *terms, compare);
-    else INSERTION_SORT(terms, count, before);
+    if (count > INSERTION_SORT_UP_TO) {
+        qsort(terms, count, sizeof *terms, compare);
+        return;
+    }
+    /* Placed by their prefixes, without a branch, they leave next to nothing to insert. */
+    tfidf_query_term unsorted[INSERTION_SORT_UP_TO];
+    uint64_t keys[INSERTION_SORT_UP_TO];
+    for (size_t i = 0; i < count; i++) keys[i] = (terms[i].spelling.prefix & ~(uint64_t)63) | i;
+    memcpy(unsorted, terms, count * sizeof *terms);
+    for (size_t i = 0; i < count; i++) {
+        size_t rank = 0;
+        for (size_t j = 0; j < count; j++) rank += keys[j] < keys[i];
+        terms[rank] = unsorted[i];
+    }
+    INSERTION_SORT(terms, count, before);
 }
 
 tfidf_status tfidf_query_look_up(tfidf_query *query, tfidf_decoder *decoder,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -93,16 +94,12 @@ def merge_in_field(scorer: Scorer, key: bytes, terms: bytes, field: int) -> byte
 
 
 class Node(NamedTuple):
-    """A clause of the filter.
-
-    ``value`` is a TERM's key; a PHRASE's keys, and 0; or how often NEAR wants each key, and its
-    window.
-    """
+    """A clause of the filter. ``value`` is a TERM's key, or a phrase's keys and its window."""
 
     kind: int
     value: Any = None
     field: int = 0  # of a phrase
-    inner: Sequence[Node] = ()
+    inner: tuple[Node, ...] = ()
     positive: bool = True  # False if a row may meet it by what it lacks
 
 
@@ -170,6 +167,8 @@ def _flatten(nodes: Sequence[Node], numbers: list[int], keys: list[bytes]) -> No
             keys.append(value)
         elif value:
             terms, window = value
+            if window:
+                terms = collections.Counter(terms)
             numbers += kind, 1 + len(terms), window, field
             for key in terms:
                 numbers += TERM, 1, len(keys), window and terms[key]

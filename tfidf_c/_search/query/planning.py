@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import filterfalse
 from typing import Any, NamedTuple
@@ -146,7 +145,7 @@ class Planner:
             return _side_by_side(found, require_all)
         nodes = [node for node, _ in found]
         if kind == "not":
-            return Node(NOT, inner=nodes, positive=False), True
+            return Node(NOT, inner=tuple(nodes), positive=False), True
         return (_any(nodes), False) if kind == "any" else (_all(nodes), True)
 
     def _words(self, text: Any, context: Context) -> Planned | None:
@@ -264,15 +263,16 @@ def _keys(pipeline: Pipeline, text: Any, options: int = LIST) -> tuple[list[byte
 
 def _placed(keys: list[bytes], slop: int | None, field: int) -> Node:
     if slop is None:
-        return Node(PHRASE, (keys, 0), field)
-    return Node(NEAR, (Counter(keys), len(keys) + slop), field)
+        return Node(PHRASE, (tuple(keys), 0), field)
+    return Node(NEAR, (tuple(keys), len(keys) + slop), field)
 
 
 def _joined(kind: int, nodes: Sequence[Node], enough: Callable[[Iterable[bool]], bool]) -> Node:
     if len(nodes) == 1:
         return nodes[0]
     inner = [each for node in nodes for each in (node.inner if node.kind == kind else [node])]
-    return Node(kind, None, 0, inner, enough([node.positive for node in nodes]))
+    distinct = tuple(dict.fromkeys(inner))  # a phrase that is typed twice is checked once
+    return Node(kind, None, 0, distinct, enough([node.positive for node in nodes]))
 
 
 def _any(nodes: Sequence[Node]) -> Node:
