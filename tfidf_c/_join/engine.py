@@ -15,8 +15,8 @@ from tfidf_c._native.join import (
     Chains,
     Join,
     Joiner,
+    JoinPlan,
     Nearest,
-    Plan,
     RowNumbers,
     Scope,
     Scores,
@@ -88,7 +88,7 @@ def plan(
     if measure == "jaccard" and prefix_budget:  # then a prefix is a known share of each row
         in_prefixes = (df * left_df[shared])[df.cumsum() - df <= (1 - threshold) * df.sum()].sum()
         prefix_budget = np.inf if in_prefixes * ONLY_PREFIXES_FROM < additions else prefix_budget
-    planned, join = Plan(left, right, measure, threshold, ranks, chains, prefix_budget), None
+    planned, join = JoinPlan(left, right, measure, threshold, ranks, chains, prefix_budget), None
     for divisors in _DIVISORS[measure]:
         scales = (
             _idf_scales(df, len(right))

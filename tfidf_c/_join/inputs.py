@@ -69,7 +69,7 @@ class Comparison:
         """Return the vectors of one named side, or of two that are weighed by the second."""
         keys, matrices = self.keys, list(map(is_matrix, sides.values()))
         if self.columns is not None:
-            read = [tables.Table(*side) for side in sides.items()]
+            read = [tables.InputTable(*side) for side in sides.items()]
             found, keys = self._of_tables(read), tables.keys_of(keys, *read)
         elif all(matrices):
             found = rows_of(self.measure, **sides)
@@ -100,11 +100,13 @@ class Comparison:
             weighed(right, right_columns, weighting, corpus),
         ]
 
-    def _of_tables(self, sides: list[tables.Table]) -> list[Vectors]:
+    def _of_tables(self, sides: list[tables.InputTable]) -> list[Vectors]:
         weights = tables.weighted(self.columns)
         if self.measure != "cosine" and len(set(weights.values())) > 1:
             raise ValueError(f"{self.measure} is unweighted: pass columns as a list of names")
-        by_column = [self._of_texts(*map(tables.Table.texts, sides, names)) for names in weights]
+        by_column = [
+            self._of_texts(*map(tables.InputTable.texts, sides, names)) for names in weights
+        ]
         lengths = [math.sqrt(w) for w in weights.values()] if self.measure == "cosine" else None
         return [end_to_end(columns, lengths) for columns in zip(*by_column, strict=True)]
 

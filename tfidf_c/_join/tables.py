@@ -13,7 +13,7 @@ from tfidf_c._base import checks, text_input
 Names = tuple[Hashable, Hashable]  # one column's name on the left, and on the right
 
 
-class Table:
+class InputTable:
     """A pandas, Polars or Arrow table, a list of dicts, or a dict of columns."""
 
     def __init__(self, role: str, table: Any) -> None:
@@ -112,7 +112,7 @@ def weighted(columns: Any) -> dict[Names, float]:
     return {names: weight for names, weight in weights.items() if weight}
 
 
-def key_columns(keys: Any, *tables: Table) -> list[Names]:
+def key_columns(keys: Any, *tables: InputTable) -> list[Names]:
     """Return the columns that ``keys`` names: none, if it holds the keys themselves."""
 
     def is_column(key: Any) -> bool:
@@ -126,7 +126,7 @@ def key_columns(keys: Any, *tables: Table) -> list[Names]:
     return []
 
 
-def keys_of(keys: Any, *tables: Table) -> Any:
+def keys_of(keys: Any, *tables: InputTable) -> Any:
     """Return ``keys`` as values: a list for one table, and a list for each of two."""
     columns = key_columns(keys, *tables)
     if not columns:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._join import tables
-from tfidf_c._join.tables import Table
+from tfidf_c._join.tables import InputTable
 
 Cells = dict[Hashable, list[str]]  # by column
 
@@ -35,7 +35,7 @@ _NUMBER = re.compile(r"[$€£¥]?\s?(-?\d[\d,]{0,20}(?:\.\d+)?)\s?[$€£¥元]
 _SAMPLE = 200  # cells that show whether a column holds numbers
 
 
-def read(columns: Any, keys: Any, *sides: Table) -> list[Cells]:
+def read(columns: Any, keys: Any, *sides: InputTable) -> list[Cells]:
     """Return each table's cells in the named columns, or else in all but ``id`` and the keys."""
     if isinstance(columns, Mapping):
         raise TypeError("columns must be a list of names: their weights are learnt")

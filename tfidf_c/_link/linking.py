@@ -62,7 +62,7 @@ def link(
     """
     threshold = inputs.checked_threshold(threshold)
     one_to_one = checks.flag("one_to_one", one_to_one)
-    sides = tables.Table("left", left), tables.Table("right", right)
+    sides = tables.InputTable("left", left), tables.InputTable("right", right)
     shape, read = (sides[0].rows, sides[1].rows), cells.read(columns, keys, *sides)
     if not all(shape):
         none = np.empty(0, np.int64)

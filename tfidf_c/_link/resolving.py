@@ -35,7 +35,7 @@ def resolve(table: Any, columns: Any = None, *, keys: Any = None, threshold: flo
     [0, 1, 0]
     """
     threshold = inputs.checked_threshold(threshold)
-    side = tables.Table("table", table)
+    side = tables.InputTable("table", table)
     (read,) = cells.read(columns, keys, side)
     read = cells.without_serials(read) if columns is None else read
     if not side.rows:

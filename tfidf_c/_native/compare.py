@@ -17,7 +17,7 @@ class _Lines:
         self.c = ffi.new("tfidf_lines *", [*self._pointers, len(starts) - 1])
 
 
-class Comparison:
+class DenseComparison:
     """The rows of a canonical float64 CSR matrix against those of a CSC one, as wide."""
 
     def __init__(self, metric: str, left: Any, right: Any) -> None:

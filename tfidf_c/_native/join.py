@@ -155,7 +155,7 @@ class Chains(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class JoinPlan:
     """How to join two sides. ``tfidf_join_plan`` explains the fields."""
 
     left: Vectors
@@ -171,7 +171,11 @@ class Join:
     """The right rows, indexed for the left ones."""
 
     def __init__(
-        self, plan: Plan, divisors: tuple[str, str], scales: NDArray[np.float32], also: Join | None
+        self,
+        plan: JoinPlan,
+        divisors: tuple[str, str],
+        scales: NDArray[np.float32],
+        also: Join | None,
     ) -> None:
         self.left, self.right = plan.left, plan.right
         self.ranks, self.chains = plan.ranks, plan.chains

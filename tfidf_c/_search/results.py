@@ -58,14 +58,14 @@ class Explanation(NamedTuple):
         return html_table(TermShare._fields, self.terms, f"score {self.score:.4g}{missing}")
 
 
-class _Passage(NamedTuple):
+class _SnippetFields(NamedTuple):
     text: str
     spans: list[tuple[int, int]]
     start: int
 
 
 @public
-class Snippet(_Passage):
+class Snippet(_SnippetFields):
     """A passage, the (start, end) of each match in it, and where it starts in the document.
 
     In an index with fields, ``field`` names the one that it is from.

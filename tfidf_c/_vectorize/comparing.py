@@ -12,7 +12,7 @@ from tfidf_c._base import checks, text_input, threads
 from tfidf_c._base.text_input import Texts
 from tfidf_c._base.threads import Progress
 from tfidf_c._counts.counting import count
-from tfidf_c._native.compare import Comparison
+from tfidf_c._native.compare import DenseComparison
 from tfidf_c._vectorize.model import Model
 from tfidf_c._weighting import BM25, TfIdf, Weighting
 
@@ -85,7 +85,7 @@ def _compare(
     if tally.vocabulary.documents != sum(map(len, sides)):
         raise ValueError("a column of texts has not as many rows as its length says")
     weights = Model(analyzer, weighting, np.dtype(float), tally.vocabulary).weigh(tally)
-    comparison = Comparison(metric, weights, weights[weights.shape[0] - width :].tocsc())
+    comparison = DenseComparison(metric, weights, weights[weights.shape[0] - width :].tocsc())
     result = np.empty((height, width))
     step = _TASK_CELLS // (width + 1) + 1
 

@@ -38,8 +38,8 @@ def search_queries(
     documents = texts if fields else [{"": text} for text in texts]
     corpus, rankings = _Corpus(documents, fields or {"": 1}, analyzer), []
     for query in queries:
-        reading = _Reading(corpus, query.typos)
-        met = reading.rows(parse(query.text, tuple(fields or ())), _Context(require_all))
+        reading = _Matcher(corpus, query.typos)
+        met = reading.rows(parse(query.text, tuple(fields or ())), _Surroundings(require_all))
         rows = met.rows & reading.wanted if met else set()
         hits = [(row, corpus.score(row, reading.bag, weighting)) for row in rows]
         rankings.append(sorted(hits, key=lambda hit: (-hit[1], hit[0])))
@@ -150,7 +150,7 @@ class _Corpus:
         return dot / size if weighting.norm == "l1" else cosine_of(dot, query_square * size)
 
 
-class _Context(NamedTuple):
+class _Surroundings(NamedTuple):
     require_all: bool
     strict: bool = False  # whether text that splits is a phrase
     excluded: bool = False
@@ -164,7 +164,7 @@ class _Met(NamedTuple):
     positive: bool = True  # False if a document may meet it by what it lacks
 
 
-class _Reading:
+class _Matcher:
     """Finds the rows that meet each clause, and gathers the terms that score."""
 
     def __init__(self, corpus: _Corpus, typos: bool) -> None:
@@ -172,7 +172,7 @@ class _Reading:
         self.bag: _Bag = {}
         self.wanted: set[int] = set()  # the rows that match something that is not excluded
 
-    def rows(self, clause: Clause, context: _Context) -> _Met | None:
+    def rows(self, clause: Clause, context: _Surroundings) -> _Met | None:
         """Return None for a clause that has no term."""
         kind = clause.kind
         if kind == "words":
@@ -198,7 +198,7 @@ class _Reading:
             return _side_by_side(found, context.require_all)
         return _any(found) if kind == "any" else _all(found)
 
-    def _words(self, text: str, context: _Context) -> _Met | None:
+    def _words(self, text: str, context: _Surroundings) -> _Met | None:
         corrected = self._score_for(text, context, self.typos)
 
         def holders(term: str) -> _Met:
@@ -222,12 +222,12 @@ class _Reading:
         met = _side_by_side(found, context.require_all)
         return met and _Met(met.rows)
 
-    def _phrase(self, text: str, slop: int | None, context: _Context) -> _Met | None:
+    def _phrase(self, text: str, slop: int | None, context: _Surroundings) -> _Met | None:
         if not analysis.phrase(text, self.analyzer):
             return None
         return _all([self._leaf(self.corpus.phrase(text, slop, context.field), context)])
 
-    def _pattern(self, clause: Clause, context: _Context) -> _Met | None:
+    def _pattern(self, clause: Clause, context: _Surroundings) -> _Met | None:
         bare = self.analyzer.replace(
             stemmer=None, stop_words=None, ngrams=(1, 1), identifiers=False
         )
@@ -254,7 +254,9 @@ class _Reading:
     def _near(self, word: str, most: int) -> list[str]:
         return [each for each in self.corpus.term_of if edits(word, each) <= most]
 
-    def _score_for(self, text: str, context: _Context, typos: bool = False) -> dict[str, set[str]]:
+    def _score_for(
+        self, text: str, context: _Surroundings, typos: bool = False
+    ) -> dict[str, set[str]]:
         """Put a text's terms in the bag, and return what each that was corrected stands for."""
         corrected: dict[str, set[str]] = {}
         names = {}
@@ -273,11 +275,11 @@ class _Reading:
             self._add(names.get(term, (False, term)), corrected.get(term, {term}), context)
         return corrected
 
-    def _add(self, name: tuple[bool, str], terms: set[str], context: _Context) -> None:
+    def _add(self, name: tuple[bool, str], terms: set[str], context: _Surroundings) -> None:
         if not context.excluded:
             self.bag.setdefault(name, (terms, []))[1].append(context.boost)
 
-    def _leaf(self, rows: set[int], context: _Context) -> _Met:
+    def _leaf(self, rows: set[int], context: _Surroundings) -> _Met:
         if not context.excluded:
             self.wanted |= rows
         return _Met(rows)

@@ -122,7 +122,7 @@ class ReadingCache:
         except ValueError:  # stop words in an array do not compare
             pass
         estimator.build_analyzer()  # it remembers having warned of its stop words
-        reading = _reading(_unfitted_twin(estimator))
+        reading = _reading(_unfitted_copy(estimator))
         self._kept = as_they_are_now(settings), reading
         return reading
 
@@ -132,13 +132,13 @@ def as_they_are_now(settings: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(type(value)(value) if type(value) in (list, set) else value for value in settings)
 
 
-def _unfitted_twin(estimator: Any) -> Any:
+def _unfitted_copy(estimator: Any) -> Any:
     """Return a stand-in for a kept reading to hold: the estimator itself would make a cycle."""
-    twin = object.__new__(type(estimator))
-    vars(twin).update(vars(estimator))
+    unfitted = object.__new__(type(estimator))
+    vars(unfitted).update(vars(estimator))
     for name in (*CACHES, "_tfidf", "vocabulary_"):
-        vars(twin).pop(name, None)
-    return twin
+        vars(unfitted).pop(name, None)
+    return unfitted
 
 
 def overridden(estimator: object, names: set[str]) -> bool:

@@ -97,7 +97,7 @@ def keys_of(documents: InputDocuments, wanted: Sequence[str], option: str = "--k
 
     if not wanted:
         return None
-    table = tables.Table("the input", table_of(documents))
+    table = tables.InputTable("the input", table_of(documents))
     return table.keys(named(documents, wanted, option))
 
 
