@@ -51,9 +51,9 @@ static bool find_source(PyObject *rows, Py_ssize_t row, PyObject *text, Py_ssize
 }
 
 static PyObject *string_sources(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    PyObject *given, *text_of, *result = NULL, *codes = NULL;
+    PyObject *given, *text_of, *room_for, *result = NULL, *codes = NULL;
     Py_ssize_t first_row, wide = 0;
-    if (!PyArg_ParseTuple(arguments, "OnO", &given, &first_row, &text_of)) return NULL;
+    if (!PyArg_ParseTuple(arguments, "OnOO", &given, &first_row, &text_of, &room_for)) return NULL;
     PyObject *rows = PySequence_List(given); /* a copy, which no other thread can change */
     if (!rows) return NULL;
     Py_ssize_t count = PyList_Size(rows);
@@ -70,8 +70,10 @@ static PyObject *string_sources(PyObject *Py_UNUSED(module), PyObject *arguments
         }
         if (!find_source(rows, row, value, &wide, sources + row)) goto end;
     }
-    if (!(codes = PyByteArray_FromStringAndSize(NULL, wide * (Py_ssize_t)sizeof(Py_UCS4)))) goto end;
-    Py_UCS4 *next = (Py_UCS4 *)PyByteArray_AsString(codes);
+    unsigned long long address = 0;
+    codes = wide ? PyObject_CallFunction(room_for, "n", wide * sizeof(Py_UCS4)) : Py_NewRef(Py_None);
+    if (!codes || (wide && !PyArg_ParseTuple(codes, "KO", &address, &(PyObject *){NULL}))) goto end;
+    Py_UCS4 *next = (Py_UCS4 *)(uintptr_t)address;
     for (Py_ssize_t row = 0; wide && row < count; row++) {
         if (sources[row].encoding != TFIDF_UTF32) continue;
         sources[row].start = next;

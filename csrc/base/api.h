@@ -10,6 +10,10 @@ typedef enum {
 } tfidf_status;
 
 /* Room for count items, or NULL; the product is checked. Large blocks lie on huge pages. */
+
+enum { TFIDF_LARGE_BLOCK = 1048576 }; /* bytes: from here on, a block lies on huge pages */
+
+/* Room for count items, or NULL; the product is checked. */
 void *tfidf_alloc(size_t count, size_t item_size);
 /* Frees any block that the core handed out. */
 void tfidf_free(void *block);

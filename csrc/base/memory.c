@@ -29,8 +29,8 @@ int64_t tfidf_live_allocations(void) { return live_allocations; }
 
 #define HUGE_PAGE ((size_t)2 << 20)
 #define LARGEST_PAGE ((size_t)64 << 10) /* of the ordinary kind, on any CPU */
-/* From here on a block fills most of a huge page, which is quicker to fault in than small ones. */
-#define MAP_FROM ((size_t)1280 << 10)
+/* From here on a block fills half a huge page, which is faulted in as soon as 30 small ones. */
+#define MAP_FROM ((size_t)TFIDF_LARGE_BLOCK)
 
 /* Maps zeroed memory at a huge-page boundary, and moves the old mapping's pages, if any, there. */
 static header *map(header *old, size_t size, bool huge) {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#define LARGE_CHUNK 65536   /* bytes: an input that is cut into these has many entries */
 #define MOST_UNKNOWN 100000 /* terms: past this, they are forgotten so as not to pile up */
 
 tfidf_status tfidf_counter_start(tfidf_counter *counter, const tfidf_table *known, int options) {
@@ -29,6 +30,9 @@ tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64
         tfidf_table_clear(&counter->terms);
         tfidf_analyzer_forget_ids(&counter->analyzer);
     }
+    bool is_fit = counter->options & TFIDF_KEEP_ROWS && counter->options & TFIDF_KEEP_DF;
+    if (is_fit && size >= LARGE_CHUNK) /* growing through small pages would take longer */
+        TRY(RESERVE(counter->entries, TFIDF_LARGE_BLOCK / sizeof(tfidf_entry)));
     tfidf_status status = tfidf_analyze(&counter->analyzer, (const uint8_t *)texts, size, separator,
                                         count, &counter->sink);
     if (status != TFIDF_OK && status != TFIDF_ASKING) return status;

@@ -18,7 +18,7 @@ from tests.corpus import same_bits, zipf_texts
 from tfidf_c import Analyzer, Index, Vectorizer, pairs, similarity
 from tfidf_c._base.text_input import text_of
 from tfidf_c._native.arrow import arrow_chunks
-from tfidf_c._native.sources import Sources, copy_end_to_end
+from tfidf_c._native.sources import Scratch, Sources, copy_end_to_end
 from tfidf_c.sklearn import TfidfVectorizer
 
 COLUMNS = {
@@ -45,19 +45,25 @@ def joined(texts):
 
 def gathered(column):
     chunks = arrow_chunks(column)
-    return b"\xf8".join(chunk.rows.gathered(chunk.first_row).tobytes() for chunk in chunks)
+    return b"\xf8".join(
+        chunk.rows.gathered(chunk.first_row, Scratch()).tobytes() for chunk in chunks
+    )
 
 
 @settings(max_examples=60)
 @given(texts=st.lists(st.one_of(st.none(), strategies.any_texts)))
 def test_strings_are_gathered_as_python_encodes_them(cpu_path, texts):
-    assert Sources.of(texts, 0, text_of).gathered(0).tobytes() == joined(texts)
+    assert Sources.of(texts, 0, text_of, Scratch()).gathered(0, Scratch()).tobytes() == joined(
+        texts
+    )
 
 
 def test_long_strings_are_gathered_and_none_grows(cpu_path):
     texts = ["é" * 2**20, "猫" * 2**20, np.str_("a\ud800" * 9), "😀" * 2**21, "a" * 2**22]
     sizes = list(map(sys.getsizeof, texts))
-    assert Sources.of(texts, 0, text_of).gathered(0).tobytes() == joined(texts)
+    assert Sources.of(texts, 0, text_of, Scratch()).gathered(0, Scratch()).tobytes() == joined(
+        texts
+    )
     assert list(map(sys.getsizeof, texts)) == sizes
 
 
@@ -81,7 +87,9 @@ def test_many_small_arrays_and_one_large_keep_their_order_and_their_memory():
     before = pa.total_allocated_bytes()
     del column
     gc.collect()
-    assert b"\xf8".join(chunk.rows.gathered(0).tobytes() for chunk in chunks) == joined(texts)
+    assert b"\xf8".join(chunk.rows.gathered(0, Scratch()).tobytes() for chunk in chunks) == joined(
+        texts
+    )
     assert pa.total_allocated_bytes() > before - 1000
     del chunks
     assert pa.total_allocated_bytes() < before - 200_000

@@ -14,7 +14,7 @@ from tfidf_c._base import text_input
 from tfidf_c._base.text_input import Chunk, Texts
 from tfidf_c._native.arrow import arrow_chunks
 from tfidf_c._native.counter import LIST, LIST_PLACES, LIST_POSITIONS, Counter, Listing
-from tfidf_c._native.sources import Sources, Utf8
+from tfidf_c._native.sources import Scratch, Sources, Utf8
 from tfidf_c._native.strings import Table, encode
 from tfidf_c._native.text import GAP_BYTE, SEPARATOR, WEIGHTLESS, Rules
 
@@ -59,18 +59,20 @@ class Pipeline:
 
     def feed(self, counter: Counter, chunk: Chunk) -> None:
         """Add a chunk's rows to a counter."""
-        counter.add(self.utf8(chunk), len(chunk.rows))
+        counter.add(self.utf8(chunk, counter.scratch), len(chunk.rows))
 
-    def utf8(self, chunk: Chunk) -> Utf8:
-        """Return a chunk's rows as C reads them, with ``SEPARATOR`` between."""
+    def utf8(self, chunk: Chunk, scratch: Scratch) -> Utf8:
+        """Return a chunk's rows as C reads them, with ``SEPARATOR`` between, in the scratch."""
         first_row, rows, size = chunk
         joined: Utf8
         if isinstance(rows, Sources):
-            joined = rows.gathered(first_row)
+            joined = rows.gathered(first_row, scratch)
         elif self._given:
             joined = SEPARATOR.join(_encoded_tokens(rows, first_row))
         elif size >= _GATHER_FROM_SIZE or len(rows) >= _GATHER_FROM_ROWS:
-            joined = Sources.of(rows, first_row, self._text_of).gathered(first_row)
+            joined = Sources.of(rows, first_row, self._text_of, scratch).gathered(
+                first_row, scratch
+            )
         else:
             joined = SEPARATOR.join(self._encoded(rows, first_row))
         if len(joined) > LONGEST_TEXT:

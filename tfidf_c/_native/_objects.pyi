@@ -7,11 +7,16 @@ def untracked_list(records: Iterable[_Record], /) -> list[_Record]:
     """List tuples of strings, numbers and new lists of numbers, hidden from the cycle collector."""
 
 def string_sources(
-    rows: Iterable[Any], first_row: int, text_of: Callable[[Any, int], str], /
+    rows: Iterable[Any],
+    first_row: int,
+    text_of: Callable[[Any, int], str],
+    room_for: Callable[[int], tuple[int, object]],
+    /,
 ) -> tuple[bytearray, object]:
     """Return a ``tfidf_source`` for each row, and what keeps their texts alive.
 
-    ``text_of`` is asked about any row that is not a str.
+    ``text_of`` is asked about any row that is not a str. ``room_for`` gives the address of so many
+    bytes, and their owner.
     """
 
 def columns_in(vocabulary: dict[Any, Any], address: int, /) -> bytearray:

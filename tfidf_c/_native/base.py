@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from tfidf_c._base.errors import FormatError
 from tfidf_c._native._core import ffi as ffi
@@ -17,6 +17,8 @@ CData = Any
 
 # Hash tables are seeded per process, so no text can be written to collide in them.
 SEED = int.from_bytes(os.urandom(8), "little")
+
+_NUMPY_SERVES_FROM = 2**23  # bytes: it puts most of such an array on huge pages itself
 
 _C_ARRAYS = {
     np.dtype(name): ffi.typeof(f"{c_type}[]")
@@ -68,6 +70,14 @@ def pointer(array: NDArray[Any] | None) -> CData:
     The result keeps the array alive. A struct field that it is stored in does not.
     """
     return ffi.NULL if array is None else ffi.from_buffer(_C_ARRAYS[array.dtype], array)
+
+
+def empty(count: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Like ``np.empty``, but on huge pages, which are far quicker to fault in."""
+    size = count * np.dtype(dtype).itemsize
+    if not lib.TFIDF_LARGE_BLOCK <= size < _NUMPY_SERVES_FROM:
+        return np.empty(count, dtype)
+    return np.frombuffer(ffi.buffer(owned(lib.tfidf_alloc(size, 1), lib.tfidf_free), size), dtype)
 
 
 def copied(items: CData, count: int, dtype: type[np.generic]) -> NDArray[Any]:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tfidf_c._native.base import SEED, CData, check, copied, ffi, lib, owned, pointer
-from tfidf_c._native.sources import Utf8
+from tfidf_c._native.base import SEED, CData, check, copied, empty, ffi, lib, owned, pointer
+from tfidf_c._native.sources import Scratch, Utf8
 from tfidf_c._native.strings import Strings, Table, decode
 from tfidf_c._native.text import SEPARATOR, Rules
 from tfidf_c._native.weight import Formula
@@ -69,8 +69,9 @@ class RowFormat:
         self.c: CData = ffi.new("tfidf_row_format *", fields)
 
     def empty(self, rows: int, entries: int) -> Rows:
-        starts = np.zeros(rows + 1, np.int64)
-        return Rows(starts, np.empty(entries, np.int32), np.empty(entries, self.dtype))
+        starts = empty(rows + 1, np.int64)
+        starts[0] = 0
+        return Rows(starts, empty(entries, np.int32), empty(entries, self.dtype))
 
 
 class Counter:
@@ -81,6 +82,7 @@ class Counter:
         self.known: Table | None = None
         self.rows = 0
         self.size = 0  # bytes of text since the start
+        self.scratch = Scratch()
         self.c: CData = owned(lib.tfidf_counter_new(rules.c, SEED), lib.tfidf_counter_free)
 
     def start(self, options: int, known: Table | None = None) -> Counter:
@@ -106,6 +108,7 @@ class Counter:
 
     def finish(self) -> None:
         """Free all but the rows."""
+        self.scratch = Scratch()
         lib.tfidf_counter_finish(self.c)
 
     def terms(self) -> Strings:

@@ -17,6 +17,7 @@ from tfidf_c._base.text_input import Chunk
 from tfidf_c._base.threads import Progress
 from tfidf_c._native.counter import KEEP_STEMS, LIST, LIST_POSITIONS, Counter
 from tfidf_c._native.segment import occurrences_in
+from tfidf_c._native.sources import Scratch
 from tfidf_c._search.segments.ids import Ids
 from tfidf_c._search.segments.merging import LARGEST_SEGMENT, Place, merged
 from tfidf_c._search.segments.reading import Additions, NewDocuments
@@ -111,7 +112,7 @@ class Builder:
 
 def _joined(texts: Chunk, fields: int) -> Any:
     """Return the texts as they are stored: one string for each document."""
-    joined = Analyzer().pipeline.utf8(texts)
+    joined = Analyzer().pipeline.utf8(texts, Scratch())
     if fields == 1:
         return joined
     data = np.frombuffer(joined, np.uint8).copy()
