@@ -28,7 +28,6 @@ int64_t tfidf_live_allocations(void) { return live_allocations; }
 #include <sys/mman.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
-#define LARGEST_PAGE ((size_t)64 << 10) /* of the ordinary kind, on any CPU */
 /* From here on a block fills half a huge page, which is faulted in as soon as 30 small ones. */
 #define MAP_FROM ((size_t)TFIDF_LARGE_BLOCK)
 
@@ -54,12 +53,12 @@ static header *map(header *old, size_t size, bool huge) {
 
 static void unmap(header *head) { munmap(head, head->mapped); }
 
-void tfidf_discard(void *block, size_t from, size_t to) {
+void tfidf_discard(void *block, size_t size) {
     header *head = block ? (header *)block - 1 : NULL;
     if (!head || !head->mapped) return;
-    size_t start = (sizeof *head + from + LARGEST_PAGE - 1) & ~(LARGEST_PAGE - 1);
-    size_t end = MINIMUM(to, head->mapped) & ~(LARGEST_PAGE - 1);
-    if (start < end) madvise((char *)head + start, end - start, MADV_DONTNEED);
+    /* Whole huge pages only: a split one is lost to the next call, which must get a cold one. */
+    size_t end = MINIMUM(size, head->mapped) & ~(HUGE_PAGE - 1);
+    if (end > HUGE_PAGE) madvise((char *)head + HUGE_PAGE, end - HUGE_PAGE, MADV_DONTNEED);
 }
 #else
 #define MAP_FROM SIZE_MAX
@@ -67,7 +66,7 @@ static header *map(header *old, size_t size, bool huge) {
     return (void)old, (void)size, (void)huge, NULL;
 }
 static void unmap(header *head) { (void)head; }
-void tfidf_discard(void *block, size_t from, size_t to) { (void)block, (void)from, (void)to; }
+void tfidf_discard(void *block, size_t size) { (void)block, (void)size; }
 #endif
 
 typedef enum { ANY_BYTES, ZEROED, SPARSE } contents;
