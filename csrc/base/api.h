@@ -9,8 +9,6 @@ typedef enum {
     TFIDF_STRAY_SEPARATOR /* a text holds the byte that was chosen to separate the texts */
 } tfidf_status;
 
-/* Room for count items, or NULL; the product is checked. Large blocks lie on huge pages. */
-
 enum { TFIDF_LARGE_BLOCK = 1048576 }; /* bytes: from here on, a block lies on huge pages */
 
 /* Room for count items, or NULL; the product is checked. */

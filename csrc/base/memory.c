@@ -31,6 +31,20 @@ int64_t tfidf_live_allocations(void) { return live_allocations; }
 /* From here on a block fills half a huge page, which is faulted in as soon as 30 small ones. */
 #define MAP_FROM ((size_t)TFIDF_LARGE_BLOCK)
 
+/* Freed huge pages, for the next call. The system keeps them for the CPU that freed them, and in a
+ * virtual machine another's cold one can take as long as a small job does. */
+#define SPARE_PAGES 6
+static _Atomic(header *) spare_pages[SPARE_PAGES];
+
+static header *take_spare(size_t size, bool zeroed) {
+    for (size_t i = 0; size <= HUGE_PAGE && i < SPARE_PAGES; i++) {
+        header *spare = atomic_exchange(&spare_pages[i], NULL);
+        if (spare && zeroed) memset(spare + 1, 0, size - sizeof *spare);
+        if (spare) return spare;
+    }
+    return NULL;
+}
+
 /* Maps zeroed memory at a huge-page boundary, and moves the old mapping's pages, if any, there. */
 static header *map(header *old, size_t size, bool huge) {
     size_t length = (size + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
@@ -51,7 +65,11 @@ static header *map(header *old, size_t size, bool huge) {
     return (header *)start;
 }
 
-static void unmap(header *head) { munmap(head, head->mapped); }
+static void unmap(header *head) {
+    for (size_t i = 0; head->mapped == HUGE_PAGE && i < SPARE_PAGES; i++)
+        if (atomic_compare_exchange_strong(&spare_pages[i], &(header *){NULL}, head)) return;
+    munmap(head, head->mapped);
+}
 
 void tfidf_discard(void *block, size_t size) {
     header *head = block ? (header *)block - 1 : NULL;
@@ -81,7 +99,7 @@ static void *allocate(void *block, size_t count, size_t item_size, contents want
     if (old && old->mapped) {
         head = map(old, size, true);
     } else if (size >= MAP_FROM) {
-        head = map(NULL, size, wanted != SPARSE);
+        if (!(head = take_spare(size, wanted != ANY_BYTES))) head = map(NULL, size, wanted != SPARSE);
         if (head && old) {
             memcpy(head + 1, block, old->size - sizeof(header));
             free(old);
