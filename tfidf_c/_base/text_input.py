@@ -7,6 +7,8 @@ from itertools import chain
 from operator import length_hint
 from typing import Any, NamedTuple
 
+from tfidf_c._base.threads import get_threads
+
 Texts = Iterable[Any]
 
 MOST_TEXTS = 2**31 - 1  # in one call: C numbers rows, and counts them for each term, in 32 bits
@@ -123,21 +125,27 @@ def _row_size(rows: Any, start: int, end: int) -> int:
     return sum(map(length_hint, sample)) // len(sample) + ROW_COST
 
 
-def chunk_size(total_size: int) -> int:
-    """Each chunk holds the GIL for a moment, so an input that has plenty gets larger ones."""
-    largest = min(max(total_size // (2 * _CHUNKS_WANTED), LARGEST_CHUNK), 2 * LARGEST_CHUNK)
-    return min(max(total_size // _CHUNKS_WANTED, SMALLEST_CHUNK), largest)
+def chunk_size(total: int, left: int, threads: int) -> int:
+    """Each chunk holds the GIL for a moment, so an input that has plenty gets larger ones.
+
+    A few threads start with large chunks, and end together on small ones.
+    """
+    largest = min(max(total // (2 * _CHUNKS_WANTED), LARGEST_CHUNK), 2 * LARGEST_CHUNK)
+    shares = min(2 * threads, _CHUNKS_WANTED)
+    smallest = min(total // _CHUNKS_WANTED, largest) * shares // _CHUNKS_WANTED
+    return min(max(left // shares, smallest, SMALLEST_CHUNK), largest)
 
 
 def _sliced(blocks: Iterable[Any], total_rows: int) -> Iterator[Chunk]:
     """Cut by a sample of the lengths: reading them all would take a twentieth of the job."""
     check_number(total_rows)
-    first_row = 0
+    first_row, threads = 0, get_threads()
     for block in filter(None, blocks):
         row_size = _row_size(block, 0, len(block))
-        wanted = chunk_size(row_size * total_rows)
-        start = 0
+        mean_size, start = row_size, 0
         while start < len(block):
+            rows_left = total_rows - first_row - start
+            wanted = chunk_size(mean_size * total_rows, mean_size * rows_left, threads)
             end = min(start + wanted // row_size + 1, len(block))
             row_size = _row_size(block, start, end)
             if end - start == 1 or (end - start - 1) * row_size <= 2 * wanted:

@@ -9,6 +9,7 @@ import numpy as np
 
 from tfidf_c._base import text_input
 from tfidf_c._base.text_input import Chunk
+from tfidf_c._base.threads import get_threads
 from tfidf_c._native._objects import capsule_address
 from tfidf_c._native.base import CData, ffi, lib
 from tfidf_c._native.sources import SOURCE, Sources
@@ -59,12 +60,14 @@ def _blocks_of(column: Any) -> Iterator[Sources] | None:
 
 
 def _chunks(blocks: Iterator[Sources], total_rows: int, texts_in_row: int) -> Iterator[Chunk]:
-    first_row = 0
+    first_row, total, threads = 0, total_rows * texts_in_row, get_threads()
     for block in blocks:
         ends = (block.items["length"].astype(np.int64) + text_input.ROW_COST).cumsum()
-        wanted = text_input.chunk_size(int(ends[-1]) * total_rows * texts_in_row // len(block))
+        mean_size = int(ends[-1]) // len(block)
         start = before = 0
         while start < len(block):
+            left = total - first_row - start
+            wanted = text_input.chunk_size(mean_size * total, mean_size * left, threads)
             end = min(int(ends.searchsorted(before + wanted)) + 1, len(block))
             end += -end % texts_in_row
             yield Chunk(first_row + start, block[start:end], int(ends[end - 1]) - before)

@@ -58,7 +58,7 @@ def owned(made: CData, free: Callable[[CData], None]) -> CData:
 
 def empty_bytes(size: int) -> NDArray[np.uint8]:
     """Large ones lie on huge pages, which are quicker to fill and to read at random."""
-    if size < 2**20:
+    if size < lib.TFIDF_LARGE_BLOCK:
         return np.empty(size, np.uint8)
     block = owned(lib.tfidf_alloc(size, 1), lib.tfidf_free)
     return np.frombuffer(ffi.buffer(block, size), np.uint8)
@@ -75,9 +75,8 @@ def pointer(array: NDArray[Any] | None) -> CData:
 def empty(count: int, dtype: DTypeLike) -> NDArray[Any]:
     """Like ``np.empty``, but on huge pages, which are far quicker to fault in."""
     size = count * np.dtype(dtype).itemsize
-    if not lib.TFIDF_LARGE_BLOCK <= size < _NUMPY_SERVES_FROM:
-        return np.empty(count, dtype)
-    return np.frombuffer(ffi.buffer(owned(lib.tfidf_alloc(size, 1), lib.tfidf_free), size), dtype)
+    is_mid_sized = lib.TFIDF_LARGE_BLOCK <= size < _NUMPY_SERVES_FROM
+    return np.frombuffer(empty_bytes(size).data, dtype) if is_mid_sized else np.empty(count, dtype)
 
 
 def copied(items: CData, count: int, dtype: type[np.generic]) -> NDArray[Any]:
