@@ -31,14 +31,16 @@ int64_t tfidf_live_allocations(void) { return live_allocations; }
 /* From here on a block fills half a huge page, which is faulted in as soon as 30 small ones. */
 #define MAP_FROM ((size_t)TFIDF_LARGE_BLOCK)
 
-/* Freed huge pages, for the next call. The system keeps them for the CPU that freed them, and in a
- * virtual machine another's cold one can take as long as a small job does. */
-#define SPARE_PAGES 6
-static _Atomic(header *) spare_pages[SPARE_PAGES];
+/* A few freed mappings wait for the next call. The system would keep their pages for the CPU that
+ * freed them, and in a virtual machine a cold huge page can take as long as a small job does. */
+static const uint8_t pages_of_spare[] = {1, 1, 1, 1, 1, 1, 2};
+static _Atomic(header *) spares[sizeof pages_of_spare];
+
+static size_t pages_for(size_t size) { return (size + HUGE_PAGE - 1) / HUGE_PAGE; }
 
 static header *take_spare(size_t size, bool zeroed) {
-    for (size_t i = 0; size <= HUGE_PAGE && i < SPARE_PAGES; i++) {
-        header *spare = atomic_exchange(&spare_pages[i], NULL);
+    for (size_t i = 0; i < sizeof pages_of_spare; i++) {
+        header *spare = pages_of_spare[i] == pages_for(size) ? atomic_exchange(&spares[i], NULL) : NULL;
         if (spare && zeroed) memset(spare + 1, 0, size - sizeof *spare);
         if (spare) return spare;
     }
@@ -47,7 +49,7 @@ static header *take_spare(size_t size, bool zeroed) {
 
 /* Maps zeroed memory at a huge-page boundary, and moves the old mapping's pages, if any, there. */
 static header *map(header *old, size_t size, bool huge) {
-    size_t length = (size + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
+    size_t length = pages_for(size) * HUGE_PAGE;
     if (old && length <= old->mapped) return old;
     char *wide = mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -66,8 +68,10 @@ static header *map(header *old, size_t size, bool huge) {
 }
 
 static void unmap(header *head) {
-    for (size_t i = 0; head->mapped == HUGE_PAGE && i < SPARE_PAGES; i++)
-        if (atomic_compare_exchange_strong(&spare_pages[i], &(header *){NULL}, head)) return;
+    for (size_t i = 0, pages = pages_for(head->mapped); i < sizeof pages_of_spare; i++)
+        if (pages_of_spare[i] == pages &&
+            atomic_compare_exchange_strong(&spares[i], &(header *){NULL}, head))
+            return;
     munmap(head, head->mapped);
 }
 
@@ -83,6 +87,7 @@ void tfidf_discard(void *block, size_t size) {
 static header *map(header *old, size_t size, bool huge) {
     return (void)old, (void)size, (void)huge, NULL;
 }
+static header *take_spare(size_t size, bool zeroed) { return (void)size, (void)zeroed, NULL; }
 static void unmap(header *head) { (void)head; }
 void tfidf_discard(void *block, size_t size) { (void)block, (void)size; }
 #endif
@@ -99,7 +104,8 @@ static void *allocate(void *block, size_t count, size_t item_size, contents want
     if (old && old->mapped) {
         head = map(old, size, true);
     } else if (size >= MAP_FROM) {
-        if (!(head = take_spare(size, wanted != ANY_BYTES))) head = map(NULL, size, wanted != SPARSE);
+        head = take_spare(size, wanted != ANY_BYTES);
+        if (!head) head = map(NULL, size, wanted != SPARSE);
         if (head && old) {
             memcpy(head + 1, block, old->size - sizeof(header));
             free(old);

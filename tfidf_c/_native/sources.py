@@ -21,6 +21,7 @@ SOURCE = np.dtype([("start", np.uintp), ("length", np.uint32), ("encoding", np.u
 
 _NOT_UTF8 = 2**64 - 1
 _LARGEST_SCRATCH = 2**23  # bytes: only a huge text takes more, and that is not kept
+_HUGE_PAGE_FROM = 2**18 + 2**12  # bytes: more than a call on a few texts takes
 _SHARED_COPY = 2**22  # bytes
 
 
@@ -45,7 +46,8 @@ class Scratch:
         if size > _LARGEST_SCRATCH:
             return empty(size, np.uint8)
         if use not in self._kept or len(self._kept[use]) < size:
-            self._kept[use] = empty(size + size // 2, np.uint8)
+            least = lib.TFIDF_LARGE_BLOCK if size > _HUGE_PAGE_FROM else 0
+            self._kept[use] = empty(max(size + size // 2, least), np.uint8)
         return self._kept[use]
 
     def for_code_points(self, size: int) -> tuple[int, object]:
