@@ -16,7 +16,7 @@ from tfidf_c._native.strings import PADDING, Strings
 Counts = NDArray[np.uint64]
 Places = NDArray[np.int32]
 
-_RANGE_TERMS = 20_000  # outweigh the cost of handing them to a thread
+_RANGE_TERMS = 10_000  # outweigh the cost of handing them to a thread
 
 
 def merge(
@@ -30,7 +30,7 @@ def merge(
     ]
     merged = ffi.new("tfidf_vocabulary[]", fields), len(lists)
     ranges = min(max(map(len, places)), sum(map(len, places)) // _RANGE_TERMS)
-    ranges = max(min(ranges, 4 * threads.get_threads()), 1)
+    ranges = max(min(ranges, 2 * threads.get_threads()), 1)
     cuts = np.empty((ranges + 1, len(lists)), np.uint64)
     lib.tfidf_merge_cut(*merged, ranges, pointer(cuts))
     firsts = cuts.sum(axis=1).tolist()
