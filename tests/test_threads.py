@@ -78,3 +78,23 @@ def test_a_containers_quota_bounds_the_threads(membership, files, expected, tmp_
     monkeypatch.delenv("TFIDF_C_THREADS", raising=False)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     assert threads.get_threads() == expected
+
+
+def test_helpers_end_when_the_number_of_threads_changes(set_threads):
+    set_threads(3)
+    all_here = threading.Barrier(3)
+    used = threads.run(lambda _: (all_here.wait(60), threading.current_thread())[1], range(3))
+    set_threads(2)
+    threads.run(abs, range(8))
+    for helper in set(used) - {threading.current_thread()}:
+        helper.join(60)
+        assert not helper.is_alive()
+
+
+def test_the_caller_works_alone_where_no_thread_can_start(set_threads, monkeypatch):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    set_threads(11)
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    assert threads.run(abs, range(-99, 0)) == list(range(99, 0, -1))

@@ -28,7 +28,7 @@ int64_t tfidf_live_allocations(void) { return live_allocations; }
 #include <sys/mman.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
-/* From here on a block fills half a huge page, which is faulted in as soon as 30 small ones. */
+/* From here on a block fills half a huge page, which takes as long to fault in as 30 small ones. */
 #define MAP_FROM ((size_t)TFIDF_LARGE_BLOCK)
 
 /* A few freed mappings wait for the next call. The system would keep their pages for the CPU that
@@ -40,7 +40,8 @@ static size_t pages_for(size_t size) { return (size + HUGE_PAGE - 1) / HUGE_PAGE
 
 static header *take_spare(size_t size, bool zeroed) {
     for (size_t i = 0; i < sizeof pages_of_spare; i++) {
-        header *spare = pages_of_spare[i] == pages_for(size) ? atomic_exchange(&spares[i], NULL) : NULL;
+        if (pages_of_spare[i] != pages_for(size)) continue;
+        header *spare = atomic_exchange(&spares[i], NULL);
         if (spare && zeroed) memset(spare + 1, 0, size - sizeof *spare);
         if (spare) return spare;
     }

@@ -81,8 +81,8 @@ typedef struct {
     uint64_t after_run, after_word; /* carried from the block before */
 } run_check;
 
-/* Turns the gap before each run into BEFORE_RUN: in `folded`, or for a run that starts the block, in
- * the byte before `out`. Adds to `others` where a run touches a word, which leaves no gap to turn. */
+/* Turns the gap before each run into BEFORE_RUN: in `folded`, or for a run that starts the block,
+ * in the byte before `out`. Adds to `others` where a run touches a word, with no gap to turn. */
 VECTOR_STEP block with_runs_marked(run_check *check, block folded, uint64_t runs, uint64_t words,
                                    uint64_t *others, uint8_t *out) {
     uint64_t after_run = check->after_run | (runs & WHOLE_BLOCK) << 1;
@@ -151,7 +151,8 @@ VECTOR_TARGET static inline size_t fold_runs(const tfidf_alphabet *alphabet, uin
     const tfidf_page *page = &alphabet->pages[number];
     block letters = load_set(page->letters);
     letters = (letters & load_set(page->marks)) | load_set(page->run);
-    return fold_page_as((page_kind){3, true, true}, alphabet, number, letters, source, most, out, true);
+    const page_kind kind = {.width = 3, .has_marks = true, .has_runs = true};
+    return fold_page_as(kind, alphabet, number, letters, source, most, out, true);
 }
 #endif
 

@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+import pickle
 import sys
 import tracemalloc
 
@@ -238,3 +239,17 @@ def test_pieces_are_copied_end_to_end(repeats):
     target = bytearray(5 * repeats)
     copy_end_to_end(pieces, target)
     assert target == b"".join(pieces)
+
+
+def test_memory_that_a_large_fit_has_freed_serves_the_next_unchanged():
+    texts = [" ".join(f"é{row * step % 20_000}" for step in range(60)) for row in range(5000)]
+    first = Vectorizer().fit_transform(texts)
+    expected = pickle.loads(pickle.dumps(first))
+    assert first.indices.nbytes > 2**20
+    for _ in range(2):
+        again = Vectorizer().fit_transform(texts)
+        assert same_bits(again, expected)
+        again.data[:] = 0
+        again.eliminate_zeros()
+        assert again.nnz == 0
+    assert same_bits(first, expected)
