@@ -28,7 +28,7 @@ from tfidf_c import BM25, Index, Query
 
 CORPUS = "en_passages"
 GROUPS = 100
-CACHE_MB = 128
+CACHE_MB, SMALL_CACHE_MB = 128, 24
 SYNTAX = {"phrase": '"{}"', "prefix": "{}*", "fuzzy1": "{}~", "fuzzy2": "{}~2"}
 
 
@@ -214,6 +214,12 @@ def worst_cases(passages: Passages, job: str) -> Iterator[Row]:
         rare = partial(index.search, where={"url": "/page/777"})
         seconds = each(rare, draw(passages.texts, KINDS["any of 2-4 words"]))
         yield Row(f"{job}: a filter that passes one document", CORPUS, duration(seconds))
+    for name in ("one word", "any of 2-4 words", "a phrase of 3 words"):
+        operator, drawn = KINDS[name].operator, draw(passages.texts, KINDS[name])
+        with Index.open(passages.ours, cache_mb=SMALL_CACHE_MB) as index:
+            ours = each(partial(search, index, operator), drawn)
+        theirs = {"tantivy": each(partial(passages.tantivy.search, operator), drawn)}
+        yield versus(f"{job}: a cache of {SMALL_CACHE_MB} MB, {name}", CORPUS, ours, theirs)
 
 
 _TEN_MILLION = """
@@ -229,7 +235,7 @@ def ten_million(passages: Passages, job: str) -> Iterator[Row]:
     lines.write_text("\n".join(passages.texts), "utf-8")
 
     def build(copies: int) -> tuple[float, int]:
-        path = str(passages.folder() / "many.index")
+        path = str(lines.with_name(f"{copies}.index"))
         code = _TEN_MILLION.format(path=path, copies=copies, lines=str(lines))
         return in_new_process("import resource; from tfidf_c import BM25, Index, Query", code, True)
 
@@ -237,6 +243,9 @@ def ten_million(passages: Passages, job: str) -> Iterator[Row]:
     name, times = f"{CORPUS}, ten times", f"{duration(one)} → {duration(ten)}"
     yield Row(f"{job}: time", name, times, "", f"{ten / one:.1f}×", "≤ 12×", ten <= 12 * one)
     yield at_most(f"{job}: peak memory, under a cap of 1 GB", peak, 600e6, megabytes)
+    with Index.open(lines.with_name("10.index")) as index:
+        seconds = each(index.search, draw(passages.texts, KINDS["any of 2-4 words"]), once)
+    yield Row(f"{job}: any of 2-4 words, the first 1,000", name, duration(seconds))
 
 
 def many_commits(passages: Passages, job: str) -> Iterator[Row]:
