@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+import sys
 from pathlib import Path
 
 import joblib
@@ -59,6 +60,12 @@ def test_a_saved_sharded_index_gives_the_results_that_it_gave(release):
 
     index = ShardedIndex.load(release / "sharded")
     assert samples.results("sharded-index", index) == recorded(release, "sharded-index")
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="it holds Python 3.11's bytecode")
+def test_an_index_that_0_1_cloudpickled_opens_whole():
+    index = opened(FIXTURES / "0.1.0-english-index.cloudpickle")
+    assert samples.results("english-index", index) == recorded(RELEASES[0], "english-index")
 
 
 def test_a_sharded_index_that_0_1_pickled_opens_whole(tmp_path):

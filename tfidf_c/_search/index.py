@@ -392,6 +392,8 @@ class Index:
         return index
 
     @classmethod
-    def _unpickle(cls, data: bytes, analyzer: Analyzer, corpus: None) -> Index:
-        """The pickles of 0.1 name this."""
+    def _unpickle(cls, data: bytes, analyzer: Analyzer, corpus: None = None) -> Index:
+        """The pickles of 0.1 name this, and its cloudpickles the next."""
         return cls._in(Storage(saving.from_bytes(data, analyzer)))
+
+    _from_contents = _unpickle

@@ -25,6 +25,7 @@ from tfidf_c._search.store.blobs import Appender, OpenFile, damaged
 from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.locks import locked
 
+KIND = "Index"  # the cloudpickles of 0.1 name this
 _SPARE_BYTES = 2**16  # beyond twice what a file needs, or a small one would always be rewritten
 _OVERWRITTEN = "it was cut short or overwritten while it was open"
 
