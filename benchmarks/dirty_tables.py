@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from functools import cache
+from string import ascii_uppercase
 
 from faker import Faker
 
@@ -11,7 +12,7 @@ Record = dict[str, str]
 Pairs = set[tuple[int, int]]
 
 # Each kind's locale, and the Faker method behind each column.
-KINDS = {
+_FAKED = {
     "people": (
         "en_US",
         {
@@ -30,6 +31,7 @@ KINDS = {
         {"姓名": "name", "单位": "company", "地址": "address", "电话": "phone_number"},
     ),
 }
+KINDS = *_FAKED, "products"
 _POOL = 20_000  # values drawn for a column: Faker is too slow to fill a large table
 
 
@@ -42,9 +44,27 @@ def _pool(locale: str, method: str, size: int) -> list[str]:
 
 
 def _things(kind: str, count: int, chance: random.Random) -> list[Record]:
-    locale, methods = KINDS[kind]
+    if kind == "products":
+        return _products(count, chance)
+    locale, methods = _FAKED[kind]
     pools = {name: _pool(locale, method, min(count, _POOL)) for name, method in methods.items()}
     return [{name: chance.choice(pool) for name, pool in pools.items()} for _ in range(count)]
+
+
+def _products(count: int, chance: random.Random) -> list[Record]:
+    """Return families of products, whose variants differ in their model code or their size."""
+    brands, words = _pool("en_US", "last_name", 60), _pool("en_US", "word", 2000)
+    products: list[Record] = []
+    while len(products) < count:
+        brand, price = chance.choice(brands), chance.randrange(10, 900)
+        line = f"{brand} {' '.join(chance.sample(words, 2))} {chance.choice(words[:40])}"
+        series, first = "".join(chance.choices(ascii_uppercase, k=2)), chance.randrange(10, 90)
+        unit, by_size = chance.choice(["GB", " ml", " inch", "W"]), chance.random() < 0.5
+        for step, size in enumerate(chance.sample(range(8, 129, 8), chance.randint(1, 4))):
+            variant = f"{size}{unit}" if by_size else f"{series}-{first + step}0"
+            cost = f"{price + chance.randrange(4) * 10}.99"
+            products.append({"name": f"{line} {variant}", "brand": brand, "price": cost})
+    return chance.sample(products, count)
 
 
 def _slipped(text: str, other: str, chance: random.Random) -> str:
