@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import logging
+import random
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -31,7 +32,7 @@ TARGETS = {
     "imdb_dbpedia": 0.85,
 }
 SPLINK = "Splink, at its best threshold,"
-LARGE = 200_000
+FEW, LARGE = 200, 200_000
 WORDS = re.compile(r"[^\W_]+").findall
 once = partial(best_time, repeats=1, warm_up=False)
 
@@ -81,22 +82,38 @@ def link_rows(
 ) -> Iterator[Row]:
     found = cache(lambda: link(left, right))
     if inputs.wants(job := "`link`: F1"):
-        score, peer = f1(pairs_of(found()), true), best_f1(splink_pairs(left, right), true)
+        score = f1(pairs_of(found()), true)
         if target:
-            yield quality(job, name, score, {SPLINK: peer}, target)
+            yield quality(
+                job, name, score, {SPLINK: best_f1(splink_pairs(left, right), true)}, target
+            )
         else:
-            yield Row(job, name, f"{score:.4f}", f"{SPLINK} {peer:.4f}")
+            yield Row(job, name, f"{score:.4f}")
     if inputs.wants(job := "`link`: true, of the pairs at 0.9 or more"):
         sure = pairs_of(found(), 0.9)
         yield Row(job, name, f"{len(sure & true):,} of {len(sure):,}")
     if inputs.wants(job := "`link`: rows accepted once each true pair has lost a row"):
-        lost = {pair[0] for pair in sorted(true)[::2]}, {pair[1] for pair in sorted(true)[1::2]}
-        sides = [
-            [row for at, row in enumerate(side) if at not in gone]
-            for side, gone in zip((left, right), lost, strict=True)
-        ]
-        share = len(link(*sides)) / min(map(len, sides))
-        yield Row(job, name, f"{share:.1%}", target="under 2%", met=share < 0.02)
+        lost = sorted(true)
+        sides = without(left, [a for a, _ in lost[::2]]), without(right, [b for _, b in lost[1::2]])
+        yield accepted(job, name, *sides)
+    if inputs.wants(job := f"`link`: rows accepted of {FEW} whose partners are gone"):
+        lost = random.Random(0).sample(sorted(true), FEW)
+        yield accepted(job, name, [left[a] for a, _ in lost], without(right, [b for _, b in lost]))
+
+
+def without(table: list[Record], rows: list[int]) -> list[Record]:
+    return [table[at] for at in np.delete(np.arange(len(table)), rows)]
+
+
+def accepted(job: str, name: str, left: list[Record], right: list[Record]) -> Row:
+    """The public sets leave true pairs unlisted, so also count the pairs that have one name."""
+    found = link(left, right)
+    share, equal = len(found) / min(len(left), len(right)), 0
+    for one, other, _ in found:
+        names = left[one].get("name", "").lower(), right[other].get("name", "").lower()
+        equal += names[0] == names[1] != ""
+    shown = f"{share:.1%}" + (f" ({equal} of the {len(found)} have one name)" if equal else "")
+    return Row(job, name, shown, target="under 2%", met=share < 0.02)
 
 
 def best_f1(ranked: list[tuple[int, int]], true: Pairs) -> float:
@@ -177,7 +194,7 @@ def resolve_rows(inputs: Inputs) -> Iterator[Row]:
 
 
 def jaccard_rows(inputs: Inputs) -> Iterator[Row]:
-    """rensa takes terms, so its time includes making them in Python. It only flags duplicates."""
+    """rensa takes terms, which Python must make; we always make ours. It only flags duplicates."""
     texts = inputs.texts("en_passages")
 
     def shingles(text: str) -> list[str]:
@@ -199,7 +216,8 @@ def jaccard_rows(inputs: Inputs) -> Iterator[Row]:
         terms: list[list[str]] = []
         making = once(partial(terms.extend, map(terms_of, texts)))
         hashing = once(partial(minhash, terms))
-        peer = f"rensa ({duration(hashing)} once it has the terms)"
+        job = f"`groups` by Jaccard at 0.8, {name}"
+        yield versus(job, "en_passages", ours, {"rensa": making + hashing}, 2)
         yield versus(
-            f"`groups` by Jaccard at 0.8, {name}", "en_passages", ours, {peer: making + hashing}, 2
+            f"{job}; rensa is handed its terms", "en_passages", ours, {"rensa": hashing}, 2
         )

@@ -142,3 +142,19 @@ void tfidf_group_centers(uint32_t *labels, const uint32_t *left, const uint32_t 
 /* Takes proposals, best first: a left row that is not `engaged` displaces a worse suitor. */
 void tfidf_suitors_propose(const tfidf_suitors *suitors, bool *engaged, const uint32_t *left,
                            const uint32_t *right, const double *scores, uint64_t count);
+
+/* Pair i is of the rows sides[0][i] and sides[1][i], both below `rows`. What is given "by side" has
+ * `count` values for the first side, then as many for the second. */
+typedef struct {
+    const uint32_t *sides[2];
+    uint64_t count, rows;
+} tfidf_contest;
+
+/* Gives, by side, how far each pair's score is above 0 and that of its row's best other pair. */
+tfidf_status tfidf_contest_leads(const tfidf_contest *pairs, const double *scores, double *leads);
+/* One round of belief propagation for a matching in which a pair weighs `prior` times its odds.
+ * A row's further partners weigh repeats[side] times that, from 0 to 1. `room` starts at 1, and
+ * carries, by side, how free each pair's row is of its other pairs. Gives each pair's chance, and
+ * each row's sum of those. */
+void tfidf_contest_play(const tfidf_contest *pairs, const double *odds, double prior,
+                         const double *repeats, double *room, double *chances, double *totals);

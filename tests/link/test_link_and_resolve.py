@@ -108,6 +108,55 @@ def test_a_few_rows_find_their_partners_in_a_large_table():
     assert f1(pairs_of(link(copies(rows[:30]), rows[10:])), {(n + 10, n) for n in range(20)}) > 0.9
 
 
+def test_a_few_strangers_find_no_namesakes_in_a_large_table():
+    rows = [{"name": row["name"], "city": row["city"]} for row in things(3060)]
+    known = {(row["name"], row["city"]) for row in rows[60:]}
+    assert len(link([row for row in rows[:60] if tuple(row.values()) not in known], rows[60:])) < 2
+
+
+def test_several_partners_are_not_made_up_where_rows_have_one(half):
+    left, right, true = half
+    assert f1(pairs_of(link(left, right, one_to_one=False)), true) > 0.96
+
+
+def catalogue(families):
+    """Return three variants of each product, by model code or by size."""
+    return [
+        {
+            "name": row["name"],
+            "model": f"{16 * n}GB" if at % 2 else f"KX-{at}{n}",
+            "by": row["city"],
+        }
+        for at, row in enumerate(things(families))
+        for n in (1, 2, 4)
+    ]
+
+
+def in_the_name(rows):
+    return [{"name": f"{row['name']} {row['model']}", "by": row["by"]} for row in rows]
+
+
+def test_a_few_products_are_linked_among_many_variants():
+    rows = in_the_name(catalogue(600))
+    random.Random(0).shuffle(rows)
+    theirs = [{"title": f"{row['name'].replace('-', '')} by {row['by']}"} for row in rows[840:]]
+    assert f1(pairs_of(link(rows[:900], theirs)), {(840 + n, n) for n in range(60)}) > 0.85
+
+
+@pytest.mark.parametrize("laid_out", [list, in_the_name])
+def test_resolve_keeps_variants_apart_and_their_copies_together(laid_out):
+    rows = laid_out(catalogue(100))
+    again = [row | {"name": row["name"].upper() + " new"} for row in rows[:60]]
+    labels = resolve(rows + again).label
+    assert all(len(set(family)) == 3 for family in labels[:300].reshape(-1, 3))
+    assert labels[300:].tolist() == labels[:60].tolist()
+
+
+def test_two_variants_alone_are_two_things():
+    names = ["Nimbus Phone 128GB", "Nimbus Phone 256GB", "NIMBUS phone, 128GB", "Oak Kettle"]
+    assert resolve({"name": names}).label.tolist() == [0, 1, 0, 3]
+
+
 def test_weights_say_which_columns_tell_and_serve_as_columns(half):
     left, right, _ = half
     weights = link(left, right).weights

@@ -30,6 +30,7 @@ _PLACEHOLDER_ROWS, _STANDS_OUT, _FEW, _OTHERS = 100, 10, 3, 0.2
 _SERIAL, _SERIAL_ROWS = re.compile(r"[a-zA-Z_-]*\d[\w:./+-]*( [\d:.+]+)?", re.ASCII), 20
 
 _CODE = re.compile(r"(?<![\w./-])[a-z./-]*\d[\w./-]*", re.ASCII | re.IGNORECASE)
+_LETTER = re.compile(r"[^\W\d_]")
 _CODE_PUNCTUATION = str.maketrans("", "", "_./-")
 _NUMBER = re.compile(r"[$€£¥]?\s?(-?\d[\d,]{0,20}(?:\.\d+)?)\s?[$€£¥元]?")
 _SAMPLE = 200  # cells that show whether a column holds numbers
@@ -90,6 +91,11 @@ def _without_placeholders(texts: list[str]) -> list[str]:
 def codes(text: str) -> str:
     """Return the words that have a digit, such as years and model numbers, without punctuation."""
     return " ".join(_CODE.findall(text)).translate(_CODE_PUNCTUATION)
+
+
+def worded_codes(text: str) -> str:
+    """Return the codes of a cell that has a letter. A bare number or date has none."""
+    return codes(text) if _LETTER.search(text) else ""
 
 
 def numbers(texts: list[str]) -> NDArray[np.float64] | None:

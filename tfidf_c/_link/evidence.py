@@ -24,6 +24,9 @@ CHARS, WORDS = Analyzer.chars(3), Analyzer(strip_accents=True, simplify=True)
 WHOLE_ROW = "(row)"  # stands for the columns, where two tables have none in common
 
 _CELL_START = 100  # characters that stand for a cell in its row, so that no description drowns it
+_FEW_ROWS = 50  # tables with fewer in all teach little
+_SLIPS = 0.15  # slips spoil at most this share of a column's codes; twice as many are variants
+_DISTINCT = 0.95  # of its cells, in a column of serial numbers
 _AGREED = 10  # matches that each column starts with, so that a few real ones change little
 _EVEN_ROWS = 5  # added to a term's rows in each table, so that a rare term counts as evenly spread
 
@@ -66,6 +69,12 @@ class Field:
     def cosine(self, pairs: Pairs) -> Scores:
         return self.vectors.scores(self.vectors, pairs.one, pairs.other)
 
+    def containment(self, pairs: Pairs, cosine: Scores) -> Scores:
+        """Return about how much of the shorter text is in the longer, given their cosine."""
+        squares = self.vectors.squares
+        lengths = np.sqrt(_ratio(squares[pairs.one], squares[pairs.other]))
+        return _ratio(np.minimum(cosine, lengths), lengths)
+
     def in_both(self, pairs: Pairs) -> NDArray[np.bool_]:
         return np.logical_and(self.filled[pairs.one], self.filled[pairs.other])
 
@@ -88,28 +97,57 @@ def _ratio(one: Scores, other: Scores) -> Scores:
     return ratio
 
 
-class Column:
+class ComparedColumn:
     """One column of a table, or a left and a right column end to end."""
 
     def __init__(self, name: Hashable, texts: list[str], left_rows: int) -> None:
         self.name, self._numbers = name, columns.numbers(texts)
         self.chars, self.words = Field(texts, CHARS, left_rows), Field(texts, WORDS, left_rows)
+        codes = list(map(columns.worded_codes, texts))
+        self._codes = Field(codes, WORDS, left_rows) if any(codes) else None
         # How surprising it is that two rows agree. One more row keeps a tiny table's above 0.
         rows = np.fromiter(Counter(filter(None, texts)).values(), np.float64)
         self.information = float(np.log((rows.sum() + 1) ** 2 / ((rows**2).sum() + 1)))
+        # Codes that hardly recur may only number the rows.
+        mostly_codes = sum(map(len, codes)) > sum(map(len, texts)) / 2
+        self._is_code = mostly_codes and len(rows) < _DISTINCT * rows.sum()
 
     def similarity(self, pairs: Pairs) -> Scores:
         return np.where(self.chars.in_both(pairs), self.chars.cosine(pairs), np.nan)
 
+    def conflict(self, pairs: Pairs) -> Scores:
+        """Return how far each cell has a code that the other lacks, as variants do, from 0 to 1."""
+        if not self._codes:
+            return np.zeros(len(pairs.one))
+        shared = self._codes.containment(pairs, self._codes.cosine(pairs))
+        return np.subtract(self._codes.in_both(pairs), shared)
+
+    def variation(self, pairs: Pairs, alike: NDArray[np.bool_]) -> Scores:
+        """Return how surely each pair's codes make it two variants, from 0 to 1.
+
+        Variants have like cells with other codes, or a column for the code. If that is common among
+        ``alike`` rows, it is not by slips.
+        """
+        conflict = self.conflict(pairs)
+        if not self._codes:
+            return conflict
+        if not self._is_code:
+            conflict *= self.chars.cosine(pairs)
+        rate = conflict[alike].sum() / (self._codes.in_both(pairs)[alike].sum() + _AGREED)
+        conflict *= np.clip(rate / _SLIPS - 1, 0, 1)
+        return conflict
+
     def features(self, pairs: Pairs) -> Iterator[Feature]:
         """All are 0 where a cell is missing, which is thus no evidence."""
-        cosine, squares = self.chars.cosine(pairs), self.chars.vectors.squares
-        lengths = np.sqrt(_ratio(squares[pairs.one], squares[pairs.other]))
-        yield Feature(self.name, lengths > 0, agrees=False)
+        cosine = self.chars.cosine(pairs)
+        yield Feature(self.name, self.chars.in_both(pairs), agrees=False)
         yield Feature(self.name, cosine)
         yield Feature(self.name, cosine * cosine * cosine)  # near equality
-        yield Feature(self.name, _ratio(np.minimum(cosine, lengths), lengths))  # containment
+        yield Feature(self.name, self.chars.containment(pairs, cosine))
         yield Feature(self.name, self.words.cosine(pairs))
+        if self._codes:
+            yield Feature(self.name, coded := self._codes.in_both(pairs), agrees=False)
+            yield Feature(self.name, coded - self.conflict(pairs))
         if self._numbers is not None:
             ratio = _ratio(self._numbers[pairs.one], self._numbers[pairs.other])
             yield Feature(self.name, ratio > 0, agrees=False)
@@ -124,7 +162,7 @@ class Evidence:
         self._left_rows, self.rows = len(rows[0]), sum(map(len, rows))
         self.sides = range(self._left_rows), range(self._left_rows, self.rows)
         self._tables, self._keys = tables, keys
-        self.columns: list[Column] = []
+        self.columns: list[ComparedColumn] = []
         whole = [" ".join(row) for row in chain(*rows)]
         self._starts = [
             text if len(text) <= _CELL_START else " ".join([cell[:_CELL_START] for cell in row])
@@ -133,6 +171,7 @@ class Evidence:
         self.chars = Field(self._starts, CHARS, self._left_rows)
         self.words = Field(whole, WORDS, self._left_rows)
         self.filled_rows = [max(self.chars.filled[side].sum(), 1) for side in self.sides]
+        self.trust = 1 / (1 + (_FEW_ROWS / sum(self.filled_rows)) ** 3)  # in what they teach
         codes = list(map(columns.codes, whole))
         self._codes = [Field(codes, analyzer, self._left_rows) for analyzer in (WORDS, CHARS)]
 
@@ -141,9 +180,13 @@ class Evidence:
         for pair in names:
             texts = list(chain(*map(dict.__getitem__, self._tables, pair)))
             name = pair[0] if pair[0] == pair[1] else pair
-            self.columns.append(Column(name, texts, self._left_rows))
+            self.columns.append(ComparedColumn(name, texts, self._left_rows))
         if not names:
-            self.columns.append(Column(WHOLE_ROW, self._starts, self._left_rows))
+            self.columns.append(ComparedColumn(WHOLE_ROW, self._starts, self._left_rows))
+
+    def by_table(self, values: Scores) -> list[Scores]:
+        """Split a value for each row."""
+        return np.split(values, [self._left_rows])
 
     def nearest(self, field: Field, queries: NDArray[np.intp], among: range, k: int) -> Pairs:
         """Return each query with its best ``k`` of some rows."""
@@ -179,6 +222,13 @@ class Evidence:
         yield Feature(WHOLE_ROW, self._codes[0].in_both(pairs), agrees=False)
         for field in self._codes:
             yield Feature(WHOLE_ROW, field.cosine(pairs))
+        yield Feature(WHOLE_ROW, self.likeness(pairs) - self.conflict(pairs) - 0.5)
+        yield Feature(WHOLE_ROW, np.ones(len(pairs.one)), agrees=False)
+
+    def conflict(self, pairs: Pairs) -> Scores:
+        """Return the share of the columns' agreement that is between cells of different codes."""
+        lost = sum(c.information * c.conflict(pairs) * c.chars.cosine(pairs) for c in self.columns)
+        return lost / self._compared(pairs)
 
     def discounted_by(self, matches: Pairs) -> Evidence:
         """Return a copy that counts less the columns in which even these matches differ."""

@@ -47,7 +47,7 @@ def resolve(table: Any, columns: Any = None, *, keys: Any = None, threshold: flo
 
     rows, fields = np.arange(side.rows), (evidence.chars, evidence.words)
     pairs = distinct(*(evidence.nearest(f, rows, range(side.rows), _NEAREST + 1) for f in fields))
-    model = by_likeness(evidence, pairs)
+    model, _ = by_likeness(evidence, pairs)
     labels = _merged(side.rows, pairs, probability(model.log_odds(pairs)), threshold)
 
     placed = Pairs(rows.astype(np.uint32), labels)
