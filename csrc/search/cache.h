@@ -22,8 +22,8 @@ struct tfidf_cache {
 
 /* Returns `size` zeroed bytes that start at a multiple of 32, or NULL. */
 void *tfidf_cache_take(tfidf_cache *cache, size_t size);
-/* The same, for a value that will have a key. Fill it in, and then publish it. Two threads may both
- * make a value: they are equal, and either is found. */
+/* The same, for a value that will have a key. Fill it in, and then publish it. A key may get several
+ * values, any of which serves; the newest is found. */
 void *tfidf_cache_reserve(tfidf_cache *cache, uint64_t stamp, tfidf_spelling key, size_t size);
 void tfidf_cache_publish(tfidf_cache *cache, void *value);
 

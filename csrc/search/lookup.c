@@ -115,17 +115,15 @@ static bool has_room(const tfidf_cache *cache, const tfidf_segment *segment, siz
     return cache->size + tfidf_unpacked_size(segment, df, 1) <= cache->limit * UNPACKED_SHARE;
 }
 
-tfidf_status tfidf_postings_unpack(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
-                                   const tfidf_segment *segment, const tfidf_postings **term) {
-    const tfidf_postings *first = *term = tfidf_postings_latest(decoder, snapshot->cache, *term);
-    if (!first->packed) return TFIDF_OK;
+static tfidf_status unpack(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                           const tfidf_segment *segment, bool cached, const tfidf_postings **term) {
+    const tfidf_postings *first = *term;
     TRY(reserve_decoded(decoder, first->df));
     TRY(RESERVE(decoder->uncached, decoder->uncached.count + 1));
     for (size_t at = 0, size; at < first->df; at += size)
         TRY(tfidf_packed_read(first->packed, at / POSTINGS_IN_BLOCK, decoder->rows.items + at,
                               decoder->counts.items + at, &size));
     tfidf_spelling key = key_of_cached((const tfidf_cached *)first - 1);
-    bool cached = has_room(snapshot->cache, segment, first->df);
     tfidf_postings *made = tfidf_postings_lay_out(decoder, snapshot, segment, cached ? &key : NULL);
     if (!made) return TFIDF_NO_MEMORY;
     made->first = first->first;
@@ -135,8 +133,18 @@ tfidf_status tfidf_postings_unpack(tfidf_decoder *decoder, const tfidf_snapshot 
     return TFIDF_OK;
 }
 
-bool tfidf_is_worth_unpacking(const tfidf_postings *term, const tfidf_cache *cache,
-                              const tfidf_segment *segment) {
-    uint64_t spent = atomic_load_explicit(&term->packed->spent, memory_order_relaxed);
-    return spent >= term->df * (DECODING_COST * SPENT_SHARE) && has_room(cache, segment, term->df);
+tfidf_status tfidf_postings_unpack(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                                   const tfidf_segment *segment, const tfidf_postings **term) {
+    *term = tfidf_postings_latest(decoder, snapshot->cache, *term);
+    if (!(*term)->packed) return TFIDF_OK;
+    return unpack(decoder, snapshot, segment, has_room(snapshot->cache, segment, (*term)->df), term);
+}
+
+tfidf_status tfidf_postings_promote(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                                    const tfidf_segment *segment, const tfidf_postings **term) {
+    uint64_t spent = atomic_load_explicit(&(*term)->packed->spent, memory_order_relaxed);
+    size_t df = (*term)->df;
+    if (spent < df * (DECODING_COST * SPENT_SHARE) || !has_room(snapshot->cache, segment, df))
+        return TFIDF_OK;
+    return unpack(decoder, snapshot, segment, true, term);
 }

@@ -1,6 +1,6 @@
-/* A term's postings in a segment. They are read when a query first holds the term, and live in the
- * cache, so for at least as long as the call. A long term starts out packed. A short one, or one that
- * has been unpacked, is laid out for pruning, as sparse or as dense.
+/* A term's postings in a segment. They are read into the cache when a query first holds the term. A
+ * long term starts out packed. A short one, or one that has been unpacked, is laid out for pruning,
+ * as sparse or as dense.
  *
  * A posting's impact is its tf part, over its document's norm if there is one, as a share of the
  * term's `top` impact, rounded down. It has no idf in it, so it outlives changes to the index. */
@@ -71,21 +71,22 @@ tfidf_status tfidf_postings_make(tfidf_decoder *decoder, const tfidf_snapshot *s
 /* These take a packed term. The first gives its unpacked form if there is one, and else itself. */
 const tfidf_postings *tfidf_postings_latest(const tfidf_decoder *decoder, const tfidf_cache *cache,
                                             const tfidf_postings *term);
+/* Where the cache has no room, what this gives lasts only until tfidf_decoder_forget. */
 tfidf_status tfidf_postings_unpack(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
                                    const tfidf_segment *segment, const tfidf_postings **term);
-bool tfidf_is_worth_unpacking(const tfidf_postings *term, const tfidf_cache *cache,
-                              const tfidf_segment *segment);
+/* Unpacks it only if that has become worth it, and only into the cache. */
+tfidf_status tfidf_postings_promote(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
+                                    const tfidf_segment *segment, const tfidf_postings **term);
 
 static inline bool is_packed(const tfidf_postings *term) { return term && term->packed; }
 
-/* Gives a term's postings, or NULL if the segment lacks it. */
+/* Gives a term's postings from the cache, so for the whole call, or NULL if the segment lacks it. */
 static inline tfidf_status find_postings(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
                                          const tfidf_segment *segment, tfidf_spelling term,
                                          const tfidf_postings **found) {
     *found = cache_find(snapshot->cache, segment->stamp, term);
     if (UNLIKELY(!*found)) TRY(tfidf_postings_read(decoder, snapshot, segment, term, found));
-    else if ((*found)->packed && tfidf_is_worth_unpacking(*found, snapshot->cache, segment))
-        TRY(tfidf_postings_unpack(decoder, snapshot, segment, found));
+    else if ((*found)->packed) TRY(tfidf_postings_promote(decoder, snapshot, segment, found));
     if (!(*found)->df) *found = NULL;
     return TFIDF_OK;
 }

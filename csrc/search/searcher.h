@@ -1,5 +1,6 @@
 /* The steps of a search. In each segment in turn, one of four steps picks candidate rows, which are
- * sure to include the segment's share of the best k; then they are scored exactly. */
+ * sure to include the segment's share of the best k; then they are scored exactly. A lone
+ * packed term needs neither: its best blocks are scored as they are read. */
 #ifndef TFIDF_SEARCHER_H
 #define TFIDF_SEARCHER_H
 
@@ -71,7 +72,7 @@ static inline bool catch_up(tfidf_searcher *searcher, const tfidf_visit *visit) 
     return any;
 }
 
-/* Makes by_row ready for a segment. Call it before any other step. */
+/* Makes by_row ready for a segment. Call it before any step that has candidates. */
 tfidf_status tfidf_cover_rows(tfidf_searcher *searcher, size_t rows);
 /* Offers the segment's share of the best to searcher->top: the steps below, as a plain query takes
  * them. It minds searcher->required. */

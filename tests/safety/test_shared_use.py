@@ -8,7 +8,7 @@ import pytest
 
 from tests.corpus import zipf_texts
 from tests.safety.operations import EVERY_STEP, OBJECTS, OF_TEXTS, plain
-from tfidf_c import Analyzer, Index, reference
+from tfidf_c import Analyzer, Index, Query, reference
 
 THREADS = 8
 TEXTS = zipf_texts(1200, words=20)
@@ -61,6 +61,21 @@ def test_a_large_index_is_built_on_eight_threads_as_on_one(set_threads):
         return plain(index.search_many(TEXTS[:50]))
 
     assert built(THREADS) == built(1)
+
+
+def test_threads_that_keep_filling_a_small_cache_get_what_one_thread_does(tmp_path):
+    texts = TEXTS * 8
+    words = [text.split()[:2] for text in TEXTS[:40]]
+    queries = [form.format(" ".join(some)) for some in words for form in ("{}", '"{}"')]
+
+    def search(index, first):
+        found = {text: index.search(Query(text), 3) for text in queries[first:] + queries[:first]}
+        return [[(hit.id, hit.score) for hit in found[text]] for text in queries]
+
+    with Index.open(tmp_path / "index", cache_mb=0.25) as index:
+        index.add(texts), index.add(texts[:1500])
+        expected = search(Index.load(tmp_path / "index"), 0)
+        assert together(lambda number: search(index, 10 * number)) == [expected] * THREADS
 
 
 @pytest.mark.parametrize("analyzer", [Analyzer(strip_accents=True), EVERY_STEP])
