@@ -4,6 +4,7 @@
 #include "base/cpu.h"
 
 #define GROUP 32 /* characters encoded together, before the first is stored: see cpu.h */
+#define STRETCH 512 /* bytes that are checked together */
 #define FETCH_AHEAD 4 /* texts */
 
 /* Python's encoder holds the GIL, and takes a branch wherever the width changes: in most scripts,
@@ -58,15 +59,19 @@ ALWAYS_INLINE uint8_t is_misplaced(uint8_t byte, uint8_t one, uint8_t two, uint8
     return (must_continue ^ ((byte & 0xC0) == 0x80)) | too_long | no_character;
 }
 
-/* The last byte is ASCII. */
+/* The last byte is ASCII. Most stretches of English need only the first, quick look. */
 ALWAYS_INLINE bool is_utf8(const uint8_t *bytes, size_t size) {
-    uint8_t all = 0, misplaced = 0;
-    for (size_t i = 0; i < size; i++) all |= bytes[i];
-    if (all < 0x80) return true;
+    uint8_t misplaced = 0;
     for (size_t i = 0; i < MINIMUM(size, 3); i++)
         misplaced |= is_misplaced(bytes[i], i > 0 ? bytes[i - 1] : 0, i > 1 ? bytes[i - 2] : 0, 0);
-    for (size_t i = 3; i < size; i++)
-        misplaced |= is_misplaced(bytes[i], bytes[i - 1], bytes[i - 2], bytes[i - 3]);
+    for (size_t start = 3, end; start < size; start = end) {
+        end = MINIMUM(start + STRETCH, size);
+        uint8_t all = bytes[start - 3] | bytes[start - 2] | bytes[start - 1];
+        for (size_t i = start; i < end; i++) all |= bytes[i];
+        if (all < 0x80) continue;
+        for (size_t i = start; i < end; i++)
+            misplaced |= is_misplaced(bytes[i], bytes[i - 1], bytes[i - 2], bytes[i - 3]);
+    }
     return !misplaced;
 }
 

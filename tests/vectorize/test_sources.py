@@ -109,7 +109,7 @@ def test_just_what_python_decodes_passes_for_utf8(cpu_path):
     leads = b"a\x80\xbf\xc0\xc1\xc2\xdf\xe0\xe1\xed\xef\xf0\xf1\xf4\xf5\xf8\xff"
     rests = b"", b"\x80", b"\x80\x80", b"\xbf\xbf\x80", b"a", b"\x80a"
     seconds = [b"", *(bytes([byte]) for byte in b"a\x80\x8f\x90\x9f\xa0\xbf\xc2")]
-    for lead, second, rest, ahead in itertools.product(leads, seconds, rests, [0, 33]):
+    for lead, second, rest, ahead in itertools.product(leads, seconds, rests, [0, 33, 512, 514]):
         data = b"a" * ahead + bytes([lead]) + second + rest
         if data.decode(errors="ignore").encode() == data:
             assert gathered(unchecked([0, len(data)], data)) == data
