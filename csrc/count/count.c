@@ -5,7 +5,10 @@
 
 #include <string.h>
 
+#include "base/set_bits.h"
+
 #define MOST_WAITING 4096 /* terms, or texts: more would leave the nearest caches */
+#define LANES 8           /* ids in a vector */
 #define STATES_AHEAD 256 /* cleared at a time, so that few texts need more */
 
 tfidf_status tfidf_cover_terms(tfidf_counter *counter) {
@@ -51,11 +54,8 @@ tfidf_status tfidf_number_terms(tfidf_sink *sink, const uint8_t *text, const tfi
                           : tfidf_table_add_spans(&counter->terms, text, terms, count, ids);
 }
 
-static tfidf_status count_terms(tfidf_counter *counter, const uint32_t *ids, size_t count) {
-    if ((counter->length += count) > LONGEST_TEXT) return TFIDF_TOO_LARGE;
-    TRY(RESERVE(counter->row, counter->row.count + count + 1));
-    tfidf_term_state *states = counter->states.items;
-    uint32_t *next = counter->row.items + counter->row.count;
+/* Counts terms, and lists at `next` those that are new to the text. Returns where that ends. */
+static uint32_t *tally(tfidf_term_state *states, const uint32_t *ids, size_t count, uint32_t *next) {
     for (const uint32_t *group = ids; group < ids + count; group += 64) {
         size_t size = MINIMUM((size_t)(ids + count - group), 64), i = 0;
         uint64_t firsts = 0;
@@ -70,6 +70,43 @@ static tfidf_status count_terms(tfidf_counter *counter, const uint32_t *ids, siz
         for (; i < size; i++) firsts |= (uint64_t)(states[group[i]].count++ == 0) << i;
         FOR_EACH_BIT(first, firsts, *next++ = group[first]);
     }
+    return next;
+}
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+
+/* Reads up to LANES ids more, and writes as many more. */
+VECTOR_TARGET static uint32_t *tally_vector(tfidf_term_state *states, const uint32_t *ids,
+                                            size_t count, uint32_t *next) {
+    uint32_t before[TERM_BATCH + LANES];
+    for (size_t size, i; (size = MINIMUM(count, TERM_BATCH)); count -= size, ids += size) {
+        for (i = 0; i + 4 <= size; i += 4) {
+            uint32_t four[4] = {ids[i], ids[i + 1], ids[i + 2], ids[i + 3]};
+            for (size_t j = 0; j < 4; j++) before[i + j] = states[four[j]].count++;
+        }
+        for (; i < size; i++) before[i] = states[ids[i]].count++;
+        memset(before + size, 1, LANES * sizeof *before);
+        for (i = 0; i < size; i += LANES) {
+            __m256i counts = _mm256_loadu_si256((const __m256i *)(before + i));
+            __m256i some = _mm256_loadu_si256((const __m256i *)(ids + i));
+            int firsts = _mm256_movemask_ps((__m256)_mm256_cmpeq_epi32(counts, (__m256i){0}));
+            __m256i lanes = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)set_bits[firsts]));
+            _mm256_storeu_si256((__m256i *)next, _mm256_permutevar8x32_epi32(some, lanes));
+            next += __builtin_popcount((unsigned)firsts);
+        }
+    }
+    return next;
+}
+#else
+#define tally_vector tally
+#endif
+
+static tfidf_status count_terms(tfidf_counter *counter, const uint32_t *ids, size_t count) {
+    if ((counter->length += count) > LONGEST_TEXT) return TFIDF_TOO_LARGE;
+    TRY(RESERVE(counter->row, counter->row.count + count + LANES));
+    uint32_t *next = counter->row.items + counter->row.count;
+    next = (tfidf_vectors ? tally_vector : tally)(counter->states.items, ids, count, next);
     counter->row.count = (size_t)(next - counter->row.items);
     return TFIDF_OK;
 }
@@ -114,9 +151,11 @@ static tfidf_status number_waiting(tfidf_counter *counter) {
 tfidf_status tfidf_count_waiting(tfidf_counter *counter) {
     TRY(number_waiting(counter));
     TRY(tfidf_cover_terms(counter));
+    TRY(RESERVE(counter->waiting, counter->waiting.count + LANES));
     const uint32_t *ids = counter->waiting.items;
     size_t start = 0, count = counter->waiting.count;
-    for (size_t i = 0; i < count; i++) __builtin_prefetch(counter->states.items + ids[i]);
+    if (counter->states.count > CACHED_TERMS)
+        for (size_t i = 0; i < count; i++) __builtin_prefetch(counter->states.items + ids[i]);
     for (size_t text = 0; text < counter->waiting_ends.count; text++) {
         size_t end = counter->waiting_ends.items[text];
         TRY(count_terms(counter, ids + start, end - start));

@@ -4,6 +4,8 @@
 
 #include "text/analyzer.h"
 
+#define CACHED_TERMS 65536 /* eight bytes for each stay in cache, and are not worth fetching */
+
 typedef struct {
     uint32_t count; /* in the text in hand; 0 between texts */
     uint32_t df;

@@ -109,7 +109,8 @@ ALWAYS_INLINE bool map_entries(const tfidf_entry *entries, size_t count, const i
         out.counts[i] = entries[i].count;
         __builtin_prefetch((const void *)((uintptr_t)(entries + i) + FETCH_AHEAD));
     }
-    for (size_t i = 0; idf && i < count; i++) __builtin_prefetch(idf + MAXIMUM(out.columns[i], 0));
+    if (idf && (uint32_t)all >= CACHED_TERMS)
+        for (size_t i = 0; i < count; i++) __builtin_prefetch(idf + MAXIMUM(out.columns[i], 0));
     return all < 0;
 }
 
