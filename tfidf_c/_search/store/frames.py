@@ -27,6 +27,7 @@ FRAME_BYTES = 2**12
 FRAME_ITEMS = 64
 _RECENT_FRAMES = 8  # are held beside the cache, for reading rows in turn
 _FEW_FRAMES = 16  # a merge cuts so few anew, or small commits would leave many half full
+_UNPACKED = 3  # about how many times its blob's size a segment's texts take
 _MOST_RATIO = 2**15  # that zstd can reach
 _SAMPLE = 128  # points: enough to tell a share to within a tenth
 
@@ -143,7 +144,8 @@ class Frames:
 class StoredStrings(Shelf):
     """One item for each of some rows. ``strings[row]`` is what ``decode`` makes of it.
 
-    If they are ``short``, and so are read by the thousand, their frames are cached too.
+    If they are ``short``, and so are read by the thousand, or all would fit, their frames are
+    cached too.
     """
 
     def __init__(
@@ -166,7 +168,8 @@ class StoredStrings(Shelf):
         return self.keep(row, found) if type(found[0]) is str else found[0]  # a dict may be changed
 
     def _read(self, row: int) -> tuple[Any, int]:
-        value = self._decoded(self.frames.item(row, self._short))
+        keep = self._short or _UNPACKED * self._frames.blob.size < self._frames.cache.room
+        value = self._decoded(self.frames.item(row, keep))
         return value, sys.getsizeof(value)
 
     def take(self, rows: NDArray[Any]) -> Iterator[Any]:
