@@ -28,11 +28,13 @@ int64_t tfidf_live_allocations(void) { return live_allocations; }
 #include <sys/mman.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
+#define LARGEST_PAGE ((size_t)64 << 10) /* of the ordinary kind, on any CPU */
 /* From here on a block fills half a huge page, which takes as long to fault in as 30 small ones. */
 #define MAP_FROM ((size_t)TFIDF_LARGE_BLOCK)
 
 /* A few freed mappings wait for the next call. The system would keep their pages for the CPU that
  * freed them, and in a virtual machine a cold huge page can take as long as a small job does. */
+#define LARGEST_SPARE (2 * HUGE_PAGE)
 static const uint8_t pages_of_spare[] = {1, 1, 1, 1, 1, 1, 2};
 static _Atomic(header *) spares[sizeof pages_of_spare];
 
@@ -48,10 +50,19 @@ static header *take_spare(size_t size, bool zeroed) {
     return NULL;
 }
 
+/* For a large job, whose peak they would add to. */
+static void drop_spares(void) {
+    for (size_t i = 0; i < sizeof pages_of_spare; i++) {
+        header *spare = atomic_exchange(&spares[i], NULL);
+        if (spare) munmap(spare, spare->mapped);
+    }
+}
+
 /* Maps zeroed memory at a huge-page boundary, and moves the old mapping's pages, if any, there. */
 static header *map(header *old, size_t size, bool huge) {
     size_t length = pages_for(size) * HUGE_PAGE;
     if (old && length <= old->mapped) return old;
+    if (huge && length > LARGEST_SPARE) drop_spares();
     char *wide = mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (wide == MAP_FAILED) return NULL;
@@ -76,12 +87,14 @@ static void unmap(header *head) {
     munmap(head, head->mapped);
 }
 
-void tfidf_discard(void *block, size_t size) {
+/* A small block stays whole, to serve as a spare. */
+void tfidf_discard(void *block, size_t from, size_t to) {
     header *head = block ? (header *)block - 1 : NULL;
-    if (!head || !head->mapped) return;
-    /* Whole huge pages only: a split one is lost to the next call, which must get a cold one. */
-    size_t end = MINIMUM(size, head->mapped) & ~(HUGE_PAGE - 1);
-    if (end > HUGE_PAGE) madvise((char *)head + HUGE_PAGE, end - HUGE_PAGE, MADV_DONTNEED);
+    if (!head || head->mapped <= LARGEST_SPARE) return;
+    size_t start = (sizeof *head + from + LARGEST_PAGE - 1) & ~(LARGEST_PAGE - 1);
+    size_t end = MINIMUM(to, head->mapped) & ~(LARGEST_PAGE - 1);
+    if (start < end) madvise((char *)head + start, end - start, MADV_DONTNEED);
+    drop_spares();
 }
 #else
 #define MAP_FROM SIZE_MAX
@@ -90,7 +103,7 @@ static header *map(header *old, size_t size, bool huge) {
 }
 static header *take_spare(size_t size, bool zeroed) { return (void)size, (void)zeroed, NULL; }
 static void unmap(header *head) { (void)head; }
-void tfidf_discard(void *block, size_t size) { (void)block, (void)size; }
+void tfidf_discard(void *block, size_t from, size_t to) { (void)block, (void)from, (void)to; }
 #endif
 
 typedef enum { ANY_BYTES, ZEROED, SPARSE } contents;

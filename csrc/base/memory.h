@@ -23,9 +23,9 @@ void *tfidf_alloc_zeroed(size_t count, size_t item_size);
 void *tfidf_alloc_sparse(size_t size);
 /* Like realloc: on NULL the old block is untouched. */
 void *tfidf_resize(void *block, size_t count, size_t item_size);
-/* Says that a block's first bytes hold nothing that is needed, so the system may take them back.
- * They then read as they did, or as zeros. */
-void tfidf_discard(void *block, size_t size);
+/* Says that some of a block's bytes (`to` may lie past its end) hold nothing that is needed, so the
+ * system may take them back. They then read as they did, or as zeros. */
+void tfidf_discard(void *block, size_t from, size_t to);
 
 /* A growable array; all zero is empty. Free it with tfidf_free(array.items). */
 #define ARRAY(type)             \

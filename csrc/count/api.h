@@ -90,8 +90,8 @@ typedef struct {
  * not fit, or else minus a status. After TFIDF_ASKING, the same call is to be repeated. */
 int64_t tfidf_lone_row_write(const tfidf_lone_row *row, const char *text, uint64_t size);
 
-/* Says that the first rows' entries will not be read again. Threads may write others meanwhile. */
-void tfidf_counter_discard_rows(tfidf_counter *counter, uint64_t rows);
+/* Says that the entries of some rows will not be read again. Threads may write others meanwhile. */
+void tfidf_counter_discard_rows(tfidf_counter *counter, uint64_t first, uint64_t rows);
 
 /* Fills `order` with the strings' numbers in code-point order. */
 tfidf_status tfidf_strings_sort(const tfidf_strings *strings, uint32_t *order);

@@ -43,6 +43,7 @@ tfidf_status tfidf_counter_add(tfidf_counter *counter, const char *texts, uint64
 void tfidf_counter_stop_adding(tfidf_counter *counter) {
     tfidf_analyzer_release(&counter->analyzer);
     tfidf_table_drop_slots(&counter->terms);
+    tfidf_discard(counter->entries.items, counter->entries.count * sizeof(tfidf_entry), SIZE_MAX);
 }
 
 void tfidf_counter_finish(tfidf_counter *counter) {

@@ -228,6 +228,8 @@ uint64_t tfidf_counter_row_entries(const tfidf_counter *counter, uint64_t first,
     return kept;
 }
 
-void tfidf_counter_discard_rows(tfidf_counter *counter, uint64_t rows) {
-    tfidf_discard(counter->entries.items, counter->row_starts.items[rows] * sizeof(tfidf_entry));
+void tfidf_counter_discard_rows(tfidf_counter *counter, uint64_t first, uint64_t rows) {
+    const uint64_t *starts = counter->row_starts.items + first;
+    tfidf_discard(counter->entries.items, starts[0] * sizeof(tfidf_entry),
+                  starts[rows] * sizeof(tfidf_entry));
 }

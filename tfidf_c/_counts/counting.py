@@ -92,17 +92,14 @@ class Tally:
         entry_starts = [0, *accumulate(sizes)]
         out = form.empty(row_starts[-1], entry_starts[-1])
 
-        def write(number: int) -> _Piece:
+        def write(number: int) -> None:
             counter, first, rows = pieces[number]
             where = row_starts[number], entry_starts[number]
             counter.write(first, rows, maps[counter], form, out, *where)
-            return pieces[number]
-
-        def discard(piece: _Piece) -> None:  # all earlier pieces have been written too
-            piece.counter.discard(piece.first + piece.rows)
+            counter.discard(first, rows)
 
         with threads.alone() if entry_starts[-1] < _FEW_ENTRIES else nullcontext():
-            threads.run(write, range(len(pieces)), discard)
+            threads.run(write, range(len(pieces)))
         return out
 
 

@@ -210,9 +210,9 @@ class Counter:
         check(lib.tfidf_counter_write_rows(*rows, form.c, 0, 0, *arrays))
         return out
 
-    def discard(self, rows: int) -> None:
-        """Let go of the first rows, which will not be written again."""
-        lib.tfidf_counter_discard_rows(self.c, rows)
+    def discard(self, first: int, rows: int) -> None:
+        """Let go of some rows, which will not be written again."""
+        lib.tfidf_counter_discard_rows(self.c, first, rows)
 
 
 class LoneRow:
