@@ -108,10 +108,10 @@ def test_a_few_rows_find_their_partners_in_a_large_table():
     assert f1(pairs_of(link(copies(rows[:30]), rows[10:])), {(n + 10, n) for n in range(20)}) > 0.9
 
 
-def test_a_few_strangers_find_no_namesakes_in_a_large_table():
-    rows = [{"name": row["name"], "city": row["city"]} for row in things(3060)]
-    known = {(row["name"], row["city"]) for row in rows[60:]}
-    assert len(link([row for row in rows[:60] if tuple(row.values()) not in known], rows[60:])) < 2
+@pytest.mark.parametrize("few", [60, 100, 150, 200, 300])
+def test_a_few_strangers_find_no_namesakes_in_a_large_table(few):
+    rows = things(1500 + few)
+    assert len(link(rows[-few:], copies(rows[:-few]))) < 0.02 * few
 
 
 def test_several_partners_are_not_made_up_where_rows_have_one(half):

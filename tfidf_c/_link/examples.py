@@ -22,7 +22,7 @@ _CLEAR_LEAD, _LEAST_COSINE = 0.125, 0.2  # of a winner
 # pairs that share only a long or rare cell, and leaves out those that lack a cell.
 _MEASURE_WEIGHTS = 5, 3, 2
 _SAMPLE = 2000  # rows that show how a table links with itself
-_UNSEEN = 3  # pairs added to a table's decoys, so that a short table does not pass for a clean one
+_UNSEEN = 10  # rows with a decoy that a sample may have missed
 # Where no row has a partner, the decoys and the beaten pairs count so many times over, so that
 # winners by chance lose out in each fit.
 _DOUBT, _FITS = 2.2, 3
@@ -50,6 +50,10 @@ class _Decoys(NamedTuple):
     scale: float  # the same, for a pair with one row in the sample
     winners: float  # how many they foretell between the tables
 
+    def at_worst(self, pairs: float) -> float:
+        """Raise a count for comparing two tables. A short one may have few decoys by luck."""
+        return float((pairs + _UNSEEN * self.scale) * self.scale**0.5)
+
 
 def _decoys(evidence: Evidence, own: range, other: range) -> _Decoys:
     """Link a sample of a table's rows with the table itself."""
@@ -76,7 +80,8 @@ def by_winners(
     decoys = _decoys(evidence, left, right), _decoys(evidence, right, left)
     cosines = evidence.cosine(pairs)
     count = winners(evidence, pairs, cosines).sum() + 1
-    by_chance = min((min(each.winners for each in decoys) + 1 + count**0.5) / count, 1)
+    foretold = min(decoys, key=lambda each: each.at_worst(each.winners)).winners
+    by_chance = min((foretold + 1 + count**0.5) / count, 1)
 
     measures = cosines, evidence.likeness(pairs), evidence.agreement(pairs)
     scores = np.average(measures, axis=0, weights=_MEASURE_WEIGHTS)
@@ -95,9 +100,7 @@ def by_winners(
         # foretell fewer of the winners, and as fewer rows are left without a partner.
         free = 1 - _by_row(evidence, pairs, chances)
         doubt = _DOUBT * by_chance**2 * np.prod([*map(np.mean, evidence.by_table(free))]) ** 1.5
-        cleaner = min(
-            decoys, key=lambda d: model.expected(d.examples, d.weights) + _UNSEEN * d.scale
-        )
+        cleaner = min(decoys, key=lambda d: d.at_worst(model.expected(d.examples, d.weights)))
         matches = np.maximum(chances, _LEAST_BELIEF * won) * scores * leads_a_row
         model.fit(
             (examples, matches, rivals + doubt * beaten),
