@@ -34,7 +34,7 @@ int64_t tfidf_live_allocations(void) { return live_allocations; }
 
 /* A few freed mappings wait for the next call. The system would keep their pages for the CPU that
  * freed them, and in a virtual machine a cold huge page can take as long as a small job does. */
-#define LARGEST_SPARE (2 * HUGE_PAGE)
+#define LARGE_JOB (4 * HUGE_PAGE) /* has a block larger than this */
 static const uint8_t pages_of_spare[] = {1, 1, 1, 1, 1, 1, 2};
 static _Atomic(header *) spares[sizeof pages_of_spare];
 
@@ -62,7 +62,7 @@ static void drop_spares(void) {
 static header *map(header *old, size_t size, bool huge) {
     size_t length = pages_for(size) * HUGE_PAGE;
     if (old && length <= old->mapped) return old;
-    if (huge && length > LARGEST_SPARE) drop_spares();
+    if (huge && length > LARGE_JOB) drop_spares();
     char *wide = mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (wide == MAP_FAILED) return NULL;
@@ -87,10 +87,10 @@ static void unmap(header *head) {
     munmap(head, head->mapped);
 }
 
-/* A small block stays whole, to serve as a spare. */
+/* A small job keeps its huge pages whole, for the next. */
 void tfidf_discard(void *block, size_t from, size_t to) {
     header *head = block ? (header *)block - 1 : NULL;
-    if (!head || head->mapped <= LARGEST_SPARE) return;
+    if (!head || head->mapped <= LARGE_JOB) return;
     size_t start = (sizeof *head + from + LARGEST_PAGE - 1) & ~(LARGEST_PAGE - 1);
     size_t end = MINIMUM(to, head->mapped) & ~(LARGEST_PAGE - 1);
     if (start < end) madvise((char *)head + start, end - start, MADV_DONTNEED);
