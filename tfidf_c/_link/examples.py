@@ -25,7 +25,7 @@ _SAMPLE = 2000  # rows that show how a table links with itself
 _UNSEEN = 10  # rows with a decoy that a sample may have missed
 # Where no row has a partner, the decoys and the beaten pairs count so many times over, so that
 # winners by chance lose out in each fit.
-_DOUBT, _FITS = 2.2, 3
+_DOUBT, _FITS = 2.3, 5
 _LEAST_BELIEF = 0.1  # in a winner, so that doubtful pairs keep their order for a review
 _HOPELESS = -10  # in log odds
 
