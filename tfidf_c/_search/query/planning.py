@@ -151,29 +151,36 @@ class Planner:
     def _words(self, text: Any, context: Context) -> Planned | None:
         snapshot, nodes = self.snapshot, []
         if context.strict:
-            pieces = text.split()
-            read = [self._read(piece) for piece in pieces]
-            terms = read[0][0] if len(pieces) == 1 else _keys(snapshot.pipeline, text)[0]
-            asked = correctable = [
-                term for each, phrase in read if len(phrase) < 2 for term in each
-            ]
-            for piece, (_, phrase) in zip(pieces, read, strict=True):
+            pieces, asked = text.split(), []
+            for piece in pieces:
+                terms, phrase = self._read(piece)
                 if len(phrase) > 1:
                     nodes.append(self._phrase(piece, phrase, None, context))
+                else:
+                    asked += terms
+            if len(pieces) != 1:
+                terms = _keys(snapshot.pipeline, text)[0]
+            correctable = asked
         else:
             terms = asked = correctable = _keys(snapshot.pipeline, text)[0]
             if context.require_all and snapshot.settings.analyzer.tokens == "word":
                 asked = _keys(snapshot.pipeline_without_pairs, text)[0]
 
         if self._typos and not context.excluded:
-            alone = len(terms) == 1 and self._is_alone(context)
-            found = corrections(snapshot, self.scorer, text, list(map(decode, correctable)), alone)
-            self.expansions.update((each.key, each) for each in found.values())
-            key_of = {encode(term): each.key for term, each in found.items()}
-            terms, asked = ([key_of.get(key, key) for key in keys] for keys in (terms, asked))
+            key_of = self._corrected(text, correctable, len(terms) == 1 and self._is_alone(context))
+            terms, asked = list(map(key_of.get, terms, terms)), list(map(key_of.get, asked, asked))
         self._score_for(terms, context)
-        nodes += [self._term(key, context) for key in dict.fromkeys(asked)]
-        return ((_all if context.require_all else _any)(nodes), False) if nodes else None
+        for key in dict.fromkeys(asked):
+            nodes.append(self._term(key, context))
+        if len(nodes) > 1:
+            return (_all if context.require_all else _any)(nodes), False
+        return (nodes[0], False) if nodes else None
+
+    def _corrected(self, text: str, terms: list[bytes], alone: bool) -> dict[bytes, bytes]:
+        """Return the key that stands for the nearest words of each term that the index lacks."""
+        found = corrections(self.snapshot, self.scorer, text, list(map(decode, terms)), alone)
+        self.expansions.update((each.key, each) for each in found.values())
+        return {encode(term): each.key for term, each in found.items()}
 
     def _pattern(self, text: str, edits: int, context: Context) -> Planned | None:
         analyzer = self.snapshot.settings.analyzer

@@ -28,7 +28,7 @@ def sample_of(segment: Segment, sections: Any) -> tuple[NDArray[np.intp], NDArra
     for name, (offset, size) in sorted(sections.items(), key=lambda pair: pair[1]):
         sizes[name], start = offset + size - start, offset + size  # a table follows its data
     entries = segment.view.dictionaries[TERMS].blocks[:, 1]
-    parts: list[tuple[int, Callable[[], list[int]]]] = [
+    samplers: list[tuple[int, Callable[[], list[int]]]] = [
         (int(entries[-1]) - int(entries[0]) + sizes["words"], lambda: _rows_by_terms(segment)),
         (sizes["metadata"], segment.metadata.sample),
     ]
@@ -37,10 +37,10 @@ def sample_of(segment: Segment, sections: Any) -> tuple[NDArray[np.intp], NDArra
         (segment.names, sizes["names"] + sizes["ids"]),
     ):
         if strings:
-            parts.append((size, strings.frames.sample))
+            samplers.append((size, strings.frames.sample))
     rows: list[int] = []
     shares: list[float] = []
-    for size, sample in parts:
+    for size, sample in samplers:
         share = min(size / segment.blob.size, 1)
         if size >= _LEAST_BYTES and share >= _LEAST_SHARE and (found := sample()):
             rows += found
