@@ -30,14 +30,14 @@ _LEAST_BELIEF = 0.1  # in a winner, so that doubtful pairs keep their order for 
 _HOPELESS = -10  # in log odds
 
 
-def leads(evidence: Evidence, pairs: Pairs, scores: Scores) -> NDArray[np.bool_]:
+def _leading(margins: Scores, scores: Scores) -> NDArray[np.bool_]:
     """Return, for each side, which pairs clearly beat their row's other pairs."""
-    margins = Contest(*pairs, evidence.rows).leads(scores)
     return np.logical_and(margins > _CLEAR_LEAD, scores > _LEAST_COSINE)
 
 
 def winners(evidence: Evidence, pairs: Pairs, scores: Scores) -> NDArray[np.bool_]:
-    return np.asarray(leads(evidence, pairs, scores).all(axis=0))
+    margins = Contest(*pairs, evidence.rows).leads(scores)
+    return np.asarray(_leading(margins, scores).all(axis=0))
 
 
 def sample(rows: range) -> NDArray[np.intp]:
@@ -85,9 +85,10 @@ def by_winners(
 
     measures = cosines, evidence.likeness(pairs), evidence.agreement(pairs)
     scores = np.average(measures, axis=0, weights=_MEASURE_WEIGHTS)
-    leading = leads(evidence, pairs, scores)
+    margins = Contest(*pairs, evidence.rows).leads(scores)
+    leading = _leading(margins, scores)
     won, leads_a_row = np.logical_and.reduce(leading[choosers]), leading.any(axis=0)
-    beaten = Contest(*pairs, evidence.rows).leads(scores)[choosers].min(axis=0) <= 0
+    beaten = margins[choosers].min(axis=0) <= 0
     examples, model = Examples(evidence, pairs, scores), PairModel(evidence)
 
     chances, hopeful = won * 1.0, np.arange(len(won))
