@@ -15,7 +15,7 @@ from tfidf_c._base.text_input import Chunk, Texts
 from tfidf_c._native.arrow import arrow_chunks
 from tfidf_c._native.counter import LIST, LIST_PLACES, LIST_POSITIONS, Counter, Listing
 from tfidf_c._native.sources import Scratch, Sources, Utf8
-from tfidf_c._native.strings import Table, encode
+from tfidf_c._native.strings import Table, decode, encode
 from tfidf_c._native.text import GAP_BYTE, SEPARATOR, WEIGHTLESS, Rules
 
 LONGEST_TEXT = 2**30  # bytes of UTF-8
@@ -110,7 +110,7 @@ class Pipeline:
     def positions(self, text: Any) -> list[tuple[str, int]]:
         """Return a text's terms with their positions, and among them the weightless ones."""
         counter = self.borrow([text], LIST_POSITIONS)
-        terms, positions = counter.occurrences(), counter.positions()
+        terms, positions = map(decode, counter.listed()[0]), counter.positions()
         self.give_back(counter)
         return list(zip(terms, positions, strict=True))
 

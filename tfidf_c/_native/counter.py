@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from tfidf_c._native.base import SEED, CData, check, copied, empty, ffi, lib, owned, pointer
 from tfidf_c._native.sources import Scratch, Utf8
-from tfidf_c._native.strings import Strings, Table, decode
+from tfidf_c._native.strings import Strings, Table
 from tfidf_c._native.text import SEPARATOR, Rules
 from tfidf_c._native.weight import Formula
 
@@ -23,6 +22,7 @@ LIST: int = lib.TFIDF_LIST
 LIST_PLACES: int = lib.TFIDF_LIST | lib.TFIDF_LIST_PLACES
 LIST_POSITIONS: int = lib.TFIDF_LIST | lib.TFIDF_LIST_POSITIONS
 KEEP_STEMS: int = lib.TFIDF_KEEP_STEMS
+KEY_END = bytes([lib.TFIDF_KEY_END])
 
 _VALUE_TYPES = {
     np.dtype(np.float64): lib.TFIDF_FLOAT64,
@@ -125,15 +125,15 @@ class Counter:
         """Return the words that were stemmed since a start with KEEP_STEMS, and their stems."""
         return self._rules.stems(lib.tfidf_counter_memos(self.c))
 
-    def occurrences(self) -> list[str]:
-        """Return the listed terms of a short text, with less ado than ``listing``."""
-        contents = lib.tfidf_counter_contents(self.c)
-        if not (count := contents.row_starts[contents.rows]):
-            return []
-        ends = ffi.unpack(contents.terms.offsets, contents.terms.count + 1)
-        data = ffi.buffer(contents.terms.bytes, ends[-1])[:]
-        terms = [decode(data[start:end]) for start, end in pairwise(ends)]
-        return [terms[term] for term in ffi.unpack(contents.occurrences, count)]
+    def listed(self) -> tuple[list[bytes], bool]:
+        """Return the terms of one short text, and whether some share a position."""
+        found = lib.tfidf_list_keys(self.c)
+        if not (keys := found.keys):
+            check(lib.TFIDF_NO_MEMORY)
+        try:
+            return ffi.unpack(keys, found.size).split(KEY_END)[:-1], found.overlapping
+        finally:
+            lib.tfidf_free(keys)
 
     def positions(self) -> Sequence[int]:
         """Return the position of each occurrence in one text, after a start with LIST_POSITIONS."""

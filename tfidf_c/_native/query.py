@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import collections
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.base import CData, ffi, lib, owned, pointer
-from tfidf_c._native.counter import Counter
+from tfidf_c._native.counter import KEY_END as KEY_END
 from tfidf_c._native.search import Request, Scorer, Searcher
 from tfidf_c._native.segment import check, numbers_in_c
 from tfidf_c._native.strings import PADDING, Strings, encode
@@ -19,7 +19,7 @@ TERM, PHRASE, NEAR = lib.TFIDF_TERM, lib.TFIDF_PHRASE, lib.TFIDF_NEAR
 ALL, ANY, NOT = lib.TFIDF_ALL, lib.TFIDF_ANY, lib.TFIDF_NOT
 ANY_FIELD, PREFIX = lib.TFIDF_ANY_FIELD, lib.TFIDF_PREFIX
 CHAMPIONS = lib.TFIDF_CHAMPIONS
-KEY_END, MERGED = bytes([lib.TFIDF_KEY_END]), bytes([lib.TFIDF_MERGED])
+MERGED = bytes([lib.TFIDF_MERGED])
 _KEY_LIST, _NUMBER = ffi.typeof("tfidf_key_list *"), ffi.typeof("uint64_t *")
 _TRIE_BYTES = 16  # about, for each word
 
@@ -57,17 +57,6 @@ def expand(lexicons: Sequence[Lexicon], word: str, edits: int, as_words: bool = 
         return ffi.unpack(found.keys, found.size)  # type: ignore[no-any-return]
     finally:
         lib.tfidf_free(found.keys)
-
-
-def keys_in(counter: Counter) -> tuple[list[bytes], bool]:
-    """Return the terms that a counter lists for one text, and whether some share a position."""
-    found = lib.tfidf_list_keys(counter.c)
-    if not (keys := found.keys):
-        raise MemoryError
-    try:
-        return ffi.unpack(keys, found.size).split(KEY_END)[:-1], found.overlapping
-    finally:
-        lib.tfidf_free(keys)
 
 
 def split_keys(keys: bytes) -> list[str]:
@@ -168,7 +157,7 @@ def _flatten(nodes: Sequence[Node], numbers: list[int], keys: list[bytes]) -> No
         elif value:
             terms, window = value
             if window:
-                terms = collections.Counter(terms)
+                terms = Counter(terms)
             numbers += kind, 1 + len(terms), window, field
             for key in terms:
                 numbers += TERM, 1, len(keys), window and terms[key]

@@ -22,7 +22,6 @@ from tfidf_c._native.query import (
     Bag,
     Node,
     Plan,
-    keys_in,
     merge_in_field,
 )
 from tfidf_c._native.search import Request
@@ -263,7 +262,7 @@ class Planner:
 
 def _keys(pipeline: Pipeline, text: Any, options: int = LIST) -> tuple[list[bytes], bool]:
     counter = pipeline.borrow([text], options)
-    found = keys_in(counter)
+    found = counter.listed()
     pipeline.give_back(counter)
     return found
 
