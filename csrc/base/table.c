@@ -241,6 +241,14 @@ void tfidf_table_init(tfidf_table *table, uint64_t seed) {
                                      mix(seed ^ 0x13198A2E03707344u, 0xA4093822299F31D1u)}};
 }
 
+void tfidf_hash_spans(uint64_t seed, const uint8_t *text, const tfidf_span *spans, size_t count,
+                      uint32_t *restrict hashes) {
+    tfidf_table table;
+    tfidf_table_init(&table, seed);
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = key_of(table.seeds, text + spans[i].start, spans[i].end - spans[i].start).place;
+}
+
 void tfidf_table_drop_slots(tfidf_table *table) {
     tfidf_free(table->slots);
     table->slots = NULL;

@@ -42,6 +42,10 @@ tfidf_status tfidf_table_add_spans(tfidf_table *table, const uint8_t *text, cons
 void tfidf_table_find_spans(const tfidf_table *table, const uint8_t *text, const tfidf_span *spans,
                             size_t count, uint32_t *ids);
 
+/* The hashes by which a table with this seed would place the spans. */
+void tfidf_hash_spans(uint64_t seed, const uint8_t *text, const tfidf_span *spans, size_t count,
+                      uint32_t *hashes);
+
 static inline uint32_t tfidf_table_find_one(const tfidf_table *table, const uint8_t *bytes,
                                             uint32_t length) {
     uint32_t id;

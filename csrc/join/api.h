@@ -53,6 +53,36 @@ void tfidf_rows_score(const tfidf_rows *left, const tfidf_rows *right, tfidf_mea
                       const uint32_t *lefts, const uint32_t *rights, uint64_t count,
                       double *scores);
 
+/* ---- Screening texts: which rows may have a Jaccard of `threshold` with another. See screen.h ---- */
+
+enum { TFIDF_SCREEN_PARTS = 256, TFIDF_SCREEN_SLOTS = 131072 };
+
+typedef struct {
+    double threshold; /* above 0 */
+    uint64_t seed;
+    uint32_t hash_mask;       /* all ones, unless a test wants hashes to collide */
+    uint32_t signature_words; /* a power of two, from 2 */
+    const uint16_t *frequencies; /* by slot: a guess at how common its terms are */
+    uint32_t *sizes;             /* by row, as are the rest: its distinct terms */
+    uint64_t *signatures;        /* these two start as zeros */
+    uint8_t *passed;
+} tfidf_screen;
+
+/* One thread's sketches. With `tallies` it only adds each row's distinct terms to those, by slot. */
+typedef struct tfidf_sketcher tfidf_sketcher;
+tfidf_sketcher *tfidf_sketcher_new(const tfidf_screen *screen, uint32_t *tallies);
+void tfidf_sketcher_free(tfidf_sketcher *sketcher);
+/* As tfidf_counter_add, for the rows from `first` on. The counter only lends its analyzer. */
+tfidf_status tfidf_sketcher_add(tfidf_sketcher *sketcher, tfidf_counter *counter, uint64_t first,
+                                const char *texts, uint64_t size, uint8_t separator, uint64_t count);
+/* One part's postings so far, and their number. */
+const uint64_t *tfidf_sketcher_postings(const tfidf_sketcher *sketcher, uint32_t part,
+                                        uint64_t *count);
+/* Sifts one part's postings, of all sketchers and sorted. Threads may take a part each. A row also
+ * passes if one of its postings would take more than `most_tests` to clear. */
+tfidf_status tfidf_screen_sift(const tfidf_screen *screen, uint64_t *postings, uint64_t count,
+                               uint64_t most_tests);
+
 /* ---- The index of the right rows ---- */
 
 /* What a side's values are divided by, so that a dot product is at most 1 and bounds the score. */

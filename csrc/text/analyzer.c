@@ -23,7 +23,7 @@ static tfidf_status find_texts(tfidf_analyzer *analyzer, const uint8_t *texts, s
 
 /* Finds a text's words. They are `numbered` if tfidf_send_stems can do the rest. */
 static tfidf_status find_words(tfidf_work *work, const uint8_t *source, size_t size,
-                               const uint8_t *readable, bool positions, bool *numbered) {
+                               const uint8_t *readable, const tfidf_sink *sink, bool *numbered) {
     const tfidf_rules *rules = &work->rules;
     if (size > LONGEST_TEXT) return TFIDF_TOO_LARGE;
     *numbered = work->memos.asking = false;
@@ -40,8 +40,10 @@ static tfidf_status find_words(tfidf_work *work, const uint8_t *source, size_t s
 
     TRY(RESERVE(work->ids, work->words.count));
     if (rules->stop_phrases) TRY(tfidf_stop_phrases(work));
-    *numbered = rules->stem && gives_single_words(rules) && !work->mixed && !work->clean.tracked;
-    if (!*numbered) TRY(tfidf_stop_words(work, !positions || rules->grams > TFIDF_SHINGLES));
+    *numbered = rules->stem && gives_single_words(rules) && !work->mixed && !work->clean.tracked &&
+                sink->number;
+    if (!*numbered)
+        TRY(tfidf_stop_words(work, !sink->wants_positions || rules->grams > TFIDF_SHINGLES));
     return rules->stem ? tfidf_find_stems(work) : TFIDF_OK;
 }
 
@@ -97,7 +99,7 @@ tfidf_status tfidf_analyze(tfidf_analyzer *analyzer, const uint8_t *texts, size_
             TRY(send_waited(analyzer, waited, sink));
         } else {
             bool numbered;
-            TRY(find_words(work, source, length, texts + size, sink->wants_positions, &numbered));
+            TRY(find_words(work, source, length, texts + size, sink, &numbered));
             if (work->memos.asking || (last_asked && numbered)) last_asked = starts[i + 1];
             if (last_asked && numbered) TRY(set_waiting(analyzer, i));
             if (last_asked) continue;

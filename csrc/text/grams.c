@@ -19,6 +19,7 @@ typedef struct {
 
 static tfidf_status send(batch *out, const tfidf_span *terms, const tfidf_span *places,
                          const uint32_t *positions, size_t count) {
+    if (!out->sink->number) return out->sink->take_short(out->sink, out->text->items, terms, count);
     uint32_t ids[TERM_BATCH];
     TRY(out->sink->number(out->sink, out->text->items, terms, count, ids));
     return out->sink->take(out->sink, ids, places, positions, count);
@@ -170,11 +171,24 @@ ALWAYS_INLINE tfidf_status emit_characters(batch *out, bool detailed) {
     return TFIDF_OK;
 }
 
+/* The usual case of shingles: every run of n plain words. */
+static tfidf_status emit_runs_of(batch *out, size_t n) {
+    for (size_t first = 0, count = out->work->words.count + 1 - n; first < count; first += TERM_BATCH) {
+        const tfidf_span *restrict laid = out->laid + first;
+        size_t size = MINIMUM(count - first, TERM_BATCH);
+        for (size_t i = 0; i < size; i++) out->terms[i] = (tfidf_span){laid[i].start, laid[i + n - 1].end};
+        TRY(send(out, out->terms, NULL, NULL, size));
+    }
+    return TFIDF_OK;
+}
+
 ALWAYS_INLINE tfidf_status emit_all(batch *out, size_t chained, bool detailed) {
     const tfidf_work *work = out->work;
     size_t shortest = work->rules.shortest;
     if (work->rules.grams == TFIDF_SHINGLES) shortest = MINIMUM(shortest, chained);
     else if (work->rules.grams != TFIDF_WORD_GRAMS) return emit_characters(out, detailed);
+    bool one_length = shortest == MINIMUM(work->rules.longest, chained);
+    if (one_length && !work->mixed && !detailed) return emit_runs_of(out, shortest);
     return work->mixed ? emit_words(out, shortest, true, detailed)
                        : emit_words(out, shortest, false, detailed);
 }

@@ -4,6 +4,8 @@
 
 #include "text/steps.h"
 
+#define AT_ONCE 4
+
 ALWAYS_INLINE tfidf_status lay_word(tfidf_work *work, size_t i, size_t *size) {
     tfidf_span word = work->words.items[i];
     const uint8_t *bytes = work->clean.text.items + word.start;
@@ -21,11 +23,38 @@ ALWAYS_INLINE tfidf_status lay_word(tfidf_work *work, size_t i, size_t *size) {
     return TFIDF_OK;
 }
 
+/* The same for words as they stand, which take no more room than their text. They go a few at a
+ * time: see cpu.h. */
+static tfidf_status lay_plain_words(tfidf_work *work, size_t *size) {
+    size_t count = work->words.count, at = 0;
+    TRY(RESERVE(work->spare_text, work->clean.text.count + count + 1 + TFIDF_PADDING));
+    const uint8_t *text = work->clean.text.items;
+    const tfidf_span *words = work->words.items;
+    uint8_t *out = work->spare_text.items;
+    tfidf_span *laid = work->spare_spans.items;
+    for (uint32_t next = 1; at + AT_ONCE <= count; at += AT_ONCE, *size = next) {
+        tfidf_span some[AT_ONCE];
+        for (int i = 0; i < AT_ONCE; i++) some[i] = words[at + i];
+        for (int i = 0; i < AT_ONCE; i++) {
+            uint32_t length = some[i].end - some[i].start;
+            if (LIKELY(length <= 16)) memcpy(out + next, text + some[i].start, 16);
+            else memcpy(out + next, text + some[i].start, length);
+            out[next + length] = ' ';
+            laid[at + i] = (tfidf_span){next, next + length};
+            next += length + 1;
+        }
+    }
+    for (; at < count; at++) TRY(lay_word(work, at, size));
+    return TFIDF_OK;
+}
+
 tfidf_status tfidf_lay_out(tfidf_work *work, size_t *chained) {
     const uint8_t *kinds = work->kinds.items;
     size_t count = work->words.count, size = 1, aside = 0;
     TRY(RESERVE(work->spare_spans, count));
-    if (!work->mixed) {
+    if (!work->mixed && !work->rules.stem) {
+        TRY(lay_plain_words(work, &size));
+    } else if (!work->mixed) {
         for (size_t i = 0; i < count; i++) TRY(lay_word(work, i, &size));
     } else {
         for (size_t i = 0, last = KIND_WORD; i < count; i++) {

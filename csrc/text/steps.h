@@ -11,7 +11,7 @@
 
 /* Receives a text's terms in batches of at most TERM_BATCH, and then its end. */
 typedef struct tfidf_sink {
-    /* Gives terms their ids. */
+    /* Gives terms their ids. If NULL, all go to `take_short`, and their text lasts until `end`. */
     tfidf_status (*number)(struct tfidf_sink *sink, const uint8_t *text, const tfidf_span *terms,
                            size_t count, uint32_t *ids);
     /* `places` are spans of the clean text, if that is tracked. `positions` are given if wanted,

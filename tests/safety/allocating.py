@@ -15,12 +15,12 @@ from scipy import sparse
 from tests.corpus import zipf_texts
 from tests.join.matrices import JOINS, random_matrix
 from tests.safety.operations import OBJECTS, OF_TEXTS
-from tfidf_c import Analyzer, Index, Query, TfIdf, Vectorizer
+from tfidf_c import Analyzer, Index, Query, TfIdf, Vectorizer, pairs
 from tfidf_c._base import threads
 from tfidf_c._extract.idf import FORMULA
 from tfidf_c._extract.sentences import sentence_spans
 from tfidf_c._extract.tagger import taggers
-from tfidf_c._join import engine
+from tfidf_c._join import engine, screening
 from tfidf_c._native.base import lib
 from tfidf_c._native.counter import LIST_POSITIONS
 from tfidf_c._search import snapshot_of
@@ -163,6 +163,11 @@ LARGE_JOINS = (engine, "PREFIXES_FROM", -1), (engine, "CHAINS_FROM", -1)
 CASES = {
     # link makes thousands of allocations, all in kernels that resolve and match call too.
     **family("texts", lambda: TEXTS, {name: OF_TEXTS[name] for name in OF_TEXTS if name != "link"}),
+    "screen": Case(
+        lambda: ["oak elm", "elm oak oak", "fir"],
+        partial(pairs, threshold=0.8, measure="jaccard"),
+        ((screening, "LEAST_CHARACTERS", 1),),
+    ),
     "far from ASCII": Case(lambda: ["फ़ल और पानी " * 9] * 3, OF_TEXTS["fit_transform"]),
     "runs": Case(lambda: Vectorizer().fit(RUNS), lambda fitted: fitted.transform(RUNS)),
     "batches": Case(lambda: ["oak elm"] * 40, fitted_in_batches),

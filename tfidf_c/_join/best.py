@@ -40,7 +40,8 @@ def neighbors(
     """
     k = checks.whole_number("k", k, 1)
     threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
-    (rows,) = inputs.Comparison(measure, analyzer, weighting, columns, keys).vectors(items=items)
+    comparison = inputs.Comparison(measure, analyzer, weighting, columns, keys)
+    rows = comparison.own_vectors(items, threshold)
     join, k = engine.plan(rows, rows, threshold, measure), min(k, len(rows))
 
     # A chain shares one search for k + 1. Each row then drops itself, or else the last.

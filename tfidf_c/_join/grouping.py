@@ -101,7 +101,8 @@ def groups(
     """
     label = _LINKAGES[checks.one_of("linkage", linkage, _LINKAGES)]
     threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
-    (rows,) = inputs.Comparison(measure, analyzer, weighting, columns, keys).vectors(items=items)
+    comparison = inputs.Comparison(measure, analyzer, weighting, columns, keys)
+    rows = comparison.own_vectors(items, threshold)
     labels = label(engine.plan(rows, rows, threshold, measure, equal_only=True), progress)
     return Groups(
         labels.astype(np.int64), rows.scores(rows, engine.every_row(rows), labels, measure)

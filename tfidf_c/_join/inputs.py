@@ -14,10 +14,10 @@ from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks
 from tfidf_c._counts.counting import Tally, count
 from tfidf_c._counts.vocabulary import Places, Vocabulary
-from tfidf_c._join import engine, tables
+from tfidf_c._join import engine, screening, tables
 from tfidf_c._join.keys import apart, both_apart
 from tfidf_c._join.matrices import measured, rows_of
-from tfidf_c._join.shingles import shingle_sets
+from tfidf_c._join.sets import shingle_sets
 from tfidf_c._native.counter import RowFormat
 from tfidf_c._native.join import Vectors
 from tfidf_c._weighting import BM25, TfIdf, Weighting, formula
@@ -64,6 +64,14 @@ class Comparison:
     weighting: Weighting
     columns: Any
     keys: Any
+
+    def own_vectors(self, items: Any, threshold: float) -> Vectors:
+        """Return vectors to join with themselves. Rows that cannot pair may lack their terms."""
+        plain = self.columns is None and self.keys is None and not is_matrix(items)
+        if plain and self.measure == "jaccard" and threshold >= screening.LEAST_THRESHOLD:
+            pipeline = self.analyzer.pipeline
+            return screening.screened_sets(pipeline, list(pipeline.chunks(items)), threshold)
+        return self.vectors(items=items)[0]
 
     def vectors(self, **sides: Any) -> list[Vectors]:
         """Return the vectors of one named side, or of two that are weighed by the second."""

@@ -49,7 +49,8 @@ def pairs(
     [(0, 1, 0.75)]
     """
     threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
-    (rows,) = inputs.Comparison(measure, analyzer, weighting, columns, keys).vectors(items=items)
+    comparison = inputs.Comparison(measure, analyzer, weighting, columns, keys)
+    rows = comparison.own_vectors(items, threshold)
     join = _plan(rows, threshold, measure)
     equal = np.bincount(join.chains.heads)
     engine.check_size(int((equal * (equal - 1) // 2).sum()), _REMEDY)
@@ -79,7 +80,8 @@ def iter_pairs(
     """
     batch_size = checks.whole_number("batch_size", batch_size, 1)
     threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
-    (rows,) = inputs.Comparison(measure, analyzer, weighting, columns, keys).vectors(items=items)
+    comparison = inputs.Comparison(measure, analyzer, weighting, columns, keys)
+    rows = comparison.own_vectors(items, threshold)
     if inputs.is_matrix(items):
         rows = rows.copy()  # the caller may change the matrix between batches
     return _batches(_plan(rows, threshold, measure), batch_size, progress)

@@ -79,7 +79,7 @@ class Sources:
     def __len__(self) -> int:
         return len(self.items)
 
-    def __getitem__(self, rows: slice) -> Sources:
+    def __getitem__(self, rows: slice | NDArray[np.intp]) -> Sources:
         items = np.ascontiguousarray(self.items[rows])
         return Sources(items, self.owner, self._trusted, self._texts_in_row)
 

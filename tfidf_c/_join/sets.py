@@ -8,6 +8,7 @@ second, the shingles whose hash recurs go into a table, which tells them apart e
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable, Iterable
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
@@ -29,24 +30,30 @@ _COUNTS = RowFormat(np.uint32)
 def shingle_sets(pipeline: Pipeline, *sides: Any) -> list[Vectors]:
     """Return each side's rows with a 1 for each term. Terms that no two share may be left out."""
     by_side = [list(pipeline.chunks(texts)) for texts in sides]
-    chunks, counters = list(chain(*by_side)), threads.PerThread(lambda: Counter(pipeline.rules))
+    chunks, counted = list(chain(*by_side)), _counting(pipeline, 0)
+    marks = _recurring(threads.run(lambda chunk: murmur3(counted(chunk).terms()), chunks))
+    whole = term_sets(pipeline, chunks, marks)
+    ends = accumulate((sum(len(chunk.rows) for chunk in side) for side in by_side), initial=0)
+    return [whole.slice(begin, end) for begin, end in pairwise(ends)]
 
-    def counted(chunk: Chunk, options: int) -> Counter:
-        counter = counters.get().start(options)
-        pipeline.feed(counter, chunk)
-        return counter
 
-    marks = _recurring(threads.run(lambda chunk: murmur3(counted(chunk, 0).terms()), chunks))
-    table, adding = Table(), threading.Lock()
+def term_sets(
+    pipeline: Pipeline, chunks: Iterable[Chunk], marks: NDArray[np.bool_] | None = None
+) -> Vectors:
+    """Return rows with a 1 for each term, or for those that are marked or recur in their chunk."""
+    counted, table, adding = _counting(pipeline, KEEP_ROWS | KEEP_DF), Table(), threading.Lock()
 
     def read(chunk: Chunk) -> tuple[NDArray[Any], ...]:
-        counter = counted(chunk, KEEP_ROWS | KEEP_DF)
+        counter = counted(chunk)
         terms = counter.terms()
-        df, _ = counter.statistics(None, len(terms), totals=False)
-        kept = np.flatnonzero(marks.take(murmur3(terms) & (len(marks) - 1)) | (df > 1))
-        shared, columns = terms.take(kept), np.full(len(terms), -1, np.int32)
+        kept: Any = slice(None)
+        columns = np.full(len(terms), -1, np.int32)
+        if marks is not None:
+            df, _ = counter.statistics(None, len(terms), totals=False)
+            kept = np.flatnonzero(marks.take(murmur3(terms) & (len(marks) - 1)) | (df > 1))
+            terms = terms.take(kept)
         with adding:
-            columns[kept] = table.add(shared)
+            columns[kept] = table.add(terms)
         rows = counter.all_rows(_COUNTS, columns)
         return np.diff(rows.starts), rows.columns, counter.row_sizes()
 
@@ -55,9 +62,18 @@ def shingle_sets(pipeline: Pipeline, *sides: Any) -> list[Vectors]:
         np.concatenate, zip(none, *threads.run(read, chunks), strict=True)
     )
     starts = np.append(0, lengths.cumsum())
-    whole = Vectors(starts, columns, np.ones(len(columns)), len(table), sizes.astype(np.float64))
-    ends = accumulate((sum(len(chunk.rows) for chunk in side) for side in by_side), initial=0)
-    return [whole.slice(begin, end) for begin, end in pairwise(ends)]
+    return Vectors(starts, columns, np.ones(len(columns)), len(table), sizes.astype(np.float64))
+
+
+def _counting(pipeline: Pipeline, options: int) -> Callable[[Chunk], Counter]:
+    counters = threads.PerThread(lambda: Counter(pipeline.rules))
+
+    def counted(chunk: Chunk) -> Counter:
+        counter = counters.get().start(options)
+        pipeline.feed(counter, chunk)
+        return counter
+
+    return counted
 
 
 def _recurring(found: list[NDArray[np.int32]]) -> NDArray[np.bool_]:

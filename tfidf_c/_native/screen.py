@@ -1,0 +1,54 @@
+"""Sketches of texts, which show the rows that can have no partner. See ``csrc/join/screen.h``."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_c._native.base import SEED, CData, check, copied, empty, ffi, lib, owned, pointer
+from tfidf_c._native.counter import Counter
+from tfidf_c._native.sources import Utf8
+from tfidf_c._native.text import SEPARATOR, Rules
+
+PARTS: int = lib.TFIDF_SCREEN_PARTS
+SLOTS: int = lib.TFIDF_SCREEN_SLOTS
+HASH_MASK = 2**32 - 1
+
+
+class Screen:
+    """Each row's size and signature, and whether it has passed."""
+
+    def __init__(
+        self, rows: int, threshold: float, words: int, tallies: NDArray[np.uint32]
+    ) -> None:
+        self.sizes, self.passed = empty(rows, np.uint32), np.zeros(rows, np.uint8)
+        frequencies = tallies.clip(0, 2**16 - 1).astype(np.uint16)
+        arrays = frequencies, self.sizes, np.zeros(rows * words, np.uint64), self.passed
+        self._borrowed = list(map(pointer, arrays))
+        self.c: CData = ffi.new(
+            "tfidf_screen *", [threshold, SEED, HASH_MASK, words, *self._borrowed]
+        )
+
+    def sift(self, postings: NDArray[np.uint64], most_tests: int) -> None:
+        postings.sort()
+        check(lib.tfidf_screen_sift(self.c, pointer(postings), len(postings), most_tests))
+
+
+class Sketcher:
+    """One thread's share of a screen. If ``tallying``, it counts terms by slot and posts none."""
+
+    def __init__(self, screen: Screen, rules: Rules, tallying: bool) -> None:
+        self._screen, self.counter = screen, Counter(rules).start(0)
+        self.tallies = np.zeros(SLOTS * tallying, np.uint32)
+        made = lib.tfidf_sketcher_new(screen.c, pointer(self.tallies if tallying else None))
+        self._c = owned(made, lib.tfidf_sketcher_free)
+
+    def add(self, first: int, texts: Utf8, count: int) -> None:
+        asked = first, ffi.from_buffer(texts), len(texts), SEPARATOR[0], count
+        while status := lib.tfidf_sketcher_add(self._c, self.counter.c, *asked):
+            self.counter.answer(status)
+
+    def postings(self, part: int) -> NDArray[np.uint64]:
+        count = ffi.new("uint64_t *")
+        items = lib.tfidf_sketcher_postings(self._c, part, count)
+        return copied(items, count[0], np.uint64)
