@@ -75,6 +75,7 @@ def seeds():
     # Terms with from one block of postings to dozens, over several pages.
     for chosen in ({}, {"positions": False}, {"fields": {"title": 2, "body": 1}}):
         texts = [" ".join(draw.choices(WORDS, _RATES, k=draw.randint(1, 5))) for _ in range(5000)]
+        texts[7] = "b " * 260  # a long row
         made += [_file(chosen, texts, replaced=replaced) for replaced in (0, 1)]
     return made
 

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const tfidf_block *blocks;
     uint64_t count;
-    const uint8_t *keys; /* padded like tfidf_strings; the blocks' offsets into it have been checked */
+    const uint8_t *keys; /* padded like tfidf_strings */
 } tfidf_dictionary;
 
 typedef enum { TFIDF_TERMS, TFIDF_WORDS, TFIDF_IDS, TFIDF_DICTIONARIES } tfidf_dictionary_kind;
@@ -42,6 +42,11 @@ typedef struct {
     uint32_t field_bits;
 } tfidf_layout;
 
+/* The length of a row, where its byte among a segment's lengths cannot hold it. */
+typedef struct {
+    uint32_t row, length;
+} tfidf_long_row;
+
 /* A segment, as one state of the index sees it. It borrows everything. */
 typedef struct {
     tfidf_blob blob;
@@ -49,6 +54,8 @@ typedef struct {
     tfidf_layout layout;
     uint64_t rows;
     tfidf_numbers lengths, largest_counts; /* by row; the second only if the weighting reads them */
+    const tfidf_long_row *long_rows;       /* rising. Read all three through index/weights.h */
+    uint64_t long_row_count;
     double own_mean_length;                /* of all its rows */
     const uint32_t *live;                  /* NULL: every row */
 
@@ -60,6 +67,16 @@ typedef struct {
     tfidf_numbers numbers; /* by row, to be reported with hits; none: the rows themselves */
     int64_t first_number;  /* is added to each */
 } tfidf_segment;
+
+/* The sections that a segment holds in memory: its dictionaries' first, and then these. */
+enum { TFIDF_LENGTHS = 3, TFIDF_LONG_ROWS, TFIDF_LARGEST_COUNTS, TFIDF_HELD_SECTIONS };
+/* Checks those sections, given the offset and size of each in the blob, and points the segment to
+ * them. Its blob and rows are set, and `held` is the blob's bytes from `start` on. */
+tfidf_status tfidf_segment_hold(tfidf_segment *segment, const uint8_t *held, uint64_t start,
+                                const uint64_t *sections);
+/* Gives the size of each of some rows (NULL: the first `count`). */
+void tfidf_segment_sizes(const tfidf_segment *segment, const uint32_t *rows, uint64_t count,
+                         tfidf_document *sizes);
 
 /* Writes a dictionary, or a range of one. After a failure it can only be freed. */
 typedef struct tfidf_writer tfidf_writer;

@@ -1,5 +1,47 @@
 #include "index/segment.h"
 
+static bool hold_dictionary(tfidf_dictionary *dictionary, const uint8_t *bytes, uint64_t size) {
+    static const tfidf_block none;
+    *dictionary = (tfidf_dictionary){&none, 0, bytes};
+    if (size < sizeof(uint64_t)) return !size;
+    uint64_t count = *(const uint64_t *)bytes;
+    size -= sizeof count;
+    if (count >= size / sizeof(tfidf_block)) return false;
+    const tfidf_block *blocks = (const tfidf_block *)(bytes + sizeof count);
+    *dictionary = (tfidf_dictionary){blocks, count, (const uint8_t *)(blocks + count + 1)};
+    bool sound = blocks[count].key == size - (count + 1) * sizeof *blocks;
+    for (size_t i = 0; i < count; i++) sound &= blocks[i].key <= blocks[i + 1].key;
+    return sound;
+}
+
+static bool hold_numbers(tfidf_numbers *numbers, const uint8_t *bytes, uint64_t size, uint64_t rows) {
+    *numbers = (tfidf_numbers){bytes, (uint32_t)(size / rows)};
+    return !size || size == rows || size == 2 * rows || size == 4 * rows;
+}
+
+tfidf_status tfidf_segment_hold(tfidf_segment *segment, const uint8_t *held, uint64_t start,
+                                const uint64_t *sections) {
+    bool sound = true;
+    for (int kind = 0; kind < TFIDF_HELD_SECTIONS; kind++) {
+        uint64_t size = sections[2 * kind + 1], offset = size ? sections[2 * kind] : start;
+        uint64_t end = segment->blob.size;
+        if (offset < start || offset > end || size > end - offset) return TFIDF_DAMAGED;
+        const uint8_t *bytes = held + (offset - start);
+        if ((uintptr_t)bytes % 8 || end - offset - size < TFIDF_PADDING) return TFIDF_DAMAGED;
+        if (kind < TFIDF_DICTIONARIES) {
+            sound &= hold_dictionary(&segment->dictionaries[kind], bytes, size);
+        } else if (kind == TFIDF_LONG_ROWS) {
+            segment->long_rows = (const tfidf_long_row *)bytes;
+            segment->long_row_count = size / sizeof(tfidf_long_row);
+        } else {
+            tfidf_numbers *into =
+                kind == TFIDF_LENGTHS ? &segment->lengths : &segment->largest_counts;
+            sound &= hold_numbers(into, bytes, size, segment->rows);
+        }
+    }
+    return sound && segment->lengths.width ? TFIDF_OK : TFIDF_DAMAGED;
+}
+
 tfidf_status tfidf_window_read(tfidf_window *window, const tfidf_blob *blob, uint64_t offset,
                                uint64_t size, const uint8_t **bytes) {
     if (offset > blob->size || size > blob->size - offset) return TFIDF_DAMAGED;

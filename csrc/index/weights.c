@@ -47,19 +47,32 @@ void tfidf_batch_weigh(tfidf_batch *batch, size_t size, const tfidf_weighting *w
     else weigh(batch, size, weighting, mean_length);
 }
 
-ALWAYS_INLINE void gather_lengths(tfidf_batch *batch, tfidf_numbers lengths, const uint32_t *rows,
-                                  size_t size) {
+uint32_t tfidf_long_length(const tfidf_segment *segment, uint32_t row) {
+    const tfidf_long_row *found = segment->long_rows;
+    for (size_t size = segment->long_row_count, half; (half = size / 2); size -= half)
+        found += found[half].row <= row ? half : 0;
+    return segment->long_row_count && found->row == row ? found->length : UINT8_MAX;
+}
+
+void tfidf_segment_sizes(const tfidf_segment *segment, const uint32_t *rows, uint64_t count,
+                         tfidf_document *sizes) {
+    for (uint32_t i = 0; i < count; i++) sizes[i] = size_of_row(segment, rows ? rows[i] : i);
+}
+
+ALWAYS_INLINE void gather_lengths(tfidf_batch *batch, const tfidf_segment *segment, uint32_t width,
+                                  const uint32_t *rows, size_t size) {
+    tfidf_numbers lengths = {segment->lengths.items, width};
     for (size_t i = 0; i < size; i++)
-        batch->sizes[i] = (tfidf_document){(uint32_t)number_at(lengths, rows[i]), 0};
+        batch->sizes[i] = (tfidf_document){length_among(lengths, segment, rows[i]), 0};
 }
 
 void tfidf_batch_weigh_rows(tfidf_batch *batch, const tfidf_segment *segment, const uint32_t *rows,
                             size_t size, const tfidf_weighting *weighting, double mean_length) {
-    tfidf_numbers lengths = segment->lengths;
-    if (segment->largest_counts.width || lengths.width > 2)
-        for (size_t i = 0; i < size; i++) batch->sizes[i] = size_of_row(segment, rows[i]);
-    else if (lengths.width == 1) gather_lengths(batch, (tfidf_numbers){lengths.items, 1}, rows, size);
-    else if (lengths.width == 2) gather_lengths(batch, (tfidf_numbers){lengths.items, 2}, rows, size);
+    uint32_t width = segment->lengths.width;
+    if (segment->largest_counts.width || width > 2)
+        tfidf_segment_sizes(segment, rows, size, batch->sizes);
+    else if (width == 1) gather_lengths(batch, segment, 1, rows, size);
+    else if (width == 2) gather_lengths(batch, segment, 2, rows, size);
     else memset(batch->sizes, 0, size * sizeof *batch->sizes);
     tfidf_batch_weigh(batch, size, weighting, mean_length);
 }

@@ -20,8 +20,18 @@ void tfidf_batch_weigh(tfidf_batch *batch, size_t size, const tfidf_weighting *w
 void tfidf_batch_weigh_rows(tfidf_batch *batch, const tfidf_segment *segment, const uint32_t *rows,
                             size_t size, const tfidf_weighting *weighting, double mean_length);
 
+uint32_t tfidf_long_length(const tfidf_segment *segment, uint32_t row);
+
+/* `lengths` are the segment's. They come apart, so that a loop can fix their width. */
+ALWAYS_INLINE uint32_t length_among(tfidf_numbers lengths, const tfidf_segment *segment,
+                                    uint32_t row) {
+    uint32_t length = (uint32_t)number_at(lengths, row);
+    if (LIKELY(lengths.width != 1 || length != UINT8_MAX)) return length;
+    return tfidf_long_length(segment, row);
+}
+
 ALWAYS_INLINE tfidf_document size_of_row(const tfidf_segment *segment, uint32_t row) {
-    return (tfidf_document){(uint32_t)number_at(segment->lengths, row),
+    return (tfidf_document){length_among(segment->lengths, segment, row),
                             (uint32_t)number_at(segment->largest_counts, row)};
 }
 

@@ -1,10 +1,16 @@
 #include "text/alphabet.h"
 
-tfidf_alphabet *tfidf_alphabet_new(bool lowercase) {
+#include <string.h>
+
+tfidf_alphabet *tfidf_alphabet_new(bool lowercase, const tfidf_letter *ascii, const char *asked,
+                                   uint64_t asked_count) {
     tfidf_alphabet *alphabet = tfidf_alloc_sparse(sizeof *alphabet);
     if (!alphabet) return NULL;
     alphabet->lowercase = lowercase;
     alphabet->letters[GAP_CODE] = one_byte_letter(GAP, TFIDF_GAP);
+    for (int code = 0; code < 128; code++)
+        if (!memchr(asked, code, asked_count))
+            tfidf_alphabet_define(alphabet, code, ascii[code], false);
     return alphabet;
 }
 

@@ -34,7 +34,9 @@ typedef uint64_t tfidf_letter;
 /* The letter of each code point. It is shared by threads, and may be added to while they read,
  * once ASCII is defined. */
 typedef struct tfidf_alphabet tfidf_alphabet;
-tfidf_alphabet *tfidf_alphabet_new(bool lowercase);
+/* It starts with the letters of ASCII, but for the characters that are to be `asked`. */
+tfidf_alphabet *tfidf_alphabet_new(bool lowercase, const tfidf_letter *ascii, const char *asked,
+                                   uint64_t asked_count);
 /* A combining mark that `composes` has its own folding only after a letter that does not. */
 void tfidf_alphabet_define(tfidf_alphabet *alphabet, uint32_t code_point, tfidf_letter letter,
                            bool composes);

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from tfidf_c import Index, Query
+from tfidf_c import BM25, Index, Query, TfIdf, reference
 from tfidf_c._search import snapshot_of
 
 
@@ -41,3 +41,22 @@ def test_counts_and_positions_survive_any_spread_of_rows_and_gaps(df, fields, cp
         for phrase in ("needle one", "two x needle"):
             hits = index.search(Query(f'"{phrase}"'), len(texts))
             assert sorted(hit.id for hit in hits) == [id for id in ids if phrase in texts[id]]
+
+
+@pytest.mark.parametrize("weighting", [BM25(), TfIdf("augmented")])
+@pytest.mark.parametrize(("short", "width"), [(200, 1), (2, 2)], ids=["rare", "most words"])
+def test_a_length_that_no_byte_holds_is_exact(short, width, weighting, cpu_path, tmp_path):
+    lengths = [short] * 300
+    lengths[0], lengths[7:10], lengths[-1] = 256, [254, 255, 700], 300
+    documents = [["needle", *["x"] * (length - 1)] for length in lengths]
+    with Index.open(tmp_path / "index", weighting=weighting) as index:
+        index.add(map(" ".join, documents))
+        for deleted in ([], [1, 9]):
+            index.delete(deleted)
+            kept = [documents[id] for id in index.ids()]
+            [expected] = reference.search(kept, [["needle"]], weighting, k=None)
+            for _ in range(2):
+                assert snapshot_of(index).segments[0].view.c.lengths.width == width
+                scores = [hit.score for hit in index.search("needle", 300)]
+                assert scores == pytest.approx([score for _, score in expected], rel=1e-12)
+                index.compact()

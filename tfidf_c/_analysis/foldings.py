@@ -5,8 +5,8 @@ from __future__ import annotations
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import dropwhile
-from typing import Literal
+from itertools import dropwhile, filterfalse
+from typing import Literal, NamedTuple
 
 from tfidf_c._analysis import chinese, unicode
 from tfidf_c._native import text as native
@@ -22,8 +22,7 @@ def alphabet(folding: Folding) -> Alphabet:
     return Alphabet(folding)
 
 
-@dataclass(frozen=True)
-class Spelling:
+class Spelling(NamedTuple):
     """Which ways to write a word are one."""
 
     lowercase: bool
@@ -89,12 +88,11 @@ class WordFolding(_SpellingFolding):
     def composes(self, character: str) -> bool:
         return unicode.composes(character)
 
-    def usual_ascii(self) -> str:
-        has_plain_gaps = self.punctuation == "gap" and not self.keep_symbols
+    def unusual_ascii(self) -> str:
         unusual = self.more_letters + "I" * self.spelling.turkish
-        return "".join(
-            c for c in native.ASCII if c not in unusual and (has_plain_gaps or c.isalnum())
-        )
+        if self.punctuation != "gap" or self.keep_symbols:
+            unusual += "".join(filterfalse(str.isalnum, native.ASCII))
+        return "".join(filter(str.isascii, unusual))
 
     def letters(self, cluster: str) -> Letters:
         if len(cluster) == 1 and "\u4e00" <= cluster <= "\u9fff":  # thousands, and all alike

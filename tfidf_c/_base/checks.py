@@ -1,4 +1,7 @@
-"""Checks on users' arguments. Each returns the value in its plain Python type."""
+"""Checks on users' arguments. Each returns the value in its plain Python type.
+
+Plain types are named before their abstract class, which is slow to ask.
+"""
 
 from __future__ import annotations
 
@@ -23,21 +26,21 @@ def flag(name: str, value: object) -> bool:
 
 
 def whole_number(name: str, value: object, least: int = 0, most: float = math.inf) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)):
         raise TypeError(f"{name} must be a whole number, not {value!r}")
     _within(name, int(value), least, most)
     return int(value)
 
 
 def number(name: str, value: object, least: float = -math.inf, most: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if isinstance(value, bool) or not isinstance(value, (int, float, Real)):
         raise TypeError(f"{name} must be a number, not {value!r}")
     _within(name, value if isinstance(value, int) else float(value), least, most)
     return float(value)
 
 
 def strings(name: str, value: Any) -> list[str]:
-    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+    if isinstance(value, str | bytes) or not isinstance(value, (list, tuple, Iterable)):
         raise TypeError(f"{name} must be a list of str, not {value!r:.200}")
     items = list(value)
     for item in items:

@@ -35,6 +35,15 @@ _C_ARRAYS = {
 }
 
 
+# cffi would work out each function when it is first called, which takes several times as long.
+vars(lib)
+
+
+def pointer_type(struct: str) -> Any:
+    """Return the type for ``ffi.new`` of a struct, worked out once and for all."""
+    return ffi.typeof(ffi.new(f"{struct} *", {}))
+
+
 def check(status: int) -> None:
     """Raise the exception that a C status stands for."""
     if status == lib.TFIDF_OK:

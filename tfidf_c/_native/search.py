@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._native._hit import Hit as Hit
-from tfidf_c._native.base import SEED, CData, copied, ffi, lib, owned, pointer
+from tfidf_c._native.base import SEED, CData, copied, ffi, lib, owned, pointer, pointer_type
 from tfidf_c._native.counter import Counter
 from tfidf_c._native.segment import RowSet, Views, check, numbers_in_c, stamps
 from tfidf_c._native.strings import Strings
 from tfidf_c._native.weight import Formula
 
 _SPARE_HITS = 2**17  # a searcher that has held more is too large to keep around
+_SNAPSHOT, _ADDRESS = pointer_type("tfidf_snapshot"), ffi.typeof("uintptr_t")
 
 
 class PostingsCache:
@@ -54,7 +55,7 @@ class Statistics:
         corpus: tuple[Strings, NDArray[np.uint64]] | None,
     ) -> None:
         fields = [formula.c[0], segments.c, len(segments), documents, mean_length]
-        self._c = c = ffi.new("tfidf_snapshot *", fields)
+        self._c = c = ffi.new(_SNAPSHOT, fields)
         c.stamp, table, norms = next(stamps), None, None
         if corpus is not None:
             table = corpus[0].table
@@ -73,7 +74,7 @@ class Statistics:
     def scorer(self, cache: PostingsCache) -> Scorer:
         scorer = self._scorer
         if scorer is None or scorer.cache is not cache:
-            c = ffi.new("tfidf_snapshot *", self._c[0])
+            c = ffi.new(_SNAPSHOT, self._c[0])
             c.cache = cache.c
             scorer = self._scorer = Scorer(c, cache, self._borrowed)
         return scorer
@@ -120,7 +121,7 @@ class Searcher:
     def __init__(self) -> None:
         self.c: CData = owned(lib.tfidf_searcher_new(), lib.tfidf_searcher_free)
         self._hits = lib.tfidf_searcher_hits(self.c)
-        self._address = int(ffi.cast("uintptr_t", self._hits))
+        self._address = int(ffi.cast(_ADDRESS, self._hits))
 
     @classmethod
     def take(cls) -> Searcher:

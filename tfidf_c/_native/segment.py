@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._base.lazy import cached_property
 from tfidf_c._native import base
-from tfidf_c._native.base import CData, copied, ffi, lib, owned, pointer
+from tfidf_c._native.base import CData, copied, ffi, lib, owned, pointer, pointer_type
 from tfidf_c._native.counter import Counter
 from tfidf_c._native.strings import PADDING, Strings, Table
 from tfidf_c._native.weight import Formula
@@ -22,6 +21,12 @@ PAGE: int = lib.TFIDF_PAGE
 TERMS: int = lib.TFIDF_TERMS
 WORDS: int = lib.TFIDF_WORDS
 IDS: int = lib.TFIDF_IDS
+
+# The sections that a view holds in memory, in C's order. Each dictionary's is at its kind.
+HELD_SECTIONS = "terms", "words", "ids", "lengths", "long_rows", "largest_counts"
+
+_SEGMENT, _SEGMENTS = pointer_type("tfidf_segment"), ffi.typeof("tfidf_segment[]")
+_READ_PAGES = lib.tfidf_read_pages
 
 stamps = count(1)  # each names something for C's cache
 
@@ -33,6 +38,8 @@ class PagedBlob(Protocol):
 
     size: int
     data: Any
+
+    def read(self, offset: int, size: int) -> memoryview: ...
 
     def read_pages(self, offset: int, into: memoryview) -> None: ...
 
@@ -99,31 +106,6 @@ class RowSet:
         return (self.bits[rows >> 3] >> (rows & 7) & 1).astype(bool)  # type: ignore[no-any-return]
 
 
-class Dictionary:
-    """The first keys of a dictionary's blocks, and where the blocks are."""
-
-    def __init__(self, section: Any) -> None:
-        rows = int.from_bytes(section[:8], "little") + 1
-        if section and 8 + 24 * rows > len(section):
-            check(lib.TFIDF_DAMAGED)
-        self.blocks = np.frombuffer(section[8 : 8 + 24 * rows] or bytes(24), np.uint64).reshape(
-            -1, 3
-        )
-        self._keys = b"".join([section[8 + 24 * rows :], PADDING])
-        starts = self.blocks[:, 0]
-        if starts[-1] != len(self._keys) - len(PADDING) or (starts[1:] < starts[:-1]).any():
-            check(lib.TFIDF_DAMAGED)
-        self.c = [ffi.from_buffer("tfidf_block[]", self.blocks), rows - 1]
-        self.c.append(ffi.from_buffer("uint8_t[]", self._keys))
-
-    @cached_property
-    def first_keys(self) -> Strings:
-        return Strings(np.frombuffer(self._keys, np.uint8), self.blocks[:, 0].copy())
-
-
-NO_DICTIONARY = Dictionary(b"")
-
-
 def numbers_in_c(numbers: NDArray[Any] | None) -> list[Any]:
     """The fields of a ``tfidf_numbers``. They borrow the array."""
     return [ffi.NULL, 0] if numbers is None else [ffi.from_buffer(numbers), numbers.itemsize]
@@ -135,25 +117,50 @@ class View:
     def __init__(
         self,
         blob: PagedBlob,
-        dictionaries: Sequence[Dictionary],
+        sections: Mapping[str, Sequence[int]],
         layout: PostingLayout,
-        lengths: NDArray[Any],
-        largest_counts: NDArray[Any] | None,
+        rows: int,
         mean_length: float,
     ) -> None:
-        self.dictionaries, self.lengths, self.largest_counts = dictionaries, lengths, largest_counts
-        # Through an array: the cycle collector would clear a memoryview that cffi still holds.
-        data = pointer(None if blob.data is None else np.frombuffer(blob.data, np.uint8))
-        self._fields = [
-            [blob.size, data, lib.tfidf_read_pages, ffi.new_handle(blob)],
-            [each.c for each in dictionaries],
-            list(layout),
-            len(lengths),
-            numbers_in_c(lengths),
-            numbers_in_c(largest_counts),
-            mean_length,
-        ]
-        self.c: CData = ffi.new("tfidf_segment *", self._fields)
+        places: list[int] = []
+        start = blob.size
+        for name in HELD_SECTIONS:
+            offset, size = sections.get(name, (blob.size, 0))
+            places += offset, size
+            start = min(start, offset)
+        self._borrowed = held, data, handle = (
+            _address_of(blob.read(start, blob.size - start)),
+            ffi.NULL if blob.data is None else _address_of(blob.data),
+            ffi.new_handle(blob),
+        )
+        fields = {"blob": [blob.size, data, _READ_PAGES, handle], "layout": layout, "rows": rows}
+        self.c: CData = ffi.new(_SEGMENT, fields)
+        self.c.own_mean_length = mean_length
+        check(lib.tfidf_segment_hold(self.c, held, start, places))
+
+    def sizes(self, rows: NDArray[Any] | None = None) -> NDArray[np.uint32]:
+        """Return the length and the largest count (or 0) of some rows (None: all)."""
+        sizes = np.empty((self.c.rows if rows is None else len(rows), 2), np.uint32)
+        wanted = pointer(None if rows is None else rows.astype(np.uint32))
+        into = ffi.from_buffer("tfidf_document[]", sizes)
+        lib.tfidf_segment_sizes(self.c, wanted, len(sizes), into)
+        return sizes
+
+    def blocks(self, kind: int) -> NDArray[np.uint64]:
+        """Return the fields of each ``tfidf_block`` of a dictionary, and of its end."""
+        dictionary = self.c.dictionaries[kind]
+        return copied(dictionary.blocks, 3 * (dictionary.count + 1), np.uint64).reshape(-1, 3)
+
+    def first_keys(self, kind: int) -> Strings:
+        """Return the first key of each block of a dictionary."""
+        starts = self.blocks(kind)[:, 0].copy()
+        keys = copied(self.c.dictionaries[kind].keys, int(starts[-1]) + len(PADDING), np.uint8)
+        return Strings(keys, starts)
+
+
+def _address_of(data: memoryview) -> CData:
+    """Through an array: the cycle collector would clear a memoryview that cffi still holds."""
+    return pointer(np.frombuffer(data, np.uint8))
 
 
 class Views:
@@ -161,7 +168,7 @@ class Views:
 
     def __init__(self, segments: Iterable[tuple[View, RowSet | None]]) -> None:
         self._borrowed = segments = list(segments)
-        self.c: CData = ffi.new("tfidf_segment[]", [view.c[0] for view, _ in segments])
+        self.c: CData = ffi.new(_SEGMENTS, [view.c[0] for view, _ in segments])
         for c, (_, live) in zip(self.c, segments, strict=True):
             if live is not None:
                 c.live, c.live_stamp = live.c, live.stamp

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 
-from tfidf_c._native.base import CData, check, ffi, lib, owned
+from tfidf_c._native.base import CData, check, ffi, lib, owned, pointer_type
 from tfidf_c._native.strings import Strings, Table, decode, encode
 
 GAP: int = lib.TFIDF_GAP
@@ -45,6 +45,7 @@ WEIGHTLESS = "\U0010ffff"
 
 ASCII = bytes(range(128)).decode()
 _LETTER = struct.Struct("6sBB")
+_RULES = pointer_type("tfidf_rules")
 
 Letters = list[tuple[int, str]]  # each folded character with its role
 
@@ -72,9 +73,9 @@ class Folding(ABC):
         """Whether the character may become one with a neighbour."""
         return False
 
-    def usual_ascii(self) -> str:
-        """Return ASCII characters that need no asking: alphanumerics are words, and others gaps."""
-        return ""
+    def unusual_ascii(self) -> str:
+        """Return the ASCII to ask about. In the rest, alphanumerics are words, and others gaps."""
+        return ASCII
 
     def two_forms(self, character: str) -> str | None:
         """If the character folds otherwise at the end of a word, return one like each folding."""
@@ -90,12 +91,10 @@ class Alphabet:
 
     def __init__(self, folding: Folding) -> None:
         self._folding = folding
-        self.c: CData = owned(lib.tfidf_alphabet_new(folding.lowercase), lib.tfidf_free)
-        usual = folding.usual_ascii()
-        for character in usual:  # asking would take half of the time to a first search
-            letter = _usual_letter(character, folding.lowercase)
-            lib.tfidf_alphabet_define(self.c, ord(character), letter, False)
-        self.define(set(ASCII).difference(usual))
+        lowercase, asked = folding.lowercase, folding.unusual_ascii()
+        made = lib.tfidf_alphabet_new(lowercase, _USUAL[lowercase], asked.encode(), len(asked))
+        self.c: CData = owned(made, lib.tfidf_free)
+        self.define(asked)
 
     def define(self, characters: Iterable[str]) -> None:
         for character in characters:
@@ -146,6 +145,10 @@ def _usual_letter(character: str, lowercase: bool) -> int:
     return WORD << 56 | shape << 51 | 1 << 48 | ord(character.lower() if lowercase else character)
 
 
+# By whether case is folded. Asking would take longer than the rest of a first search.
+_USUAL = [ffi.new("uint64_t[]", [_usual_letter(c, fold) for c in ASCII]) for fold in (False, True)]
+
+
 def _pack(role: int, folded: str) -> bytes:
     if role == JOINT:
         return _LETTER.pack(_JOINT_BYTE, 1, GAP)
@@ -180,7 +183,7 @@ class Rules:
         self._segment = segment
         self._alphabets = [alphabet]
         self._stop_words: Table | None = None
-        self.c: CData = ffi.new("tfidf_rules *", {"run_pairs": True, **options})
+        self.c: CData = ffi.new(_RULES, {"run_pairs": True, **options})
         self.c.alphabet, self.c.grams, self.c.stem = alphabet.c, grams, stem is not None
         self.c.shortest, self.c.longest = lengths
         if keep and keep_alphabet:

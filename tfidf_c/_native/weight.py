@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tfidf_c._native.base import CData, ffi, lib, pointer
+from tfidf_c._native.base import CData, ffi, lib, pointer, pointer_type
+
+_WEIGHTING = pointer_type("tfidf_weighting")
 
 
 class Formula:
@@ -26,7 +28,7 @@ class Formula:
     ) -> None:
         names = f"TF_{tf}", f"IDF_{idf}", f"NORM_{norm}"
         kinds = [getattr(lib, f"TFIDF_{name.upper()}") for name in names]
-        self.c: CData = ffi.new("tfidf_weighting *", [*kinds, math.log(log_base), k1, b, delta])
+        self.c: CData = ffi.new(_WEIGHTING, [*kinds, math.log(log_base), k1, b, delta])
 
     def idf(self, documents: int, df: ArrayLike) -> NDArray[np.float64]:
         """Return the idf part for each document frequency."""

@@ -9,7 +9,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from tfidf_c._base import files
@@ -152,11 +151,11 @@ class FileStorage(Storage):
     """In a file. The snapshot in memory is an empty one, whose settings outlast ``close``."""
 
     def __init__(self, path: str, readonly: bool, cache_size: int) -> None:
-        self.path = str(Path(path).absolute())  # which keeps a ".." that follows a link
+        self.path = path if path.startswith("/") else os.path.join(os.getcwd(), path)
         self.readonly, self.cache_size = readonly, cache_size
         self._cache: Cache | None = Cache(cache_size)
         self._seen: _Seen | None = None
-        super().__init__(Snapshot(self._look().commit.snapshot.settings, Cache()))
+        super().__init__(Snapshot(self._look().commit.snapshot.settings, self._cache))
 
     @staticmethod
     def create(path: str, settings: IndexSettings, mode: int) -> None:
@@ -291,12 +290,18 @@ class FileStorage(Storage):
             raise FileNotFoundError(errno.ENOENT, "the index was moved or replaced", self.path)
 
 
-@contextmanager
-def _naming(path: str) -> Iterator[None]:
-    try:
-        yield
-    except FormatError as error:
-        raise type(error)(f"{path}: {error}") from None
+class _naming:
+    """Puts a path before what a ``FormatError`` in the block says."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, FormatError):
+            raise type(error)(f"{self._path}: {error}") from None
 
 
 def _check_succession(last: header.Head | None, head: header.Head | None) -> None:

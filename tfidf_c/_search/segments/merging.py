@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from tfidf_c._analysis import Pipeline
 from tfidf_c._base import threads
 from tfidf_c._counts.counting import count
-from tfidf_c._native.segment import ROWS_ONLY, TERMS, WORDS, DictionaryWriter
+from tfidf_c._native.segment import HELD_SECTIONS, ROWS_ONLY, TERMS, WORDS, DictionaryWriter
 from tfidf_c._native.strings import Strings, Table
 from tfidf_c._search.metadata import SegmentMetadata
 from tfidf_c._search.segments.ids import Ids
-from tfidf_c._search.segments.segment import DICTIONARIES, Segment, views_of
+from tfidf_c._search.segments.segment import Segment, views_of
 from tfidf_c._search.segments.writing import SegmentWriter, narrowed
 from tfidf_c._search.store.blobs import Appender
 from tfidf_c._weighting import formula
@@ -148,7 +148,7 @@ def _merge_ranges(
             dropped.add(terms)
 
     threads.run(merge, range(ranges), write)
-    out.end_dictionary(DICTIONARIES[kind])
+    out.end_dictionary(HELD_SECTIONS[kind])
     return dropped
 
 
@@ -159,9 +159,8 @@ def _bounds(sources: Sequence[Segment], kind: int) -> Strings:
     """Return the first key of each range, such that the ranges are about equal work."""
     if sum(each.blob.size for each in sources) <= _RANGE_BYTES:
         return _ONE_RANGE
-    dictionaries = [each.view.dictionaries[kind] for each in sources]
-    keys = Strings.joined([_ONE_RANGE, *(each.first_keys for each in dictionaries)])
-    sizes = [np.diff(each.blocks[:, 1] + each.blocks[:, 2]) for each in dictionaries]
+    keys = Strings.joined([_ONE_RANGE, *(each.view.first_keys(kind) for each in sources)])
+    sizes = [np.diff(each.view.blocks(kind)[:, 1:].sum(axis=1)) for each in sources]
     order = keys.order()
     ranges = np.concatenate([np.zeros(1, np.uint64), *sizes])[order].cumsum() // _RANGE_BYTES
     return keys.take(np.append(order[0], order[1:][ranges[1:] != ranges[:-1]]))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import copy
-import json
 from collections.abc import Iterable
 from functools import partial
 from operator import index
@@ -16,7 +14,7 @@ from tfidf_c._base import checks, container
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._native import segment as native
 from tfidf_c._native.query import Lexicon
-from tfidf_c._native.segment import IDS, TERMS, WORDS, Dictionary, RowSet, View, Views
+from tfidf_c._native.segment import IDS, TERMS, WORDS, RowSet, View, Views
 from tfidf_c._native.strings import Strings, decode
 from tfidf_c._search.metadata import Filter, SegmentMetadata
 from tfidf_c._search.results import Document, Id
@@ -28,7 +26,6 @@ from tfidf_c._search.store.cache import Cache, Shelf
 from tfidf_c._search.store.frames import Frames, StoredStrings, compressed, decompressed
 
 BETWEEN_FIELDS = b"\xf9"  # UTF-8 never holds it
-DICTIONARIES = "terms", "words", "ids"  # in the order of their kinds
 
 # Impacts serve until the mean length is this share away from theirs. A larger share renews them
 # less often, and prunes less sharply.
@@ -65,13 +62,16 @@ class Segment:
         """Return a file's segment, which ``as_saved`` then completes."""
         size = int.from_bytes(blob.read(blob.size - 4, 4), "little")
         with container.malformed():
-            saved = json.loads(bytes(blob.read(blob.size - 4 - size, size)))
+            saved = blob.json(blob.size - 4 - size, blob.size - 4)
             checks.whole_number("rows", saved["rows"], 1, min(blob.size, native.MOST_DOCUMENTS))
             checks.whole_number("length", saved["length"], 0, 2**63)
             if saved["first_id"] is not None:
                 checks.whole_number("first_id", saved["first_id"], NUMBERS[0], NUMBERS[-1])
-            sections = saved["sections"].items()
-            saved["sections"] = {name: (index(at), index(size)) for name, (at, size) in sections}
+            for offset, size in saved["sections"].values():
+                if not 0 <= index(offset) <= offset + index(size) <= blob.size:
+                    raise ValueError("a section is outside its segment")
+            if ("largest_counts" in saved["sections"]) != settings.needs_largest_counts:
+                raise ValueError("a segment does not fit its weighting")
             return cls(blob, settings, cache, saved)
 
     @property
@@ -79,7 +79,7 @@ class Segment:
         """Of its rows, their words or their bytes, whichever is least."""
         if self.live is None:
             return 1
-        rows, shares = self._cached("sample", lambda: (sample_of(self, self._sections), 2**13))
+        rows, shares = self._cached("sample", lambda: (sample_of(self), 2**13))
         words = (self.total_length + 1) / (self._whole_length + 1)
         share = min(self.documents / self.rows, words)
         sampled = shares[self.live.has(rows)].sum() + (1 - shares.sum()) * share
@@ -96,21 +96,12 @@ class Segment:
 
     @cached_property
     def view(self) -> View:
-        dictionaries = [
-            Dictionary(self._section(name)) if name in self._sections else native.NO_DICTIONARY
-            for name in DICTIONARIES
-        ]
-        largest = self._numbers("largest_counts") if self.settings.needs_largest_counts else None
-        lengths, mean_length = self._numbers("lengths"), self._whole_length / self.rows
-        return View(self.blob, dictionaries, self.settings.layout, lengths, largest, mean_length)
+        mean_length = self._whole_length / self.rows
+        return View(self.blob, self._sections, self.settings.layout, self.rows, mean_length)
 
     def sizes(self) -> NDArray[np.uint32]:
         """Return each live row's length, and its largest count if the weighting reads that."""
-        sizes = np.zeros((self.rows, 2), np.uint32)
-        sizes[:, 0] = self.view.lengths
-        if self.view.largest_counts is not None:
-            sizes[:, 1] = self.view.largest_counts
-        return sizes if self.live is None else sizes[self.live.mask]
+        return self.view.sizes(None if self.live is None else np.flatnonzero(self.live.mask))
 
     def impacts(self, mean_length: float) -> tuple[int, float]:
         """Return a stamp for cached postings without norms, and the mean length that it is for."""
@@ -128,7 +119,7 @@ class Segment:
         mask = np.ones(self.rows, bool) if self.live is None else self.live.mask
         mask[rows] = False
         live = RowSet.of(mask)
-        length = int(self.view.lengths[rows].sum(dtype=np.uint64))
+        length = int(self.view.sizes(rows)[:, 0].sum(dtype=np.uint64))
         deletions = Blob(compressed(live.bits[: -(-self.rows // 8)]))
         left = self.documents - len(rows), max(self.total_length - length, 0)
         return self._with(live, deletions, *left)
@@ -150,7 +141,8 @@ class Segment:
     def _with(
         self, live: RowSet | None, deletions: Blob | None, documents: int, length: int
     ) -> Segment:
-        other = copy.copy(self)
+        other = object.__new__(Segment)
+        vars(other).update(vars(self))
         other.live, other.deletions = live, deletions
         other.documents, other.total_length = documents, length
         return other
@@ -158,7 +150,13 @@ class Segment:
     @cached_property
     def numbers(self) -> NDArray[Any] | None:
         """Each int id less the first, unless that is its row."""
-        return self._numbers("numbers") if "numbers" in self._sections else None
+        if "numbers" not in self._sections:
+            return None
+        data = self.blob.read(*self._sections["numbers"])
+        width, odd = divmod(len(data), self.rows)
+        if odd or width not in (1, 2, 4, 8):
+            raise damaged("a segment's ids do not fit its rows")
+        return np.require(np.frombuffer(data, f"<u{width}"), requirements="A")
 
     def ids(self, mask: Mask) -> Any:
         """Return the ids of some rows (None: all), as ``Ids``."""
@@ -246,16 +244,6 @@ class Segment:
 
         starts, entries = self._cached((first, window), read)
         return entries[starts[row - first] : starts[row - first + 1]]  # type: ignore[no-any-return]
-
-    def _section(self, name: str) -> memoryview:
-        return self.blob.read(*self._sections.get(name, (0, 0)))
-
-    def _numbers(self, name: str) -> NDArray[Any]:
-        data = self._section(name)
-        width, odd = divmod(len(data), self.rows)
-        if odd or width not in (1, 2, 4, 8):
-            raise damaged(f"a segment's {name} do not fit its rows")
-        return np.require(np.frombuffer(data, f"<u{width}"), requirements="A")
 
     def _frames(self, name: str) -> Frames:
         return Frames(self.blob, self._sections.get(name, (0, 0)), self.cache)

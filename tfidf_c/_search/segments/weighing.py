@@ -6,12 +6,12 @@ Postings follow the rows' lengths. Texts, ids, metadata and the terms' spellings
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_c._native.segment import TERMS, Views
+from tfidf_c._native.segment import IDS, TERMS, WORDS, Views
 from tfidf_c._search.store.frames import sampled
 
 if TYPE_CHECKING:
@@ -22,22 +22,16 @@ _LEAST_SHARE = 0.1  # and nor is one that is less of its segment
 _MOST_BLOCKS = 2**13  # of terms: with more, each block's first stands for the rest
 
 
-def sample_of(segment: Segment, sections: Any) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+def sample_of(segment: Segment) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """Return some rows, and the share of the segment's bytes that each stands for."""
-    sizes, start = dict.fromkeys(["terms", "words", "names", "ids", "texts", "metadata"], 0), 0
-    for name, (offset, size) in sorted(sections.items(), key=lambda pair: pair[1]):
-        sizes[name], start = offset + size - start, offset + size  # a table follows its data
-    entries = segment.view.dictionaries[TERMS].blocks[:, 1]
+    spellings = _dictionary_size(segment, TERMS, data=False) + _dictionary_size(segment, WORDS)
     samplers: list[tuple[int, Callable[[], list[int]]]] = [
-        (int(entries[-1]) - int(entries[0]) + sizes["words"], lambda: _rows_by_terms(segment)),
-        (sizes["metadata"], segment.metadata.sample),
+        (spellings, lambda: _rows_by_terms(segment)),
+        (segment.metadata.frames.size, segment.metadata.sample),
     ]
-    for strings, size in (
-        (segment.texts, sizes["texts"]),
-        (segment.names, sizes["names"] + sizes["ids"]),
-    ):
+    for strings, keys in ((segment.texts, 0), (segment.names, _dictionary_size(segment, IDS))):
         if strings:
-            samplers.append((size, strings.frames.sample))
+            samplers.append((strings.frames.size + keys, strings.frames.sample))
     rows: list[int] = []
     shares: list[float] = []
     for size, sample in samplers:
@@ -48,9 +42,14 @@ def sample_of(segment: Segment, sections: Any) -> tuple[NDArray[np.intp], NDArra
     return np.array(rows, np.intp), np.array(shares)
 
 
+def _dictionary_size(segment: Segment, kind: int, data: bool = True) -> int:
+    blocks = segment.view.blocks(kind)
+    keys, entries, their_data = (blocks[-1] - blocks[0]).tolist()
+    return int(keys + entries + their_data * data)
+
+
 def _rows_by_terms(segment: Segment) -> list[int]:
-    dictionary = segment.view.dictionaries[TERMS]
-    terms, edges = dictionary.first_keys, dictionary.blocks[:, 1]
+    terms, edges = segment.view.first_keys(TERMS), segment.view.blocks(TERMS)[:, 1]
     if len(terms) <= _MOST_BLOCKS:
         terms = segment.terms()
         edges = terms.offsets

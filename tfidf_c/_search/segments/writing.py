@@ -20,6 +20,10 @@ from tfidf_c._search.store.blobs import Appender, BlobWriter
 from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.frames import BETWEEN_ITEMS, FrameWriter
 
+# Lengths take one byte each if the rows that it cannot hold have at most this share of the words.
+# Their lengths are slower to look up.
+_LONG_SHARE = 1 / 32
+
 
 def narrowed(numbers: NDArray[Any]) -> NDArray[Any]:
     return numbers.astype(np.min_scalar_type(int(numbers.max())))
@@ -32,6 +36,7 @@ class SegmentWriter:
         self.settings, self._cache = settings, cache
         self._out = BlobWriter(out)
         self._sections: dict[str, tuple[int, int]] = {}
+        self._held: dict[str, bytes] = {}  # the sections that go last, to be read at once
         self._first_id: int | None = 0
         self._rows = self._total_length = 0
         self._ranges: list[Written] = []  # of the dictionary in hand, without their data
@@ -56,10 +61,8 @@ class SegmentWriter:
                 np.array(each, np.uint64) for each in (count, [keys, self._out.size, data_end])
             )
             blocks = [head, *(each.blocks for each in ranges), last]
-            self._section(
-                name,
-                b"".join([*(each.tobytes() for each in blocks), *(each.keys for each in ranges)]),
-            )
+            parts = *(each.tobytes() for each in blocks), *(each.keys for each in ranges)
+            self._held[name] = b"".join(parts)
 
     def postings(self, name: str, listing: Any) -> NDArray[np.uint32]:
         """Write a whole dictionary of postings, and return each document's sizes."""
@@ -77,10 +80,15 @@ class SegmentWriter:
         self.end_dictionary("words")
 
     def sizes(self, sizes: NDArray[np.uint32]) -> None:
-        self._rows, self._total_length = len(sizes), int(sizes[:, 0].sum(dtype=np.uint64))
-        self._numbers("lengths", sizes[:, 0])
+        lengths = sizes[:, 0]
+        self._rows, self._total_length = len(sizes), int(lengths.sum(dtype=np.uint64))
+        rows = (lengths > 255).nonzero()[0]
+        if len(rows) and lengths[rows].sum(dtype=np.uint64) <= _LONG_SHARE * self._total_length:
+            self._held["long_rows"] = np.column_stack([rows, lengths[rows]]).astype("u4").tobytes()
+            lengths = lengths.clip(max=255)
+        self._held["lengths"] = narrowed(lengths).tobytes()
         if self.settings.needs_largest_counts:
-            self._numbers("largest_counts", sizes[:, 1])
+            self._held["largest_counts"] = narrowed(sizes[:, 1]).tobytes()
 
     def ids(self, ids: Ids) -> None:
         """Without this call, each id is its row."""
@@ -93,7 +101,7 @@ class SegmentWriter:
         else:
             self._first_id, rising = int(ids.min()), are_rising(ids)
             if not rising or int(ids[-1]) - self._first_id >= len(ids):
-                self._numbers("numbers", (ids - ids.min()).view(np.uint64))
+                self._section("numbers", narrowed((ids - ids.min()).view(np.uint64)).tobytes())
             if rising:
                 return
         places = np.arange(len(ids) + 1)
@@ -113,6 +121,8 @@ class SegmentWriter:
             self._section(name, table)
 
     def finish(self, stale_words: bool = False) -> Segment:
+        for name, data in self._held.items():
+            self._section(name, data)
         described = {
             "rows": self._rows,
             "length": self._total_length,
@@ -123,9 +133,6 @@ class SegmentWriter:
         text = json.dumps(described).encode()
         self._out.write(text + len(text).to_bytes(4, "little"))
         return Segment(self._out.finish(), self.settings, self._cache, described)
-
-    def _numbers(self, name: str, numbers: NDArray[Any]) -> None:
-        self._section(name, narrowed(numbers).tobytes())
 
     def _section(self, name: str, data: bytes) -> None:
         self._out.write(bytes(-self._out.size % 8))  # so that its numbers can be used in place

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import errno
+import json
 import mmap
 import os
+import stat
 from array import array
 from collections.abc import Callable
 from operator import index
@@ -23,6 +26,7 @@ _AT_ONCE = 2**20  # bytes that are written or copied at a time: whole pages
 _MAPPED = range(2**18, 2**25)
 
 checksum = xxh3_64_intdigest
+_parse_json = json.JSONDecoder().raw_decode
 
 Name = tuple[int, int]  # tells blobs apart wherever they are: the size and the checksum
 
@@ -53,8 +57,9 @@ class OpenFile:
     descriptor = -1
 
     def __init__(self, path: str) -> None:
-        with open(path, "rb", buffering=0) as file:  # which refuses a folder by name
-            self.descriptor = os.dup(file.fileno())
+        self.descriptor = os.open(path, os.O_RDONLY)
+        if stat.S_ISDIR(os.fstat(self.descriptor).st_mode):
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
 
     def __del__(self, close: Callable[[int], None] = os.close) -> None:
         if self.descriptor >= 0:
@@ -149,9 +154,15 @@ class Blob:
         if self.data is not None:
             return self.data[offset : offset + size]
         start, end = offset - offset % PAGE, offset + size
-        pages = empty_bytes(min(end + -end % PAGE, self.size) - start).data
+        size = min(end + -end % PAGE, self.size) - start
+        pages = memoryview(bytearray(size) if size <= SMALL_BLOB else empty_bytes(size).data)
         self.read_pages(start, pages)
         return pages[offset - start : end - start]
+
+    def json(self, offset: int = 0, end: int | None = None) -> Any:
+        """Return the value that some bytes spell."""
+        size = (self.size if end is None else end) - offset
+        return _parse_json(str(self.read(offset, size), "ascii"))[0]
 
 
 def checked_reference(saved: Any, file_size: int) -> Reference:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 from weakref import WeakValueDictionary
 
+from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.search import PostingsCache
 
 # An index in memory is allowed this much, and this many times its compressed size: enough for all.
@@ -26,8 +27,11 @@ class Cache:
     def __init__(self, limit: int | None = None) -> None:
         self._follows, self._limit = limit is None, limit or 0
         self._young_size = self._old_size = 0
-        self._shelves: WeakValueDictionary[int, Shelf] = WeakValueDictionary()
         self._postings: PostingsCache | None = None
+
+    @cached_property
+    def _shelves(self) -> WeakValueDictionary[int, Shelf]:
+        return WeakValueDictionary()
 
     def allow_for(self, index_size: int) -> None:
         limit = _LEAST_IN_MEMORY + _GROWTH_IN_MEMORY * index_size

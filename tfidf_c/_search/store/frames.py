@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 import sys
 import threading
 from array import array
@@ -56,6 +55,8 @@ def decompressed(frame: memoryview) -> bytes:
 
 def sampled(edges: Any) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """Spread points over the spans between rising edges: return their spans, and how far along."""
+    import random  # slow to import, and seldom needed
+
     edges, draw = np.asarray(edges, float), random.Random(0).random
     points = np.array([(each + draw()) / _SAMPLE for each in range(_SAMPLE)])
     places = np.interp(edges[0] + points * (edges[-1] - edges[0]), edges, range(len(edges)))
@@ -84,6 +85,11 @@ class Frames:
     @property
     def items(self) -> int:
         return self.table[1][-1]
+
+    @property
+    def size(self) -> int:
+        """In the blob, with the table."""
+        return self.table[0][-1] - self.table[0][0] + self._table_at[1]
 
     def frame_of(self, item: int) -> int:
         firsts = self.table[1]

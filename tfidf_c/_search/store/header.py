@@ -31,9 +31,11 @@ class Head(NamedTuple):
 
 
 def _copy_at(header: bytes, at: int) -> Head | None:
-    identity, generation, *commit = _FIELDS.unpack_from(header, at)
-    head = Head(identity, generation, Reference(*commit))
-    return head if head.packed() == header[at : at + _COPY] else None
+    fields = header[at : at + _FIELDS.size]
+    if blobs.checksum(fields).to_bytes(8, "little") != header[at + _FIELDS.size : at + _COPY]:
+        return None
+    identity, generation, *commit = _FIELDS.unpack(fields)
+    return Head(identity, generation, Reference(*commit))
 
 
 def head_in(header: bytes) -> Head:
