@@ -25,6 +25,7 @@ ffi = FFI()
 ffi.cdef(declarations())
 # The core reads an index's file through Python, which checks each page.
 ffi.cdef('extern "Python" bool tfidf_read_pages(void *, uint64_t, uint64_t, uint8_t *);')
+ffi.cdef('extern "Python" bool tfidf_ask_plan(void *, tfidf_plan_question *);')
 ffi.set_source(
     "tfidf_c._native._core",
     '#include "tfidf.h"',

@@ -6,7 +6,9 @@ typedef enum {
     TFIDF_TOO_LARGE, /* past a stated limit */
     TFIDF_DAMAGED,   /* stored data that breaks its format's rules */
     TFIDF_ASKING,    /* the analyzer has questions: answer them and repeat the call */
-    TFIDF_STRAY_SEPARATOR /* a text holds the byte that was chosen to separate the texts */
+    TFIDF_STRAY_SEPARATOR, /* a text holds the byte that was chosen to separate the texts */
+    TFIDF_TOO_DEEP,        /* a query is past one of its limits */
+    TFIDF_TOO_MANY_CLAUSES
 } tfidf_status;
 
 enum { TFIDF_LARGE_BLOCK = 1048576 }; /* bytes: from here on, a block lies on huge pages */

@@ -34,6 +34,8 @@ void tfidf_discard(void *block, size_t from, size_t to);
         size_t count, capacity; \
     }
 
+typedef ARRAY(uint8_t) tfidf_bytes;
+
 /* Makes room for `wanted` items in all. Out of memory leaves the array unchanged. */
 #define RESERVE(array, wanted)                    \
     (LIKELY((size_t)(wanted) <= (array).capacity) \

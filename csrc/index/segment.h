@@ -66,8 +66,6 @@ static inline uint64_t sum_of(const uint32_t *numbers, size_t count) {
     return sum;
 }
 
-typedef ARRAY(uint8_t) tfidf_bytes;
-
 /* Appends bytes that have TFIDF_PADDING readable ones after them, and leaves them so. */
 ALWAYS_INLINE tfidf_status append_padded(tfidf_bytes *bytes, const uint8_t *more, size_t length) {
     TRY(RESERVE(*bytes, bytes->count + length + TFIDF_PADDING));

@@ -3,7 +3,7 @@
  * A list of keys is one string, padded like tfidf_strings, with TFIDF_KEY_END after each. */
 enum { TFIDF_KEY_END = 0xFF };
 
-/* Such a list, without the padding. The caller frees it; `keys` is NULL if memory ran out. */
+/* Such a list. The caller frees it; `keys` is NULL if memory ran out. */
 typedef struct {
     char *keys;
     uint64_t size;
@@ -66,24 +66,121 @@ typedef struct {
     bool may_score_nothing; /* a hit need not have a term that scores */
 } tfidf_plan;
 
+/* A clause as it was typed, which is followed by those inside it. */
+typedef enum {
+    TFIDF_WORDS_LEAF,   /* plain words, side by side */
+    TFIDF_PHRASE_LEAF,  /* its number is the slop, or TFIDF_IN_ORDER */
+    TFIDF_PATTERN_LEAF, /* its number is the most edits, or TFIDF_PREFIX */
+    TFIDF_SIDE_BY_SIDE,
+    TFIDF_EITHER,
+    TFIDF_BOTH,
+    TFIDF_WITH, /* this and the rest have one clause inside */
+    TFIDF_WITHOUT,
+    TFIDF_IN_FIELD, /* its number is the field's */
+    TFIDF_BOOSTED
+} tfidf_syntax_kind;
+enum { TFIDF_IN_ORDER = -1 };
+
+typedef struct {
+    tfidf_syntax_kind kind;
+    uint32_t size;       /* counts it and all those inside it */
+    uint32_t start, end; /* of a leaf's text */
+    int32_t number;
+    double boost;
+} tfidf_syntax;
+
+enum {
+    TFIDF_MOST_CLAUSES = 4096, /* plain words side by side count as one */
+    TFIDF_MOST_PATTERNS = 256, /* prefixes and typos, each of which may reach most of an index */
+    TFIDF_DEEPEST = 32         /* brackets and signs inside one another */
+};
+
+/* A NUL follows the text. `fields` (NULL: none) has, in order, the start, end and number of each
+ * field's name in it, with its colon, and then UINT32_MAX. The caller frees `tree`, if it wants it. */
+tfidf_status tfidf_parse(const wchar_t *text, uint32_t length, const uint32_t *fields,
+                         tfidf_syntax **tree);
+bool tfidf_is_space(wchar_t code);
+
+/* What a planner asks its caller about a leaf, and the keys that it wants in answer. */
+typedef enum {
+    TFIDF_PLAN_MEMOS,     /* none, after answering the counter's questions */
+    TFIDF_PLAN_TERMS,     /* the text's, by the counter's options in `number`, which becomes whether
+                             they overlap */
+    TFIDF_PLAN_REQUIRED,  /* the text's terms, without pairs of a run's characters */
+    TFIDF_PLAN_PHRASE,    /* each row of terms that it may be in a document. `number` is its slop, and
+                             becomes their length */
+    TFIDF_PLAN_CORRECTED, /* the keys again, with those from `number` on corrected throughout */
+    TFIDF_PLAN_PATTERN,   /* one for its last word, unless that is plain text. `number` is the leaf's,
+                             and becomes where that word starts */
+    TFIDF_PLAN_IN_FIELD,  /* one for a merged key in the field */
+    TFIDF_PLAN_POSITIONS, /* a refusal: the phrase, or if `number` is 0 the field, lacks positions */
+    TFIDF_PLAN_LEAF,      /* none: `node` stands for these keys, with the slop in `number` */
+    TFIDF_PLAN_ROOT       /* none: `node` stands for the query */
+} tfidf_plan_topic;
+
+typedef struct {
+    tfidf_plan_topic topic;
+    uint32_t start, end; /* in the text */
+    int32_t number, field;
+    bool excluded, alone; /* alone: the leaf is the whole query */
+    bool is_term;         /* of a node: that it needs no more than its key */
+    uint32_t node;
+    const char *keys;
+    uint64_t size;
+} tfidf_plan_question;
+
+typedef enum {
+    TFIDF_REQUIRE_ALL = 1,
+    TFIDF_RANKING = 2,
+    TFIDF_NO_SYNTAX = 4,     /* the text is all plain words */
+    TFIDF_TYPOS = 8,
+    TFIDF_CALLER_READS = 16, /* the counter cannot take the text as it is */
+    TFIDF_NO_POSITIONS = 32,
+    TFIDF_TELL_LEAVES = 64,
+    TFIDF_EVERY_ROW = 128 /* there is no query */
+} tfidf_planner_option;
+
+/* A planner may be cast to the tfidf_plan that it wrote last. After a failure it can only be freed. */
+typedef struct tfidf_planner tfidf_planner;
+tfidf_planner *tfidf_planner_new(uint64_t seed);
+void tfidf_planner_free(tfidf_planner *planner);
+
+/* Parses a text, analyses its leaves with the counter, and writes the plan. `ask` gives its answer
+ * to tfidf_planner_take, and returns whether it could. */
+tfidf_status tfidf_planner_read(tfidf_planner *planner, tfidf_counter *counter, const wchar_t *text,
+                                uint32_t length, const uint32_t *fields, int options,
+                                bool (*ask)(void *, tfidf_plan_question *), void *caller);
+tfidf_status tfidf_planner_take(tfidf_planner *planner, const char *keys, uint64_t size);
+/* Writes another plan, whose filter is a node. Only with `ranking` has it terms that score. */
+tfidf_status tfidf_planner_write(tfidf_planner *planner, uint32_t node, bool ranking);
+
 /* Like tfidf_search, for one query. */
 tfidf_status tfidf_plan_search(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
                                const tfidf_plan *plan, uint64_t k, double min_score,
                                uint32_t *const *allowed);
 
 /* A field's values in a segment: row r has the codes from starts[r] up to starts[r + 1], or without
- * starts, codes[r]. `counts` has an item for each code. */
+ * starts, codes[r]. The code `values` stands for none. */
 typedef struct {
     tfidf_numbers codes;
     const uint64_t *starts;
-    int64_t *counts;
+    uint64_t values;
 } tfidf_facet;
 
-/* Counts the allowed rows that meet the clauses, and with `facets` (by segment), their codes too.
- */
-tfidf_status tfidf_plan_count(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
-                              const tfidf_plan *plan, uint32_t *const *allowed,
-                              const tfidf_facet *facets, uint64_t *count);
+typedef struct {
+    const tfidf_facet *facet;
+    int64_t *counts; /* by code */
+} tfidf_tally;
+
+/* Counts the allowed rows that meet the clauses, and with `tallies` (by segment), their codes too.
+ * Returns the count, or minus a status. */
+int64_t tfidf_plan_count(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
+                         const tfidf_plan *plan, uint32_t *const *allowed,
+                         const tfidf_tally *tallies);
+
+/* Lists the k > 0 codes with the highest counts above 0, each followed by its count, and of equal
+ * counts the lower code first. Returns how many there are, or minus a status. */
+int64_t tfidf_commonest(const int64_t *counts, uint64_t values, uint64_t k, int64_t *pairs);
 
 /* Gives one row's score, whatever the clauses say, and a share for each term that scores. */
 tfidf_status tfidf_plan_explain(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,

@@ -4,9 +4,10 @@
 #define TALLIED_AT_ONCE 2048 /* rows: few enough to stay in the L1 cache */
 
 /* The rows are replaced by their codes, so that those are all loaded before any count is stored. */
-static void tally(const tfidf_facet *facet, uint32_t *rows, size_t count) {
+static void tally(const tfidf_tally *into, uint32_t *rows, size_t count) {
+    const tfidf_facet *facet = into->facet;
     tfidf_numbers codes = facet->codes;
-    int64_t *counts = facet->counts;
+    int64_t *counts = into->counts;
     if (facet->starts) {
         for (size_t i = 0; i < count; i++)
             for (size_t at = facet->starts[rows[i]]; at < facet->starts[rows[i] + 1]; at++)
@@ -17,7 +18,7 @@ static void tally(const tfidf_facet *facet, uint32_t *rows, size_t count) {
     for (size_t i = 0; i < count; i++) counts[rows[i]]++;
 }
 
-static tfidf_status count_rows(tfidf_matcher *self, tfidf_row_list *rows, const tfidf_facet *facet,
+static tfidf_status count_rows(tfidf_matcher *self, tfidf_row_list *rows, const tfidf_tally *facet,
                                uint64_t *count) {
     TRY(tfidf_check_rows(self, rows));
     if (facet) tally(facet, rows->items, rows->count);
@@ -26,7 +27,7 @@ static tfidf_status count_rows(tfidf_matcher *self, tfidf_row_list *rows, const 
 }
 
 static tfidf_status count_in(tfidf_matcher *self, const tfidf_segment *segment,
-                             const uint32_t *allowed, const tfidf_facet *facet, uint64_t *count) {
+                             const uint32_t *allowed, const tfidf_tally *facet, uint64_t *count) {
     const tfidf_clause *first = self->root + 1;
     if (!facet && allowed == segment->live && self->root->size == 2 && first->kind == TFIDF_TERM) {
         const tfidf_postings *term;
@@ -50,17 +51,31 @@ static tfidf_status count_in(tfidf_matcher *self, const tfidf_segment *segment,
     return TFIDF_OK;
 }
 
-tfidf_status tfidf_plan_count(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
-                              const tfidf_plan *plan, uint32_t *const *allowed,
-                              const tfidf_facet *facets, uint64_t *count) {
+int64_t tfidf_plan_count(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
+                         const tfidf_plan *plan, uint32_t *const *allowed,
+                         const tfidf_tally *tallies) {
     tfidf_matcher self;
     tfidf_status status = tfidf_matcher_start(&self, searcher, snapshot, plan);
-    *count = 0;
+    uint64_t count = 0;
     for (size_t i = 0; i < snapshot->segment_count && status == TFIDF_OK; i++) {
         const tfidf_segment *segment = snapshot->segments + i;
         status = count_in(&self, segment, allowed ? allowed[i] : segment->live,
-                          facets ? facets + i : NULL, count);
+                          tallies ? tallies + i : NULL, &count);
     }
     tfidf_matcher_release(&self);
-    return status;
+    return status ? -(int64_t)status : (int64_t)count;
+}
+
+int64_t tfidf_commonest(const int64_t *counts, uint64_t values, uint64_t k, int64_t *pairs) {
+    tfidf_topk top = {0};
+    tfidf_status status = tfidf_topk_start(&top, k, 1);
+    if (status != TFIDF_OK) return -(int64_t)status;
+    for (size_t code = 0; code < values; code++) tfidf_topk_offer(&top, (double)counts[code], code);
+    tfidf_topk_finish(&top);
+    for (size_t i = 0; i < top.best.count; i++) {
+        *pairs++ = (int64_t)top.best.items[i].id;
+        *pairs++ = (int64_t)top.best.items[i].score;
+    }
+    tfidf_free(top.best.items);
+    return (int64_t)top.best.count;
 }

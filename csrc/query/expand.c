@@ -12,7 +12,7 @@ static void append_key(tfidf_key_list *list, tfidf_spelling key) {
 
 tfidf_key_list tfidf_list_keys(const tfidf_counter *counter) {
     tfidf_counted text = tfidf_counter_contents(counter);
-    size_t count = text.row_starts[text.rows], size = count + 1;
+    size_t count = text.row_starts[text.rows], size = count + TFIDF_PADDING;
     for (size_t i = 0; i < count; i++) size += spelling_of(&text.terms, text.occurrences[i]).length;
     tfidf_key_list list = {tfidf_alloc(size, 1), 0,
                            count && text.positions && text.positions[count - 1] + 1 != count};
@@ -55,7 +55,7 @@ static tfidf_status join_distinct(tfidf_spelling *terms, size_t count, tfidf_key
         sorted = sorted && (!i || compare(terms + i - 1, terms + i) <= 0);
     }
     if (!sorted) qsort(terms, count, sizeof *terms, compare);
-    if (!(joined->keys = tfidf_alloc(size + 1, 1))) return TFIDF_NO_MEMORY;
+    if (!(joined->keys = tfidf_alloc(size + TFIDF_PADDING, 1))) return TFIDF_NO_MEMORY;
     for (size_t i = 0; i < count; i++) {
         if (i && !compare(terms + i - 1, terms + i)) continue;
         /* Only a damaged file's words are not UTF-8. */

@@ -8,7 +8,6 @@
 
 #define LONGEST_TEXT ((size_t)INT32_MAX)
 
-typedef ARRAY(uint8_t) tfidf_bytes;
 typedef ARRAY(tfidf_span) tfidf_spans;
 
 typedef struct {

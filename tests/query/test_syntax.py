@@ -7,7 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tfidf_c import Query
-from tfidf_c._search.query.syntax import DEEPEST, LONGEST_QUERY, MOST_CLAUSES, MOST_PATTERNS, parse
+from tfidf_c._native.base import lib
+from tfidf_c._native.planner import DEEPEST, MOST_CLAUSES, MOST_PATTERNS
+from tfidf_c._search.query.syntax import LONGEST_QUERY
+from tfidf_c.reference.queries import parse
 
 
 def shown(clause):
@@ -50,6 +53,11 @@ def test_clauses_bind_as_documented(text, tree):
 )
 def test_what_is_not_syntax_is_text(text):
     assert shown(parse(text, ("title",))) == f"<{text}>"
+
+
+def test_spaces_are_those_of_python():
+    characters = list(map(chr, range(2**16)))
+    assert list(filter(lib.tfidf_is_space, characters)) == list(filter(str.isspace, characters))
 
 
 @given(st.lists(st.sampled_from([*'a ()"+-*~^2:\n', " AND ", " OR ", " NOT ", "t:"]), max_size=25))

@@ -145,7 +145,7 @@ OF_AN_INDEX_ON_DISK = {
     "similar": lambda index: index.similar("c", 2),
     "vocabulary": lambda index: snapshot_of(index).vocabulary().df,
 }
-QUERIES = '"a b" -"b c"~1 (d* OR abcde~2)', 'title:a* "the of"', "abcdf"
+QUERIES = '"a b" -"b c"~1 (d* OR abcde~2)', 'title:a* "the of"', "abcdf", "(-a OR title:b-c)^2"
 ANALYZERS = {
     "English": ENGLISH,
     "every step": ENGLISH.replace(

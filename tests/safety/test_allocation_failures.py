@@ -10,6 +10,7 @@ from tests.safety.operations import plain
 from tfidf_c import Vectorizer
 from tfidf_c._analysis import Pipeline
 from tfidf_c._native.base import lib
+from tfidf_c._native.planner import Plan
 from tfidf_c._native.search import Searcher
 
 
@@ -17,8 +18,9 @@ from tfidf_c._native.search import Searcher
 def nothing_kept(monkeypatch):
     """Working memory kept between calls would spare allocations, and look like a leak."""
     monkeypatch.setattr(Pipeline, "give_back", lambda self, counter: None)
-    monkeypatch.setattr(Searcher, "release", lambda self: None)
-    monkeypatch.setattr(Searcher, "_idle", [])
+    for pooled in (Searcher, Plan):
+        monkeypatch.setattr(pooled, "release", lambda self: None)
+        monkeypatch.setattr(pooled, "_idle", [])
     yield
     gc.unfreeze()
 

@@ -84,12 +84,16 @@ class Pipeline:
         return self._lend(self._tokenized(rows, 0), options, known)
 
     def _lend(self, rows: Any, options: int, known: Table | None) -> Counter:
-        try:
-            counter = self._spare.pop()
-        except IndexError:
-            counter = Counter(self.rules)
+        counter = self.spare()
         self.feed(counter.start(options, known), Chunk(0, rows, 0))
         return counter
+
+    def spare(self) -> Counter:
+        """Borrow a counter that is yet to be started."""
+        try:
+            return self._spare.pop()
+        except IndexError:
+            return Counter(self.rules)
 
     def give_back(self, counter: Counter) -> None:
         """Offer a borrowed counter, once read, to the next call: making one costs more."""

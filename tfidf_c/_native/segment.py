@@ -44,11 +44,11 @@ class PagedBlob(Protocol):
     def read_pages(self, offset: int, into: memoryview) -> None: ...
 
 
-def _remember(kind: Any, error: BaseException, traceback: Any) -> None:
+def remember_error(kind: Any, error: BaseException, traceback: Any) -> None:
     _failed_read.error = error
 
 
-@ffi.def_extern(error=False, onerror=_remember)  # type: ignore[untyped-decorator]
+@ffi.def_extern(error=False, onerror=remember_error)  # type: ignore[untyped-decorator]
 def tfidf_read_pages(handle: CData, offset: int, size: int, into: CData) -> bool:
     ffi.from_handle(handle).read_pages(offset, memoryview(ffi.buffer(into, size)))
     return True

@@ -15,6 +15,7 @@ from tfidf_c._base.text_input import Chunk, Texts
 from tfidf_c._base.threads import Progress
 from tfidf_c._matches import Matches
 from tfidf_c._native.counter import KEEP_ROWS, Counter
+from tfidf_c._native.planner import RANKING, REQUIRE_ALL
 from tfidf_c._native.search import CountedQuery, Hit, Request, Searcher
 from tfidf_c._native.strings import Strings
 from tfidf_c._search.hits import Found, Gathering, found_by, found_in
@@ -56,10 +57,9 @@ def search_one(snapshot: Snapshot, request: Request, query: Any, require_all: bo
 
 
 def search_query(snapshot: Snapshot, request: Request, query: Any, require_all: bool) -> list[Hit]:
-    plan, searcher = Planner(snapshot, query, require_all, request).for_ranking(), Searcher.take()
-    plan.search(searcher, request)
-    hits = searcher.hits(snapshot.stored)
-    searcher.release()
+    plan = Planner(snapshot, query, RANKING | REQUIRE_ALL * require_all, request)
+    hits = plan.search(request, snapshot.stored)
+    plan.release()
     return hits
 
 

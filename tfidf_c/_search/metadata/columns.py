@@ -7,13 +7,14 @@ import sys
 from bisect import bisect_right
 from functools import reduce
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._base.container import malformed
 from tfidf_c._base.lazy import cached_property
+from tfidf_c._native.facets import Facet
 from tfidf_c._native.segment import RowSet
 from tfidf_c._search.metadata.chunk import CHUNK_ROWS, CONTRADICTION, MetadataChunk
 from tfidf_c._search.metadata.filters import Filter
@@ -21,14 +22,6 @@ from tfidf_c._search.metadata.values import OTHER, Key, Metadata, from_json, key
 from tfidf_c._search.store.blobs import damaged
 from tfidf_c._search.store.cache import OBJECT_BYTES, Shelf
 from tfidf_c._search.store.frames import Frames
-
-
-class Facet(NamedTuple):
-    """A field's values that can be compared, in order, and which of them each row has."""
-
-    values: list[Any]
-    codes: NDArray[Any]  # by row, where ``len(values)`` stands for none
-    starts: NDArray[np.uint64] | None  # if a row may have several: where its codes start
 
 
 class SegmentMetadata:
@@ -79,7 +72,6 @@ class SegmentMetadata:
             names.update(map(str.__str__, chunk.fields(chosen)))
         return names
 
-    @malformed()
     def facet(self, field: str) -> Facet:
         return self._cached(("facet", field), self._facet, field)  # type: ignore[no-any-return]
 
@@ -109,6 +101,7 @@ class SegmentMetadata:
         rows = RowSet.of(np.concatenate(masks))
         return rows, rows.bits.nbytes + OBJECT_BYTES * 10 + _size_of(test.operands)
 
+    @malformed()
     def _facet(self, field: str) -> tuple[Facet, int]:
         found = []
         value_of: dict[Key, Any] = {}

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from tfidf_c._native.facets import Facet
 from tfidf_c._native.search import Hit
-from tfidf_c._search.metadata.columns import Facet
 from tfidf_c._search.metadata.values import OTHER, Key, key_of
 
 SEARCH_FROM = 8  # values of the largest segment for each of the others': then it is searched
@@ -28,29 +25,23 @@ def merged_facets(
     return [(totals[key][0], totals[key][1]) for key in order[:k]]
 
 
-def commonest(
-    facets: Sequence[Facet], counts: Sequence[NDArray[np.int64]], k: int | None
-) -> list[tuple[Any, int]]:
+def commonest(tallies: list[tuple[Facet, Any]], k: int | None) -> list[tuple[Any, int]]:
     """Return the first ``k`` of ``merged_facets``, given each segment's count for each code."""
-    held = [(facet, each[:-1]) for facet, each in zip(facets, counts, strict=True) if facet.values]
-    if not held:
-        return []
-    *smaller, (facet, each) = sorted(held, key=lambda pair: len(pair[1]))
-    others = [pair for its, tally in smaller for pair in _counted(its, tally, tally.nonzero()[0])]
-    codes = each.nonzero()[0]
-    if len(codes) > SEARCH_FROM * len(others):
-        # Of the largest's values, only its own commonest and those that others have can win.
-        codes = codes[(-each[codes]).argsort(kind="stable")[:k]]
-        if not others:
-            return _counted(facet, each, codes)
-        shared = [bisect_left(facet.values, key_of(value), key=key_of) for value, _ in others]
-        codes = np.union1d(codes, np.minimum(shared, len(each) - 1))
-    return merged_facets([_counted(facet, each, codes[each[codes] > 0]), others], k)
+    if len(tallies) < 2:
+        return _counted(*tallies[0], k) if tallies else []
+    *smaller, (facet, counts) = sorted(tallies, key=lambda tally: len(tally[0].values))
+    others = [pair for tally in smaller for pair in _counted(*tally, None)]
+    most = None if k is None else max(k, SEARCH_FROM * len(others))
+    own = facet.commonest(counts, most)[::2]
+    if len(own) == most:  # of the largest's other values, only those that others have can win
+        shared = (bisect_left(facet.values, key_of(value), key=key_of) for value, _ in others)
+        own = list({*own[:k], *shared} - {len(facet.values)})
+    return merged_facets([[(facet.values[at], counts[at]) for at in own if counts[at]], others], k)
 
 
-def _counted(facet: Facet, counts: NDArray[np.int64], codes: NDArray[Any]) -> list[tuple[Any, int]]:
-    values = map(facet.values.__getitem__, codes.tolist())
-    return list(zip(values, counts[codes].tolist(), strict=True))
+def _counted(facet: Facet, counts: Any, k: int | None) -> list[tuple[Any, int]]:
+    pairs = facet.commonest(counts, k)
+    return list(zip(map(facet.values.__getitem__, pairs[::2]), pairs[1::2], strict=True))
 
 
 def distinct_hits(

@@ -12,7 +12,7 @@ from tfidf_c._analysis import Analyzer
 from tfidf_c._analysis.unicode import run_script
 from tfidf_c._native.query import KEY_END, PREFIX, Lexicon, expand, merge_terms
 from tfidf_c._native.search import Scorer
-from tfidf_c._native.strings import Strings, decode, encode
+from tfidf_c._native.strings import Strings
 from tfidf_c._native.text import WEIGHTLESS
 from tfidf_c._search.query.syntax import UnsupportedQuery
 from tfidf_c._search.snapshot import Snapshot
@@ -117,20 +117,16 @@ def last_word(text: str, analyzer: Analyzer) -> tuple[str, str]:
 
 
 def stopped_variants(
-    snapshot: Snapshot, text: str, keys: list[bytes], in_order: bool
-) -> list[list[bytes]]:
-    """Return the other terms that a phrase may have in a document, because of stop phrases."""
-    analyzer = snapshot.settings.analyzer
-    if not analyzer.stop_words or callable(analyzer.tokens) or not _stop_phrases(analyzer):
-        return []
-    variants = _stopped_variants(snapshot, text, list(map(decode, keys)), in_order)
-    return [list(map(encode, each)) for each in variants]
-
-
-def _stopped_variants(
     snapshot: Snapshot, text: str, terms: list[str], in_order: bool
 ) -> list[list[str]]:
+    """Return the other terms that a phrase may have in a document, because of stop phrases."""
     analyzer = snapshot.settings.analyzer
+    if (
+        not (terms and analyzer.stop_words)
+        or callable(analyzer.tokens)
+        or not _stop_phrases(analyzer)
+    ):
+        return []
     words, stops = _bare(analyzer).pipeline.phrase(text), _stop_phrases(analyzer)
     if len(words) != len(terms):  # an identifier was split
         return []

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tfidf_c._base import checks, text_input
-from tfidf_c._native.query import ANY_FIELD, split_keys
+from tfidf_c._native.planner import ANY_FIELD, IN_ORDER
+from tfidf_c._native.query import split_keys
 from tfidf_c._native.strings import Strings, decode
 from tfidf_c._native.text import WEIGHTLESS
 from tfidf_c._search.query.passage import Span, best_passage
-from tfidf_c._search.query.planning import Planner
+from tfidf_c._search.query.planning import Outline
 from tfidf_c._search.results import Snippet
 from tfidf_c._search.snapshot import Snapshot
 from tfidf_c._weighting import BM25, formula
@@ -20,7 +21,7 @@ from tfidf_c._weighting import BM25, formula
 def snippet(snapshot: Snapshot, query: Any, id: Any, width: int, text: Any) -> Snippet:
     if snapshot.settings.analyzer.tokens == "given":
         raise ValueError("a snippet needs texts, and this analyzer takes lists of tokens")
-    planner, width = Planner(snapshot, query), checks.whole_number("width", width, 1)
+    planner, width = Outline(snapshot, query), checks.whole_number("width", width, 1)
     stored = snapshot.document(*snapshot.place_of(id)).text
     text = stored if text is None else text
     if text is None:
@@ -39,7 +40,7 @@ def snippet(snapshot: Snapshot, query: Any, id: Any, width: int, text: Any) -> S
     return max(passages, key=lambda pair: pair[0])[1]
 
 
-def _matches(planner: Planner, text: Any, field: int) -> tuple[set[Span], dict[Any, float]]:
+def _matches(planner: Outline, text: Any, field: int) -> tuple[set[Span], dict[Any, float]]:
     """Return where a text has each term or phrase of the query, and what each is worth."""
     if not isinstance(text, str):
         raise TypeError(f"text must be a str, not {type(text).__name__}")
@@ -50,8 +51,8 @@ def _matches(planner: Planner, text: Any, field: int) -> tuple[set[Span], dict[A
     words: list[Span] = []
     matches: set[Span] = set()
     terms_of = {}  # by match: the terms that give it its worth
-    for keys, slop, context, _ in planner.leaves:
-        if context.excluded or (field != ANY_FIELD and context.field not in (field, ANY_FIELD)):
+    for keys, slop, its_field, excluded, *_ in planner.leaves:
+        if excluded or (field != ANY_FIELD and its_field not in (field, ANY_FIELD)):
             continue
         found = planner.expansions.get(keys[0])
         terms = split_keys(found.terms) if found else list(map(decode, keys))
@@ -61,7 +62,8 @@ def _matches(planner: Planner, text: Any, field: int) -> tuple[set[Span], dict[A
             del terms[1:]
         else:
             words = words or snapshot.pipeline.phrase_spans(text)
-            places = list(_in_order(terms, words) if slop is None else _near(terms, slop, words))
+            in_order = slop == IN_ORDER
+            places = list(_in_order(terms, words) if in_order else _near(terms, slop, words))
         name = b" ".join(keys)
         matches.update((name, start, end) for start, end in places)
         terms_of[name] = [term for term in terms if term < WEIGHTLESS]

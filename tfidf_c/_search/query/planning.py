@@ -1,29 +1,16 @@
-"""From a query's clauses to what an index runs: a filter, and a bag of weighted terms."""
+"""Planning a query: csrc/query/plan.c does it, and asks here for what needs Python."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import filterfalse
+from itertools import chain
 from typing import Any, NamedTuple
 
 from tfidf_c._analysis import Pipeline
 from tfidf_c._base import text_input
-from tfidf_c._native.counter import LIST, LIST_POSITIONS
-from tfidf_c._native.query import (
-    ALL,
-    ANY,
-    ANY_FIELD,
-    CHAMPIONS,
-    NEAR,
-    NOT,
-    PHRASE,
-    PREFIX,
-    TERM,
-    Bag,
-    Node,
-    Plan,
-    merge_in_field,
-)
+from tfidf_c._native import planner as native
+from tfidf_c._native.counter import LIST
+from tfidf_c._native.planner import ANY_FIELD, IN_ORDER, Plan, Question
+from tfidf_c._native.query import CHAMPIONS, merge_in_field
 from tfidf_c._native.search import Request
 from tfidf_c._native.strings import decode, encode
 from tfidf_c._native.text import WEIGHTLESS
@@ -35,224 +22,105 @@ from tfidf_c._search.query.expanding import (
     last_word,
     stopped_variants,
 )
-from tfidf_c._search.query.syntax import Clause, Query, UnsupportedQuery, tree_of
+from tfidf_c._search.query.syntax import LONGEST_QUERY, Query, UnsupportedQuery, places_of_fields
 from tfidf_c._search.snapshot import Snapshot
 
-_WEIGHTLESS = encode(WEIGHTLESS)
 
-
-class Context(NamedTuple):
-    """What the clauses around one say about it."""
-
-    require_all: bool
-    strict: bool = False  # whether text that splits is a phrase
-    excluded: bool = False
-    field: int = ANY_FIELD
-    boost: float = 1.0
-
-
-class Leaf(NamedTuple):
-    """A term or a phrase of the query: its keys in order, and the clause that stands for it."""
-
-    keys: list[bytes]
-    slop: int | None
-    context: Context
-    node: Node
-
-
-_OUTERMOST = Context(False), Context(True)
-Planned = tuple[Node, bool]  # a clause, and whether it is required among others side by side
-
-
-class Planner:
+class Planner(Plan):
     """Reads one query against one state of an index.
 
     With ``request``, the plan serves only for ranking by that request.
     """
 
     def __init__(
-        self,
-        snapshot: Snapshot,
-        query: Any,
-        require_all: bool = False,
-        request: Request | None = None,
+        self, snapshot: Snapshot, query: Any, options: int, request: Request | None = None
     ) -> None:
-        self.snapshot, self.scorer = snapshot, snapshot.scorer()
-        self.fields = tuple(snapshot.settings.fields or ())
-        self._wants_few = request is not None and request[0] <= CHAMPIONS and request[2] is None
-        self.bag: Bag = {}
+        self.snapshot, self.scorer, self._request = snapshot, snapshot.scorer(), request
         self.expansions: dict[bytes, Expansion] = {}  # by key
-        self.leaves: list[Leaf] = []
-        self._has_phrases = self._may_score_nothing = self._typos = False
-        analyzer = snapshot.settings.analyzer
+        settings, pipeline, text, places = snapshot.settings, snapshot.pipeline, query, None
+        tokens = settings.analyzer.tokens
+        self._unread: list[Any] = []  # the query, if C has no text for it
         if isinstance(query, Query):
-            if analyzer.tokens == "given":
+            if tokens == "given":
                 raise UnsupportedQuery("a Query needs texts, and this index takes lists of tokens")
-            self._typos = query.typos and has_words(analyzer)
-            found = self._clause(tree_of(query, self.fields), _OUTERMOST[require_all])
-        elif isinstance(query, str) or analyzer.tokens == "given" or text_input.is_missing(query):
-            found = self._words(query, _OUTERMOST[require_all])
+            text = query.text
+            if query.typos and has_words(settings.analyzer):
+                options |= native.TYPOS
+            if settings.fields and ":" in text:
+                places = places_of_fields(text, self.fields)
+        elif query is None:
+            text = ""
+        elif isinstance(query, str) and tokens != "given" and len(query) <= LONGEST_QUERY:
+            options |= native.NO_SYNTAX
+        elif isinstance(query, str) or tokens == "given" or text_input.is_missing(query):
+            self._unread, text = [query], ""
+            options |= native.NO_SYNTAX | native.CALLER_READS
         else:
             raise TypeError(f"query must be a str or a Query, not {type(query).__name__}")
-        root = found[0] if found else _any([])
-        if not root.positive:  # so that exclusions alone find nothing
-            wanted = [leaf.node for leaf in self.leaves if not leaf.context.excluded]
-            root = _all([root, _any(wanted)])
-        self.clauses = root.inner if root.kind == ALL else [root]
+        if callable(tokens):
+            options |= native.CALLER_READS
+        if not settings.positions or tokens == "char":
+            options |= native.NO_POSITIONS
+        counter = pipeline.spare()
+        self.read(counter, text, places, options)
+        pipeline.give_back(counter)
 
-    def for_counting(self) -> Plan:
-        return Plan(self.scorer, self.clauses, {})
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return tuple(self.snapshot.settings.fields or ())
 
-    def for_ranking(self) -> Plan:
-        """Leave out what pruning sees to anyway: that a hit has some term that scores."""
-        clauses = self.clauses
-        if not self._has_phrases:
-            clauses = list(filterfalse(self._is_any_of_bag, clauses))
-        return Plan(self.scorer, clauses, self.bag, self._may_score_nothing)
+    def _listed(self, pipeline: Pipeline, text: str, options: int) -> tuple[list[bytes], bool]:
+        counter = pipeline.borrow(self._unread or [text], options)
+        found = counter.listed()
+        pipeline.give_back(counter)
+        return found
 
-    def name_of(self, key: bytes) -> str:
-        found = self.expansions.get(key)
-        return found.name if found else decode(key).removeprefix(WEIGHTLESS)
+    def _wants_few(self, question: Question) -> bool:
+        k, _, allowed = self._request or (CHAMPIONS + 1, 0, None)
+        return k <= CHAMPIONS and allowed is None and question.alone
 
-    def _is_any_of_bag(self, node: Node) -> bool:
-        if node.kind == ANY:
-            return self.bag.keys() <= {each.value for each in node.inner if each.kind == TERM}
-        return node.kind == TERM and len(self.bag) == 1 and node.value in self.bag
+    def _on_terms(self, text: str, keys: list[bytes], question: Question) -> list[bytes]:
+        keys, question.number = self._listed(self.snapshot.pipeline, text, question.number)
+        return keys
 
-    def _clause(self, clause: Clause, context: Context) -> Planned | None:
-        """Return None for a clause that has no term."""
-        kind, text, number, inner = clause
-        if kind == "words":
-            return self._words(text, context)
-        if kind == "phrase":
-            phrase = self._scoring_phrase(text, number, context)
-            return phrase and (phrase, True)
-        if kind in ("prefix", "typo"):
-            return self._pattern(text, PREFIX if kind == "prefix" else number, context)
-        require_all, strict, excluded, field, boost = context
-        inside = Context(
-            require_all and kind != "not",
-            strict or kind in ("must", "not", "field", "all"),
-            excluded != (kind == "not"),
-            self.fields.index(text) if kind == "field" else field,
-            boost * number if kind == "boost" else boost,
-        )
-        found = [planned for each in inner if (planned := self._clause(each, inside))]
-        if not found:
-            return None
-        if kind in ("group", "boost"):
-            return _side_by_side(found, require_all)
-        nodes = [node for node, _ in found]
-        if kind == "not":
-            return Node(NOT, inner=tuple(nodes), positive=False), True
-        return (_any(nodes), False) if kind == "any" else (_all(nodes), True)
+    def _on_required(self, text: str, keys: list[bytes], question: Question) -> list[bytes]:
+        snapshot = self.snapshot
+        has_pairs = snapshot.settings.analyzer.tokens == "word"
+        pipeline = snapshot.pipeline_without_pairs if has_pairs else snapshot.pipeline
+        return self._listed(pipeline, text, LIST)[0]
 
-    def _words(self, text: Any, context: Context) -> Planned | None:
-        snapshot, nodes = self.snapshot, []
-        if context.strict:
-            pieces, asked = text.split(), []
-            for piece in pieces:
-                terms, phrase = self._read(piece)
-                if len(phrase) > 1:
-                    nodes.append(self._phrase(piece, phrase, None, context))
-                else:
-                    asked += terms
-            if len(pieces) != 1:
-                terms = _keys(snapshot.pipeline, text)[0]
-            correctable = asked
-        else:
-            terms = asked = correctable = _keys(snapshot.pipeline, text)[0]
-            if context.require_all and snapshot.settings.analyzer.tokens == "word":
-                asked = _keys(snapshot.pipeline_without_pairs, text)[0]
+    def _on_phrase(self, text: str, keys: list[bytes], question: Question) -> list[bytes]:
+        terms = self.snapshot.pipeline.phrase(text)
+        variants = stopped_variants(self.snapshot, text, terms, question.number == IN_ORDER)
+        question.number = len(terms)
+        return list(map(encode, chain(terms, *variants)))
 
-        if self._typos and not context.excluded:
-            key_of = self._corrected(text, correctable, len(terms) == 1 and self._is_alone(context))
-            terms, asked = list(map(key_of.get, terms, terms)), list(map(key_of.get, asked, asked))
-        self._score_for(terms, context)
-        for key in dict.fromkeys(asked):
-            nodes.append(self._term(key, context))
-        if len(nodes) > 1:
-            return (_all if context.require_all else _any)(nodes), False
-        return (nodes[0], False) if nodes else None
-
-    def _corrected(self, text: str, terms: list[bytes], alone: bool) -> dict[bytes, bytes]:
-        """Return the key that stands for the nearest words of each term that the index lacks."""
-        found = corrections(self.snapshot, self.scorer, text, list(map(decode, terms)), alone)
+    def _on_corrected(self, text: str, keys: list[bytes], question: Question) -> list[bytes]:
+        terms = list(map(decode, keys[question.number :]))
+        found = corrections(self.snapshot, self.scorer, text, terms, self._wants_few(question))
         self.expansions.update((each.key, each) for each in found.values())
-        return {encode(term): each.key for term, each in found.items()}
+        key_of = {encode(term): each.key for term, each in found.items()}
+        return list(map(key_of.get, keys, keys))
 
-    def _pattern(self, text: str, edits: int, context: Context) -> Planned | None:
+    def _on_pattern(self, text: str, keys: list[bytes], question: Question) -> list[bytes]:
         analyzer = self.snapshot.settings.analyzer
         if not has_words(analyzer):
             raise UnsupportedQuery(f"{text!r}: prefixes and typos need an index of words")
         head, word = last_word(text, analyzer)
         if not word:
-            return self._words(text, context._replace(strict=True))
-        found = expanded(
-            self.snapshot, self.scorer, word, edits, not head and self._is_alone(context)
-        )
-        self.expansions[found.key] = found
-        before = self._scoring_phrase(head, None, context) if head else None
-        self._score_for([found.key], context)
-        last = self._term(found.key, context)
-        return _all([before, last]) if before else last, False
+            return []
+        alone = not head and self._wants_few(question)
+        found = expanded(self.snapshot, self.scorer, word, question.number, alone)
+        self.expansions[found.key], question.number = found, len(head)
+        return [found.key]
 
-    def _is_alone(self, context: Context) -> bool:
-        return self._wants_few and context is _OUTERMOST[context.require_all]
+    def _on_in_field(self, text: str, keys: list[bytes], question: Question) -> list[bytes]:
+        terms = self.expansions[keys[0]].terms
+        return [merge_in_field(self.scorer, keys[0], terms, question.field)]
 
-    def _term(self, key: bytes, context: Context) -> Node:
-        node = Node(TERM, key)
-        if context.field != ANY_FIELD:
-            self._need_positions("{}:", self.fields[context.field])
-            if found := self.expansions.get(key):
-                node = Node(TERM, merge_in_field(self.scorer, key, found.terms, context.field))
-            else:
-                node = _placed([key], None, context.field)
-        self.leaves.append(Leaf([key], None, context, node))
-        return node
-
-    def _scoring_phrase(self, text: str, slop: int | None, context: Context) -> Node | None:
-        terms, phrase = self._read(text)
-        self._score_for(terms, context)
-        return self._phrase(text, phrase, slop, context) if phrase else None
-
-    def _phrase(self, text: str, keys: list[bytes], slop: int | None, context: Context) -> Node:
-        variants = [keys, *stopped_variants(self.snapshot, text, keys, slop is None)]
-        if not context.excluded and max(map(min, variants)) >= _WEIGHTLESS:
-            self._may_score_nothing = True
-        elif len(keys) == len(variants) == 1 and keys[0] < _WEIGHTLESS:
-            return self._term(keys[0], context)
-        self._need_positions("the phrase {!r}", text)
-        node = _placed(keys, slop, context.field)
-        if len(variants) > 1:
-            node = _any([_placed(each, slop, context.field) for each in variants])
-        for each in variants:
-            self.leaves.append(Leaf(each, slop, context, node))
-        return node
-
-    def _read(self, text: str) -> tuple[list[bytes], list[bytes]]:
-        """Return a text's terms that score, and its term for each position."""
+    def _on_positions(self, text: str, keys: list[bytes], question: Question) -> None:
+        clause = f"the phrase {text!r}" if question.number else f"{self.fields[question.field]}:"
         if self.snapshot.settings.analyzer.tokens == "char":
-            self._need_positions("the phrase {!r}", text)
-        pipeline = self.snapshot.pipeline
-        every, overlapping = _keys(pipeline, text, LIST_POSITIONS)
-        phrase = list(map(encode, pipeline.phrase(text))) if overlapping else every
-        return list(filter(_WEIGHTLESS.__gt__, every)), phrase
-
-    def _score_for(self, keys: list[bytes], context: Context) -> None:
-        for key in () if context.excluded else keys:
-            if named := self.bag.get(key):
-                named[0] += 1
-                named[1] += context.boost
-            else:
-                self.bag[key] = [1, context.boost]
-
-    def _need_positions(self, form: str, text: str) -> None:
-        self._has_phrases, settings = True, self.snapshot.settings
-        if settings.positions and settings.analyzer.tokens != "char":
-            return
-        clause = form.format(text)
-        if settings.analyzer.tokens == "char":
             raise UnsupportedQuery(f"{clause} needs positions, and character n-grams have none")
         raise UnsupportedQuery(
             f"{clause} needs positions, which this index lacks: it was made with"
@@ -260,40 +128,31 @@ class Planner:
         )
 
 
-def _keys(pipeline: Pipeline, text: Any, options: int = LIST) -> tuple[list[bytes], bool]:
-    counter = pipeline.borrow([text], options)
-    found = counter.listed()
-    pipeline.give_back(counter)
-    return found
+class Leaf(NamedTuple):
+    """A term or a phrase of the query: its keys in order, and the node that stands for it."""
+
+    keys: list[bytes]
+    slop: int
+    field: int
+    excluded: bool
+    node: int
+    is_term: bool  # and is not tied to a field
 
 
-def _placed(keys: list[bytes], slop: int | None, field: int) -> Node:
-    if slop is None:
-        return Node(PHRASE, (tuple(keys), 0), field)
-    return Node(NEAR, (tuple(keys), len(keys) + slop), field)
+class Outline(Planner):
+    """A plan that keeps its leaves, to show how a document meets them."""
 
+    def __init__(self, snapshot: Snapshot, query: Any) -> None:
+        self.leaves: list[Leaf] = []
+        super().__init__(snapshot, query, native.RANKING | native.TELL_LEAVES)
 
-def _joined(kind: int, nodes: Sequence[Node], enough: Callable[[Iterable[bool]], bool]) -> Node:
-    if len(nodes) == 1:
-        return nodes[0]
-    inner = [each for node in nodes for each in (node.inner if node.kind == kind else [node])]
-    distinct = tuple(dict.fromkeys(inner))  # a phrase that is typed twice is checked once
-    return Node(kind, None, 0, distinct, enough([node.positive for node in nodes]))
+    def name_of(self, key: bytes) -> str:
+        found = self.expansions.get(key)
+        return found.name if found else decode(key).removeprefix(WEIGHTLESS)
 
+    def _on_leaf(self, text: str, keys: list[bytes], leaf: Question) -> None:
+        is_term = leaf.is_term and leaf.field == ANY_FIELD
+        self.leaves.append(Leaf(keys, leaf.number, leaf.field, leaf.excluded, leaf.node, is_term))
 
-def _any(nodes: Sequence[Node]) -> Node:
-    return _joined(ANY, nodes, all)
-
-
-def _all(nodes: Sequence[Node]) -> Node:
-    return _joined(ALL, nodes, any)
-
-
-def _side_by_side(found: list[Planned], require_all: bool) -> Planned:
-    if len(found) == 1:
-        return found[0]
-    required = [node for node, needed in found if needed or require_all]
-    optional = [node for node, needed in found if not (needed or require_all)]
-    if not optional or any(node.positive for node in required):
-        return _all(required), True
-    return _all([_any(optional), *required]), False
+    def _on_root(self, text: str, keys: list[bytes], question: Question) -> None:
+        self.root: int = question.node

@@ -1,46 +1,21 @@
-"""``Query``, and the parser that turns its text into a tree of clauses.
-
-group := any*          any := all ("OR" all)*          all := unit ("AND" unit)*
-unit := ("NOT" | "-" | "+" | field ":") unit | (word | phrase | "(" group ")") ("^" number)?
-"""
+"""``Query``. csrc/query/parse.c has its grammar."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfidf_c._base import checks
 from tfidf_c._base.naming import public
+from tfidf_c._native.planner import check_limits
 
 LONGEST_QUERY = 100_000  # characters
-MOST_CLAUSES = 4096  # plain words side by side count as one
-MOST_PATTERNS = 256  # prefixes and typos, each of which may reach most of an index
-DEEPEST = 32  # brackets and signs inside one another
 
 
 class UnsupportedQuery(ValueError):
     """A query has a clause that the index cannot serve."""
-
-
-class Clause(NamedTuple):
-    """A node of the tree.
-
-    ===================  =================================================================
-    words                ``text``: plain words, side by side
-    phrase               ``text``; ``number`` is the slop, or None for the words in order
-    prefix, typo         ``text``; a typo's ``number`` is the most edits
-    group, any, all      ``inner`` clauses side by side, with OR, or with AND
-    must, not            one ``inner`` clause
-    field, boost         one ``inner`` clause; the field is ``text``, the factor ``number``
-    ===================  =================================================================
-    """
-
-    kind: str
-    text: str = ""
-    number: Any = None
-    inner: tuple[Clause, ...] = ()
 
 
 @public
@@ -69,7 +44,12 @@ class Query:
         if not isinstance(text, str):
             raise TypeError(f"a Query's text must be a str, not {type(text).__name__}")
         typos = typos is not False and checks.flag("typos", typos)
-        vars(self).update(text=text, typos=typos, _tree=parse(text))
+        if len(text) > LONGEST_QUERY:
+            raise ValueError(
+                f"a Query has at most {LONGEST_QUERY:,} characters: search for longer text as a str"
+            )
+        check_limits(text)
+        vars(self).update(text=text, typos=typos)
 
     def __repr__(self) -> str:
         return f"Query({self.text!r}{', typos=True' if self.typos else ''})"
@@ -78,157 +58,19 @@ class Query:
         return Query, (self.text,), {"typos": self.typos}
 
 
-def tree_of(query: Query, fields: tuple[str, ...]) -> Clause:
-    """Return the tree for an index with these fields."""
-    return parse(query.text, fields) if fields and ":" in query.text else vars(query)["_tree"]
-
-
-def parse(text: str, fields: tuple[str, ...] = ()) -> Clause:
-    if len(text) > LONGEST_QUERY:
-        raise ValueError(
-            f"a Query has at most {LONGEST_QUERY:,} characters: search for longer text as a str"
-        )
-    tokens = list(_token_pattern(fields).finditer(text))
-    if len(tokens) == 1 and tokens[0].lastgroup in ("word", "phrase"):  # as most queries are
-        return _boosted(*_leaf(tokens[0]))
-    return _Parser(text, tokens, fields).group(0)
-
-
-_QUOTES = '"“”„«»＂'
-_BOOST = r"\^(?P<{}>[0-9]{{0,4}}\.[0-9]{{1,4}}|[0-9]{{1,4}})"
-# 3~5 is a range, and no typo.
-_ENDING = re.compile(
-    rf"(?<=.)(?P<mark>\*|~[0-2]?|(?<![0-9])~[3-9])?(?:{_BOOST.format('boost')})?\Z"
-)
-_PUNCTUATION = ",.;:?!…，。；：？！、"  # of a sentence, which may follow an ending
-_OPERATORS = "AND", "OR", "NOT"
+def places_of_fields(text: str, fields: tuple[str, ...]) -> list[int]:
+    """Return where a text has a field's name and a colon, as ``tfidf_parse`` takes it."""
+    pattern, names = _pattern_of(fields)
+    places: list[int] = []
+    for found in pattern.finditer(text):
+        typed = found[group := found.lastindex or 0]
+        name = typed if typed in fields else names[group - 1]
+        places += found.start(), found.end(group) + 1, fields.index(name)
+    return [*places, 2**32 - 1]
 
 
 @lru_cache(maxsize=32)
-def _token_pattern(fields: tuple[str, ...]) -> re.Pattern[str]:
-    names = "|".join(map(re.escape, sorted(fields, key=len, reverse=True))) or "(?!)"
-    return re.compile(
-        # A quotation mark straight after a digit means inches.
-        rf"(?P<phrase>(?<![0-9])[{_QUOTES}](?P<quoted>[^{_QUOTES}]*)[{_QUOTES}]"
-        rf"(?:~(?P<slop>[0-9]{{0,9}}))?(?:{_BOOST.format('phrase_boost')})?)"
-        rf"|(?P<open>\()|(?P<close>\)(?:{_BOOST.format('group_boost')})?)"
-        rf"|(?P<sign>(?<![^\s(:])[+-](?=[^\s+\-)]))"
-        rf"|(?P<field>(?P<name>(?i:{names})):)"
-        rf"|(?P<word>[^\s(){_QUOTES}]+|\S)"
-    )
-
-
-class _Parser:
-    def __init__(self, text: str, tokens: list[re.Match[str]], fields: tuple[str, ...]) -> None:
-        self._text, self._tokens, self._fields = text, tokens, fields
-        self._kinds = _kinds(self._tokens)
-        self._at = self._clauses = self._patterns = 0
-
-    def group(self, depth: int) -> Clause:
-        clauses: list[Clause] = []
-        while self._kinds[self._at] != "close":
-            first = self._at
-            while self._kinds[self._at] == "word" and self._is_plain(self._at):
-                self._at += 1
-            if self._at - first > 1:  # one clause, so that they are analysed as a str would be
-                start, end = self._tokens[first].start(), self._tokens[self._at - 1].end()
-                clauses.append(self._counted(Clause("words", self._text[start:end])))
-            else:
-                self._at = first
-                clauses.append(self._joined("OR", depth))
-        return clauses[0] if len(clauses) == 1 else Clause("group", inner=tuple(clauses))
-
-    def _is_plain(self, at: int) -> bool:
-        return self._kinds[at + 1] not in ("AND", "OR") and not _ending(self._tokens[at][0])
-
-    def _counted(self, clause: Clause) -> Clause:
-        self._clauses += 1
-        self._patterns += clause.kind in ("prefix", "typo")
-        if self._clauses > MOST_CLAUSES or self._patterns > MOST_PATTERNS:
-            raise ValueError(
-                f"a Query has at most {MOST_CLAUSES:,} clauses,"
-                f" of which {MOST_PATTERNS} may be prefixes or typos"
-            )
-        return clause
-
-    def _joined(self, operator: str, depth: int) -> Clause:
-        clauses = []
-        while True:
-            clauses.append(self._joined("AND", depth) if operator == "OR" else self._unit(depth))
-            if self._kinds[self._at] != operator:
-                break
-            self._at += 1
-        if len(clauses) == 1:
-            return clauses[0]
-        return Clause("any" if operator == "OR" else "all", inner=tuple(clauses))
-
-    def _unit(self, depth: int) -> Clause:
-        if depth > DEEPEST:
-            raise ValueError(f"a Query nests at most {DEEPEST} deep")
-        token, kind = self._tokens[self._at], self._kinds[self._at]
-        self._at += 1
-        if kind == "open":
-            clause = self.group(depth + 1)
-            self._at += 1
-            return _boosted(clause, self._tokens[self._at - 1]["group_boost"])
-        if kind in ("sign", "NOT", "field"):
-            clause = self._unit(depth + 1)
-            if kind == "field":
-                return Clause("field", self._field(token["name"]), inner=(clause,))
-            if token[0] == "+":
-                return Clause("must", inner=(clause,))
-            if clause.kind == "not":
-                return Clause("must", inner=clause.inner)
-            return Clause("not", inner=(clause,))
-        leaf, boost = _leaf(token)
-        return _boosted(self._counted(leaf), boost)
-
-    def _field(self, typed: str) -> str:
-        if typed in self._fields:
-            return typed
-        return next(name for name in self._fields if re.fullmatch(re.escape(name), typed, re.I))
-
-
-def _kinds(tokens: list[re.Match[str]]) -> list[Any]:
-    """Return each token's kind, and a last "close". What lacks a partner or operand is a word."""
-    kinds: list[Any] = [token[0] if token[0] in _OPERATORS else token.lastgroup for token in tokens]
-    opened = []
-    for at, kind in enumerate(kinds):
-        if kind == "open":
-            opened.append(at)
-        elif kind == "close":
-            if opened:
-                opened.pop()
-            else:
-                kinds[at] = "word"
-        elif kind in ("AND", "OR") and not (at and kinds[at - 1] in ("word", "phrase", "close")):
-            kinds[at] = "word"
-    for at in opened:
-        kinds[at] = "word"
-    kinds.append("close")
-    for at in reversed(range(len(tokens))):
-        if kinds[at + 1] in ("close", "AND", "OR") and kinds[at] in ("sign", "field", *_OPERATORS):
-            kinds[at] = "word"
-    return kinds
-
-
-def _ending(word: str) -> re.Match[str] | None:
-    found = None if word[-1].isalpha() else _ENDING.search(word.rstrip(_PUNCTUATION))
-    return found if found and found[0] else None
-
-
-def _leaf(token: re.Match[str]) -> tuple[Clause, str | None]:
-    """Return the clause of a phrase, or of any other token as a word, and its boost."""
-    text, quoted, slop, boost = token.group(0, "quoted", "slop", "phrase_boost")
-    if quoted is not None:
-        return Clause("phrase", quoted, None if slop is None else int(slop or 1)), boost
-    if (ending := _ending(text)) is None:
-        return Clause("words", text), None
-    text, mark = text[: ending.start()], ending["mark"]
-    if mark in (None, "*"):
-        return Clause("prefix" if mark else "words", text), ending["boost"]
-    return Clause("typo", text, min(int(mark[1:] or 1), 2)), ending["boost"]
-
-
-def _boosted(clause: Clause, factor: str | None) -> Clause:
-    return clause if factor is None else Clause("boost", number=float(factor), inner=(clause,))
+def _pattern_of(fields: tuple[str, ...]) -> tuple[re.Pattern[str], list[str]]:
+    names = sorted(fields, key=len, reverse=True)
+    either = "|".join(f"({re.escape(name)})" for name in names) or "(?!)"
+    return re.compile(f"(?=(?i:{either}):)"), names
