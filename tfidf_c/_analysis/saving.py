@@ -8,8 +8,17 @@ from typing import Any
 
 from tfidf_c._analysis import stems
 from tfidf_c._analysis.analyzing import Analyzer
+from tfidf_c._analysis.foldings import alphabet
 from tfidf_c._analysis.stop_words import STOP_LISTS
 from tfidf_c._base import checks
+
+# Most files have these options, which need no checking.
+_DEFAULT = Analyzer()
+_DEFAULT_OPTIONS = {
+    name: list(value) if type(value) is tuple else value
+    for name, value in _DEFAULT._spelled_out().items()
+}
+alphabet(_DEFAULT._folding)  # which nearly every analyzer of words shares
 
 
 def analyzer_to_json(analyzer: Analyzer) -> dict[str, Any]:
@@ -28,7 +37,10 @@ def analyzer_to_json(analyzer: Analyzer) -> dict[str, Any]:
 
 
 def analyzer_from_json(saved: dict[str, Any]) -> Analyzer:
-    options = {name: value for name, value in saved.items() if name != "versions"}
+    options = {**saved}
+    options.pop("versions", None)
+    if options == _DEFAULT_OPTIONS:
+        return _DEFAULT
     if options.get("stemmer") is not None:
         stems.check_saved(options["stemmer"])
     return Analyzer(**options) if "letters" in options else with_first_rules(**options)

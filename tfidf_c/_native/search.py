@@ -17,6 +17,7 @@ from tfidf_c._native.weight import Formula
 
 _SPARE_HITS = 2**17  # a searcher that has held more is too large to keep around
 _SNAPSHOT, _ADDRESS = pointer_type("tfidf_snapshot"), ffi.typeof("uintptr_t")
+pointer_type("tfidf_hits")  # whose fields every search reads
 
 
 class PostingsCache:

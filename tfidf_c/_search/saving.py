@@ -140,13 +140,13 @@ def read_commit(
         return known if known and known.serves(file, reference) else Blob.at(file, reference, whole)
 
     with container.malformed():
-        saved = blob_at(head.commit).json()
+        saved = _json_in(blob_at(head.commit))
         described = blob_at(saved["settings"], last and last.settings)
         if last and described is last.settings:
             settings = last.snapshot.settings
             known = {each.blob.checksum: each for each in (*last.snapshot.segments, *made)}
         else:
-            settings, known = IndexSettings.from_json(described.json(), analyzer), {}
+            settings, known = IndexSettings.from_json(_json_in(described), analyzer), {}
         segments = []
         for reference, deletions, documents, length in saved["segments"]:
             segment = known.get(reference[2])
@@ -160,3 +160,7 @@ def read_commit(
         next_id = checks.whole_number("next_id", saved["next_id"], 0, NUMBERS.stop)
     snapshot = Snapshot(settings, cache, tuple(segments), next_id)
     return Commit(snapshot, head, described, tuple(references))
+
+
+def _json_in(blob: Blob) -> Any:
+    return blobs.json_in(blob.read(0, blob.size))

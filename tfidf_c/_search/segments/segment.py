@@ -21,7 +21,7 @@ from tfidf_c._search.results import Document, Id
 from tfidf_c._search.segments.ids import NUMBERS, Ids, as_keys
 from tfidf_c._search.segments.weighing import sample_of
 from tfidf_c._search.settings import IndexSettings
-from tfidf_c._search.store.blobs import Blob, damaged
+from tfidf_c._search.store.blobs import Blob, damaged, json_in
 from tfidf_c._search.store.cache import Cache, Shelf
 from tfidf_c._search.store.frames import Frames, StoredStrings, compressed, decompressed
 
@@ -30,6 +30,7 @@ BETWEEN_FIELDS = b"\xf9"  # UTF-8 never holds it
 # Impacts serve until the mean length is this share away from theirs. A larger share renews them
 # less often, and prunes less sharply.
 MEAN_LENGTH_DRIFT = 0.005
+_LONGEST_TRAILER = 1024  # bytes: the JSON that ends a segment never has so many
 _ROW_BYTES = 16  # of memory that a merge or a search takes for each row
 
 Mask = NDArray[np.bool_] | None  # None: every row
@@ -60,9 +61,10 @@ class Segment:
     @classmethod
     def read(cls, blob: Blob, settings: IndexSettings, cache: Cache) -> Segment:
         """Return a file's segment, which ``as_saved`` then completes."""
-        size = int.from_bytes(blob.read(blob.size - 4, 4), "little")
+        size = min(blob.size, _LONGEST_TRAILER)
+        trailer = blob.read(blob.size - size, size)
         with container.malformed():
-            saved = blob.json(blob.size - 4 - size, blob.size - 4)
+            saved = json_in(trailer[-4 - int.from_bytes(trailer[-4:], "little") : -4])
             checks.whole_number("rows", saved["rows"], 1, min(blob.size, native.MOST_DOCUMENTS))
             checks.whole_number("length", saved["length"], 0, 2**63)
             if saved["first_id"] is not None:

@@ -159,10 +159,9 @@ class Blob:
         self.read_pages(start, pages)
         return pages[offset - start : end - start]
 
-    def json(self, offset: int = 0, end: int | None = None) -> Any:
-        """Return the value that some bytes spell."""
-        size = (self.size if end is None else end) - offset
-        return _parse_json(str(self.read(offset, size), "ascii"))[0]
+
+def json_in(data: Any) -> Any:
+    return _parse_json(str(data, "ascii"))[0]
 
 
 def checked_reference(saved: Any, file_size: int) -> Reference:

@@ -75,11 +75,11 @@ class Frames:
     @cached_property
     def table(self) -> tuple[memoryview, memoryview]:
         """Each frame's offset, and how many items come before it; then the same for the end."""
-        data = bytes(self.blob.read(*self._table_at)) or bytes(16)
+        data = self.blob.read(*self._table_at) or memoryview(bytes(16))
         pairs = np.frombuffer(data, np.int64, len(data) // 16 * 2).reshape(-1, 2)
         if len(data) % 16 or pairs[0, 1] or (pairs[1:] <= pairs[:-1]).any():
             raise damaged("a table of frames is out of order")
-        numbers = memoryview(data).cast("q")
+        numbers = data.cast("q")
         return numbers[::2], numbers[1::2]
 
     @property
