@@ -20,7 +20,7 @@ from hypothesis.stateful import (
 from tfidf_c import Index, Query, reference
 from tfidf_c._native.strings import Strings
 from tfidf_c._search import changes, shard_of, snapshot_of, storage
-from tfidf_c._search.segments import merging
+from tfidf_c._search.segments import building, merging
 from tfidf_c._search.store import blobs
 
 WORDS = ["ash", "elm", "fir", "oak", "yew", "sycamore1", "sycamore2", "é"]
@@ -33,6 +33,7 @@ tags = st.sampled_from([None, {"tag": 0}, {"tag": 1}])
 def all_in_miniature(monkeypatch):
     """Make a few short documents take every path that millions do."""
     monkeypatch.setattr(blobs, "SMALL_BLOB", 100)
+    monkeypatch.setattr(building, "_SMALL_ROWS", 4)
     monkeypatch.setattr(changes, "_IN_MEMORY", 800)
     monkeypatch.setattr(changes, "_UNTIDY_SEGMENTS", 2)
     monkeypatch.setattr(merging, "LARGEST_SEGMENT", 2000)

@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from tfidf_c import Index, Query
+from tfidf_c import Analyzer, Index, Query
 from tfidf_c._search import changes, metadata, snapshot_of
 from tfidf_c._search.segments import building, merging
 from tfidf_c._search.store import cache
@@ -96,3 +96,16 @@ def test_a_batch_of_queries_starts_a_new_cache_whenever_one_is_full(path, zipf_t
     assert len(made) > 2
     assert max(each.size[0] for each in made) < 0.04 * 2**20
     assert hits == list(Index.load(path).search_many(texts[:250], 3))
+
+
+@pytest.mark.parametrize("ids", [None, [9, 2, 4], ["c", "a", "b"]])
+def test_a_small_run_makes_the_same_file_as_its_merge(ids, tmp_path, monkeypatch):
+    def saved():
+        index = Index(Analyzer(stemmer="english"), store_text=True)
+        index.add(["plum jams", "", "rye bread"], ids, [{"n": 1}, None, {"tags": ["a"]}])
+        index.save(tmp_path / "index")
+        return (tmp_path / "index").read_bytes()
+
+    unmerged = saved()
+    monkeypatch.setattr(building, "_SMALL_ROWS", 0)
+    assert saved() == unmerged

@@ -1,7 +1,8 @@
 """From documents to segments, in bounded memory.
 
 Each thread turns a stretch of the documents into a run: a small segment in memory. When the runs
-add up to the largest segment, or the documents end, they are merged into one.
+add up to the largest segment, or the documents end, they are merged into one. A lone small run
+needs no merge.
 """
 
 from __future__ import annotations
@@ -32,6 +33,10 @@ SMALLEST_TASK = 1_000_000
 LARGEST_TASK = 6_000_000
 _TASKS_FOR_THREAD = 2  # of a small input, so that threads end together
 _RUN_OCCURRENCES = 2**21  # past this, a task starts another run
+# A run within these is small. None of its terms has skips, whose bounds only a merge makes tight.
+_SMALL_ROWS, _SMALL_BYTES = 256, 2**16
+
+Run = Segment | SegmentWriter  # a small one is left unfinished
 
 
 class Builder:
@@ -48,7 +53,7 @@ class Builder:
         self._counters = threads.PerThread(lambda: Counter(pipeline.rules))
         self._options = LIST_POSITIONS if settings.positions else LIST
         self._options |= KEEP_STEMS if settings.analyzer.stemmer else 0
-        self._runs: list[Segment] = []
+        self._runs: list[Run] = []
         self._held = self._done = self._read = 0  # bytes of runs, documents and characters
 
     def read_on(self) -> int:
@@ -60,7 +65,16 @@ class Builder:
     def segment(self, ids: Ids, place: Place) -> Segment:
         """Return the segment of the documents that were read last."""
         runs, self._runs = self._runs, []
-        return merged(runs, place, ids, self._additions.take_metadata(self._cache))
+        out, size = runs[0], runs[0].size + self._additions.held
+        metadata = self._additions.take_metadata(self._cache)
+        if isinstance(out, Segment) or len(runs) > 1 or place(size):
+            whole = [run if isinstance(run, Segment) else run.finish() for run in runs]
+            return merged(whole, place, ids, metadata)
+        out.ids(ids)
+        if metadata:
+            with out.metadata() as writer:
+                writer.copy(metadata, None, alone=True)
+        return out.finish()
 
     def _tasks(self) -> Iterator[list[NewDocuments]]:
         task: list[NewDocuments] = []
@@ -78,7 +92,7 @@ class Builder:
         if task:
             yield task
 
-    def _take(self, runs: list[Segment]) -> None:
+    def _take(self, runs: list[Run]) -> None:
         while runs:  # emptied, or the pool would hold them too
             self._runs.append(run := runs.pop(0))
             self._held += run.size
@@ -86,7 +100,7 @@ class Builder:
         if self._progress:
             self._progress(self._done, self._additions.total)
 
-    def _runs_of(self, task: list[NewDocuments]) -> list[Segment]:
+    def _runs_of(self, task: list[NewDocuments]) -> list[Run]:
         counter, runs = self._counters.get(), []
         while task:
             counter.start(self._options)
@@ -97,7 +111,7 @@ class Builder:
             runs.append(self._run_of(counter, fed))
         return runs
 
-    def _run_of(self, counter: Counter, fed: list[NewDocuments]) -> Segment:
+    def _run_of(self, counter: Counter, fed: list[NewDocuments]) -> Run:
         settings = self._settings
         out = SegmentWriter(settings, self._cache)
         out.sizes(out.postings("terms", counter))
@@ -107,7 +121,7 @@ class Builder:
             with out.frames("texts") as frames:
                 for each in fed:
                     frames.add_strings(_joined(each.texts, len(settings.weights)))
-        return out.finish()
+        return out if out.rows <= _SMALL_ROWS and out.size <= _SMALL_BYTES else out.finish()
 
 
 def _joined(texts: Chunk, fields: int) -> Any:

@@ -90,14 +90,14 @@ def merged(
         elif settings.store_text:
             out.words(*_words_in_texts(sources, purging))
     out.sizes(sizes)
-    if ids is None:
-        lists = list(map(Segment.ids, sources, masks))
-        ids = Strings.joined(lists) if sources[0].names else np.concatenate(lists)
-    out.ids(ids)
     with out.frames("texts") as frames:
         for source, mask in zip(sources, masks, strict=True):
             if source.texts:
                 frames.copy_strings(source.texts, mask)
+    if ids is None:
+        lists = list(map(Segment.ids, sources, masks))
+        ids = Strings.joined(lists) if sources[0].names else np.concatenate(lists)
+    out.ids(ids)
     with out.metadata() as writer:
         if metadata:
             writer.copy(metadata, None, alone=True)

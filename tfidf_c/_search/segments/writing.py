@@ -38,13 +38,19 @@ class SegmentWriter:
         self._sections: dict[str, tuple[int, int]] = {}
         self._held: dict[str, bytes] = {}  # the sections that go last, to be read at once
         self._first_id: int | None = 0
-        self._rows = self._total_length = 0
+        self.rows = self._total_length = 0
         self._ranges: list[Written] = []  # of the dictionary in hand, without their data
+
+    @property
+    def size(self) -> int:
+        """About the bytes so far."""
+        return self._out.size
 
     def add_range(self, writer: DictionaryWriter) -> Strings | None:
         """Take the next keys of a dictionary, and return the terms that a merge dropped."""
         written = writer.written()
-        written.blocks[:, 2] += np.uint64(self._out.size)
+        if self._out.size:
+            written.blocks[:, 2] += np.uint64(self._out.size)
         self._out.write(written.data)
         self._ranges.append(written._replace(data=None))
         return written.dropped
@@ -81,7 +87,7 @@ class SegmentWriter:
 
     def sizes(self, sizes: NDArray[np.uint32]) -> None:
         lengths = sizes[:, 0]
-        self._rows, self._total_length = len(sizes), int(lengths.sum(dtype=np.uint64))
+        self.rows, self._total_length = len(sizes), int(lengths.sum(dtype=np.uint64))
         rows = (lengths > 255).nonzero()[0]
         if len(rows) and lengths[rows].sum(dtype=np.uint64) <= _LONG_SHARE * self._total_length:
             self._held["long_rows"] = np.column_stack([rows, lengths[rows]]).astype("u4").tobytes()
@@ -121,10 +127,10 @@ class SegmentWriter:
             self._section(name, table)
 
     def finish(self, stale_words: bool = False) -> Segment:
-        for name, data in self._held.items():
+        for name, data in sorted(self._held.items()):
             self._section(name, data)
         described = {
-            "rows": self._rows,
+            "rows": self.rows,
             "length": self._total_length,
             "sections": self._sections,
             "first_id": self._first_id,

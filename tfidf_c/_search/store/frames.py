@@ -29,6 +29,7 @@ _FEW_FRAMES = 16  # a merge cuts so few anew, or small commits would leave many 
 _UNPACKED = 3  # about how many times its blob's size a segment's texts take
 _MOST_RATIO = 2**15  # that zstd can reach
 _SAMPLE = 128  # points: enough to tell a share to within a tenth
+_NO_TABLE = (memoryview(bytes(8)).cast("q"),) * 2
 
 
 class _Codecs(threading.local):
@@ -75,7 +76,9 @@ class Frames:
     @cached_property
     def table(self) -> tuple[memoryview, memoryview]:
         """Each frame's offset, and how many items come before it; then the same for the end."""
-        data = self.blob.read(*self._table_at) or memoryview(bytes(16))
+        if not self._table_at[1]:
+            return _NO_TABLE
+        data = self.blob.read(*self._table_at)
         pairs = np.frombuffer(data, np.int64, len(data) // 16 * 2).reshape(-1, 2)
         if len(data) % 16 or pairs[0, 1] or (pairs[1:] <= pairs[:-1]).any():
             raise damaged("a table of frames is out of order")

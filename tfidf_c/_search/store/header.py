@@ -30,9 +30,9 @@ class Head(NamedTuple):
         return INDEX_PREFIX + 2 * self.packed()
 
 
-def _copy_at(header: bytes, at: int) -> Head | None:
-    fields = header[at : at + _FIELDS.size]
-    if blobs.checksum(fields).to_bytes(8, "little") != header[at + _FIELDS.size : at + _COPY]:
+def _head_of(copy: bytes) -> Head | None:
+    fields = copy[: _FIELDS.size]
+    if blobs.checksum(fields).to_bytes(8, "little") != copy[_FIELDS.size :]:
         return None
     identity, generation, *commit = _FIELDS.unpack(fields)
     return Head(identity, generation, Reference(*commit))
@@ -42,7 +42,7 @@ def head_in(header: bytes) -> Head:
     """Return the newer of the copies that are whole. A writer is never at work on both."""
     if len(header) < HEADER_SIZE:
         raise blobs.damaged("it is cut short")
-    if heads := [head for at in _COPIES if (head := _copy_at(header, at))]:
+    if heads := [*filter(None, map(_head_of, {header[at : at + _COPY] for at in _COPIES}))]:
         return max(heads)
     raise blobs.damaged("its header's checksum does not match")
 
@@ -68,7 +68,7 @@ def publish(descriptor: int, old: Head, commit: Reference) -> None:
 def _rewrite(descriptor: int, head: Head) -> None:
     """The worse copy goes first, so that the better one is whole if this write fails."""
     header = os.pread(descriptor, HEADER_SIZE, 0).ljust(HEADER_SIZE)
-    for at in sorted(_COPIES, key=lambda at: _copy_at(header, at) or ()):
+    for at in sorted(_COPIES, key=lambda at: _head_of(header[at : at + _COPY]) or ()):
         write_at(descriptor, head.packed(), at)
     _sync(descriptor)
 
