@@ -64,8 +64,8 @@ typedef struct {
     uint32_t signature_words; /* a power of two, from 2 */
     const uint16_t *frequencies; /* by slot: a guess at how common its terms are */
     uint32_t *sizes;             /* by row, as are the rest: its distinct terms */
-    uint64_t *signatures;        /* these two start as zeros */
-    uint8_t *passed;
+    uint64_t *signatures;
+    uint8_t *passed; /* starts as zeros */
 } tfidf_screen;
 
 /* One thread's sketches. With `tallies` it only adds each row's distinct terms to those, by slot. */

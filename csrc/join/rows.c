@@ -9,6 +9,7 @@
 #define GREATEST_SQUARE 1e100
 /* Pairs whose rows are fetched ahead of the one being scored. */
 #define PAIRS_AHEAD 4
+#define ROWS_AHEAD 32 /* the same for the slots of rows that are being chained */
 
 static bool all_zero(const tfidf_rows *rows, uint64_t row) {
     for (int64_t at = rows->starts[row]; at < rows->starts[row + 1]; at++)
@@ -117,8 +118,9 @@ static bool equivalent(const tfidf_rows *rows, const uint32_t *ranks, uint64_t o
 
 tfidf_status tfidf_rows_chain(const tfidf_rows *rows, const uint32_t *ranks, const uint64_t *hashes,
                               bool rising, uint32_t *heads, uint32_t *next) {
-    uint64_t size = 2;
-    while (size < 2 * rows->count) size *= 2;
+    uint64_t size = 2, hashed = 0;
+    for (uint64_t row = 0; row < rows->count; row++) hashed += hashes[row] != 0;
+    while (size < 2 * hashed) size *= 2;
     struct {
         uint32_t check, tail; /* the hash's high half, and 1 + the chain's last row so far */
     } *slots = tfidf_alloc_zeroed(size, sizeof *slots);
@@ -126,6 +128,8 @@ tfidf_status tfidf_rows_chain(const tfidf_rows *rows, const uint32_t *ranks, con
 
     for (uint64_t i = 0; i < rows->count; i++) {
         uint32_t row = (uint32_t)(rising ? i : rows->count - 1 - i);
+        uint64_t ahead = rising ? row + ROWS_AHEAD : row - ROWS_AHEAD;
+        if (ahead < rows->count) __builtin_prefetch(slots + (hashes[ahead] & (size - 1)));
         heads[row] = row;
         next[row] = NONE;
         if (!hashes[row]) continue;

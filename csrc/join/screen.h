@@ -13,21 +13,20 @@
 
 #include "base/cpu.h"
 
-/* A posting holds, from the top: the bits of its term's hash that do not choose its part; whether
- * it lies outside the inner prefix; its row's size, up to LARGE; and its row. */
-#define ROW_BITS 31
+/* A posting holds, from the top: 24 bits of its term's hash, whose other 8 choose its part; its
+ * row's size, up to LARGE; whether it is in the inner prefix; and its row. */
 #define LARGE 255 /* such rows are in no order of size, so all their postings count as inner */
-#define OUTER (LARGE + 1)
-#define PLACES (2 * OUTER)
+_Static_assert(TFIDF_SCREEN_PARTS == 256, "a part stands for 8 bits");
 
-static inline uint64_t posting_of(uint32_t hash, bool is_outer, uint64_t size, uint64_t row) {
-    uint64_t place = size >= LARGE ? LARGE : size + is_outer * OUTER;
-    return ((uint64_t)(hash / TFIDF_SCREEN_PARTS) * PLACES + place) << ROW_BITS | row;
+static inline uint64_t posting_of(uint32_t hash, uint32_t size, bool is_inner, uint64_t row) {
+    uint64_t high = (hash & ~0xFFu) | MINIMUM(size, LARGE);
+    return high << 32 | (uint64_t)(is_inner | (size >= LARGE)) << 31 | row;
 }
 
-static inline uint64_t term_in(uint64_t posting) { return (posting >> ROW_BITS) / PLACES; }
-static inline uint32_t place_in(uint64_t posting) { return (posting >> ROW_BITS) % PLACES; }
-static inline uint32_t row_in(uint64_t posting) { return posting % (UINT64_C(1) << ROW_BITS); }
+static inline uint64_t term_in(uint64_t posting) { return posting >> 40; }
+static inline uint32_t size_in(uint64_t posting) { return (uint8_t)(posting >> 32); }
+static inline bool is_inner(uint64_t posting) { return posting >> 31 & 1; }
+static inline uint32_t row_in(uint64_t posting) { return posting & INT32_MAX; }
 
 /* The margin covers the rounding of a score, and of the bounds. */
 static inline double least_share(const tfidf_screen *screen) {

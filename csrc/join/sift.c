@@ -1,29 +1,20 @@
-/* Goes through the postings a term at a time, so that all comparing is within the nearest cache.
- * Each row looks for one partner of its own, so a crowd of like rows takes no longer than its size. */
-#include <math.h>
-#include <string.h>
-
-#include "base/sorted.h"
+/* Goes through the postings a term at a time, so that all comparing is within the nearest cache. */
 #include "join/screen.h"
 
-#define ROWS_AHEAD 32   /* fetched before they are needed */
-#define WHOLE_UP_TO 32  /* postings: a shorter list is not worth cutting by size */
-#define TESTS_IN_LOOK 8 /* what a closer look costs, beside a test for each word */
+#define ROWS_AHEAD 32 /* fetched before they are needed */
 #define AT_ONCE 4
+/* In tests of two folded signatures: a closer look, beside its words; and meeting a row needlessly,
+ * which is dear so that a crowd of like rows soon passes as one. */
+#define COST_OF_LOOK 8
+#define COST_OF_CROWD 32
 
 typedef struct {
     tfidf_screen screen;
     double least, differing;
     uint64_t most_tests;
-    const uint64_t *list;    /* the postings of the term in hand */
-    ARRAY(uint64_t) folded;  /* and their signatures, folded to a word */
-    ARRAY(uint32_t) places;
+    uint64_t *inner;  /* the inner postings so far */
+    uint64_t *folded; /* and their signatures, folded to a word */
 } sifter;
-
-typedef struct {
-    size_t begin, end;
-    int most_bits; /* in which a partner's signature may differ */
-} window;
 
 /* Threads may pass one row together. */
 static inline bool has_passed(const sifter *sifter, uint64_t posting) {
@@ -31,23 +22,28 @@ static inline bool has_passed(const sifter *sifter, uint64_t posting) {
 }
 
 static inline void pass(const sifter *sifter, uint64_t posting) {
-    if (!has_passed(sifter, posting))
-        __atomic_store_n(sifter->screen.passed + row_in(posting), 1, __ATOMIC_RELAXED);
+    __atomic_store_n(sifter->screen.passed + row_in(posting), 1, __ATOMIC_RELAXED);
 }
 
 static inline const uint64_t *signature_of(const sifter *sifter, uint64_t posting) {
     return sifter->screen.signatures + (size_t)row_in(posting) * sifter->screen.signature_words;
 }
 
+static inline uint64_t folded_of(const sifter *sifter, uint64_t posting) {
+    const uint64_t *words = signature_of(sifter, posting);
+    uint64_t word = words[0] ^ words[1];
+    for (uint32_t i = 2; i < sifter->screen.signature_words; i++) word ^= words[i];
+    return word;
+}
+
 static inline double size_of(const sifter *sifter, uint64_t posting) {
-    uint32_t size = place_in(posting) % OUTER;
-    return size < LARGE ? size : sifter->screen.sizes[row_in(posting)];
+    return size_in(posting) < LARGE ? size_in(posting) : sifter->screen.sizes[row_in(posting)];
 }
 
 /* The closer look, at exact sizes and whole signatures. */
 ALWAYS_INLINE bool may_pair(const sifter *sifter, uint64_t one, uint64_t other, uint64_t *tests) {
     double a = size_of(sifter, one), b = size_of(sifter, other);
-    *tests += TESTS_IN_LOOK;
+    *tests += COST_OF_LOOK;
     if (MINIMUM(a, b) < sifter->least * MAXIMUM(a, b) || row_in(one) == row_in(other)) return false;
     const uint64_t *words = signature_of(sifter, one), *others = signature_of(sifter, other);
     int64_t room = (int64_t)(sifter->differing * (a + b));
@@ -56,48 +52,63 @@ ALWAYS_INLINE bool may_pair(const sifter *sifter, uint64_t one, uint64_t other, 
     return room >= 0;
 }
 
-/* Whether a row has to pass, for one in the window or for the tests that it has taken. */
-ALWAYS_INLINE bool finds_partner(const sifter *sifter, size_t own, window among) {
-    const uint64_t *folded = sifter->folded.items, word = folded[own];
-    size_t end = MINIMUM(among.end, among.begin + sifter->most_tests);
-    uint64_t tests = 0;
-    for (size_t at = among.begin; at < end; at += AT_ONCE)
+/* Compares a row with some of the inner ones. False if that takes too many tests. */
+ALWAYS_INLINE bool compare(const sifter *sifter, uint64_t own, uint64_t word, size_t begin,
+                           size_t end) {
+    const uint64_t *folded = sifter->folded;
+    double size = size_of(sifter, own), largest = size < LARGE ? size : size / sifter->least;
+    int most_bits = (int)MINIMUM(sifter->differing * (size + largest), 64);
+    uint64_t tests = end - begin;
+    for (size_t at = begin; at < end && tests <= sifter->most_tests; at += AT_ONCE)
         for (size_t i = at; i < at + AT_ONCE; i++) {
-            if (LIKELY(__builtin_popcountll(word ^ folded[i]) > among.most_bits) || i >= end) continue;
-            if (may_pair(sifter, sifter->list[own], sifter->list[i], &tests))
-                return pass(sifter, sifter->list[i]), true;
-            if (tests > sifter->most_tests) return true;
+            if (LIKELY(__builtin_popcountll(word ^ folded[i]) > most_bits) || i >= end) continue;
+            uint64_t other = sifter->inner[i];
+            if (has_passed(sifter, own) && has_passed(sifter, other)) tests += COST_OF_CROWD;
+            else if (may_pair(sifter, own, other, &tests)) pass(sifter, own), pass(sifter, other);
         }
-    return end < among.end;
+    return tests <= sifter->most_tests;
 }
 
-/* One term's postings. Of two rows, the smaller one's must be inner. */
-ALWAYS_INLINE void sift_list(const sifter *sifter, size_t count) {
-    const uint32_t *places = sifter->places.items;
-    window inner = {0, count, 0}, outer = {0};
-    for (size_t i = 0, last = PLACES; i < count; i++) {
-        if (has_passed(sifter, sifter->list[i])) continue;
-        if (places[i] != last || last == LARGE) {
-            last = places[i];
-            double size = size_of(sifter, sifter->list[i]);
-            double largest = last < OUTER ? floor(size / sifter->least) : size;
-            inner.most_bits = outer.most_bits = (int)MINIMUM(sifter->differing * (size + largest), 64);
-            if (count > WHOLE_UP_TO) {
-                uint32_t least = (uint32_t)MINIMUM(size * sifter->least + 1, LARGE);
-                uint32_t most = (uint32_t)MINIMUM(largest, LARGE);
-                inner.begin = count_below(places, count, least);
-                inner.end = count_below(places, count, most + 1);
-                outer.begin = last < OUTER ? count_below(places, count, OUTER + last) : 0;
-                outer.end = last < OUTER ? count_below(places, count, OUTER + most + 1) : 0;
-            }
+/* A term's postings rise in size. Each is compared with the inner ones before it that are large
+ * enough: those from `fitting` on. Of these, all before `waiting` have passed. */
+ALWAYS_INLINE void sift(const sifter *sifter, const uint64_t *postings, size_t count) {
+    uint64_t *inner = sifter->inner, term = UINT64_MAX;
+    for (size_t i = 0, fitting = 0, waiting = 0, end = 0; i < count; i++) {
+        uint64_t own = postings[i], ahead = postings[MINIMUM(i + ROWS_AHEAD, count - 1)];
+        __builtin_prefetch(signature_of(sifter, ahead));
+        __builtin_prefetch(sifter->screen.passed + row_in(ahead));
+        uint64_t word = folded_of(sifter, own);
+        fitting = term_in(own) == term ? fitting : end;
+        term = term_in(own);
+        inner[end] = own; /* which ends the loops */
+        uint32_t too_small = (uint32_t)(size_in(own) * sifter->least);
+        while (size_in(inner[fitting]) <= too_small) fitting++;
+        size_t begin = fitting;
+        if (has_passed(sifter, own)) {
+            waiting = MAXIMUM(waiting, fitting);
+            while (waiting < end && has_passed(sifter, inner[waiting])) waiting++;
+            begin = waiting;
         }
-        if (finds_partner(sifter, i, inner) || finds_partner(sifter, i, outer))
-            pass(sifter, sifter->list[i]);
+        if (begin < end && !compare(sifter, own, word, begin, end)) {
+            for (waiting = MAXIMUM(waiting, fitting); waiting < end;) pass(sifter, inner[waiting++]);
+            pass(sifter, own);
+        }
+        sifter->folded[end] = word;
+        end += is_inner(own);
     }
 }
 
-ALWAYS_INLINE tfidf_status sift(sifter *sifter, uint64_t *postings, size_t count) {
-    size_t kept = 0; /* a term that one row has alone is of no use */
+static void sift_portable(const sifter *sifter, const uint64_t *postings, size_t count) {
+    sift(sifter, postings, count);
+}
+
+VECTOR_TARGET static void sift_vector(const sifter *sifter, const uint64_t *postings, size_t count) {
+    sift(sifter, postings, count);
+}
+
+/* Drops the postings of terms that one row has alone, and returns how many are left. */
+static size_t keep_shared(uint64_t *postings, size_t count) {
+    size_t kept = 0;
     for (uint64_t i = 0, before = UINT64_MAX; i < count; i++) {
         uint64_t term = term_in(postings[i]);
         bool is_shared = (term == before) | (i + 1 < count && term_in(postings[i + 1]) == term);
@@ -105,43 +116,17 @@ ALWAYS_INLINE tfidf_status sift(sifter *sifter, uint64_t *postings, size_t count
         kept += is_shared;
         before = term;
     }
-    if (!kept) return TFIDF_OK;
-    TRY(RESERVE(sifter->folded, kept + AT_ONCE));
-    TRY(RESERVE(sifter->places, kept));
-    memset(sifter->folded.items, 0, (kept + AT_ONCE) * sizeof(uint64_t));
-    for (size_t begin = 0, end; begin < kept; begin = end) {
-        sifter->list = postings + begin;
-        for (end = begin; end < kept && term_in(postings[end]) == term_in(*sifter->list); end++) {
-            uint64_t ahead = postings[MINIMUM(end + ROWS_AHEAD, kept - 1)], word = 0;
-            __builtin_prefetch(signature_of(sifter, ahead));
-            __builtin_prefetch(sifter->screen.passed + row_in(ahead));
-            const uint64_t *words = signature_of(sifter, postings[end]);
-            word = words[0] ^ words[1];
-            for (uint32_t i = 2; i < sifter->screen.signature_words; i++) word ^= words[i];
-            sifter->folded.items[end - begin] = word;
-            sifter->places.items[end - begin] = place_in(postings[end]);
-        }
-        sift_list(sifter, end - begin);
-    }
-    return TFIDF_OK;
-}
-
-static tfidf_status sift_portable(sifter *sifter, uint64_t *postings, size_t count) {
-    return sift(sifter, postings, count);
-}
-
-VECTOR_TARGET static tfidf_status sift_vector(sifter *sifter, uint64_t *postings, size_t count) {
-    return sift(sifter, postings, count);
+    return kept;
 }
 
 tfidf_status tfidf_screen_sift(const tfidf_screen *screen, uint64_t *postings, uint64_t count,
                                uint64_t most_tests) {
-    sifter sifter = {.screen = *screen,
-                     .least = least_share(screen),
-                     .differing = differing_share(screen),
-                     .most_tests = most_tests};
-    tfidf_status status = (tfidf_vectors ? sift_vector : sift_portable)(&sifter, postings, count);
-    tfidf_free(sifter.folded.items);
-    tfidf_free(sifter.places.items);
-    return status;
+    if (!(count = keep_shared(postings, count))) return TFIDF_OK;
+    uint64_t *room = tfidf_alloc_zeroed(2 * count + AT_ONCE, sizeof *room);
+    if (!room) return TFIDF_NO_MEMORY;
+    sifter sifter = {*screen, least_share(screen), differing_share(screen), most_tests, room,
+                     room + count};
+    (tfidf_vectors ? sift_vector : sift_portable)(&sifter, postings, count);
+    tfidf_free(room);
+    return TFIDF_OK;
 }

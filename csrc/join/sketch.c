@@ -148,7 +148,7 @@ ALWAYS_INLINE tfidf_status post_prefix(tfidf_sketcher *sketcher, const occurrenc
             uint32_t hash = all->hashes[first + i];
             __auto_type part = &sketcher->parts[hash % TFIDF_SCREEN_PARTS];
             TRY(RESERVE(*part, part->count + 1));
-            part->items[part->count++] = posting_of(hash, order[first + i] > inner, all->size, row);
+            part->items[part->count++] = posting_of(hash, all->size, order[first + i] <= inner, row);
         });
     return TFIDF_OK;
 }
@@ -172,6 +172,7 @@ ALWAYS_INLINE tfidf_status sketch(tfidf_sketcher *sketcher) {
         .signature = (uint8_t *)(screen->signatures + sketcher->row * screen->signature_words),
         .byte_mask = 8 * screen->signature_words - 1,
     };
+    memset(all.signature, 0, 8 * (size_t)screen->signature_words);
     tfidf_hash_spans(screen->seed, sketcher->text, sketcher->terms.items, count, all.hashes);
     for (size_t i = 0; ~screen->hash_mask && i < count; i++) all.hashes[i] &= screen->hash_mask;
     claim_slots(&all, screen->frequencies);

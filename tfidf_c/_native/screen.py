@@ -23,7 +23,7 @@ class Screen:
     ) -> None:
         self.sizes, self.passed = empty(rows, np.uint32), np.zeros(rows, np.uint8)
         frequencies = tallies.clip(0, 2**16 - 1).astype(np.uint16)
-        arrays = frequencies, self.sizes, np.zeros(rows * words, np.uint64), self.passed
+        arrays = frequencies, self.sizes, empty(rows * words, np.uint64), self.passed
         self._borrowed = list(map(pointer, arrays))
         self.c: CData = ffi.new(
             "tfidf_screen *", [threshold, SEED, HASH_MASK, words, *self._borrowed]
