@@ -88,6 +88,26 @@ end:
     return result;
 }
 
+/* Counting a reference waits for its object, and holds back the next: so they are fetched ahead. */
+static PyObject *items_at(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *list;
+    const char *bytes;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(arguments, "O!y#", &PyList_Type, &list, &bytes, &size)) return NULL;
+    const int64_t *places = (const int64_t *)bytes;
+    Py_ssize_t count = size / (Py_ssize_t)sizeof *places;
+    PyObject *found = PyList_New(count), *some[FETCH_AHEAD];
+    for (Py_ssize_t first = 0; found && first < count; first += FETCH_AHEAD) {
+        Py_ssize_t taken = Py_MIN(count - first, FETCH_AHEAD);
+        for (Py_ssize_t i = 0; i < taken; i++)
+            __builtin_prefetch(some[i] = PyList_GetItem(list, places[first + i]));
+        if (PyErr_Occurred()) Py_CLEAR(found);
+        for (Py_ssize_t i = 0; found && i < taken; i++)
+            PyList_SetItem(found, first + i, Py_NewRef(some[i]));
+    }
+    return found;
+}
+
 static PyObject *columns_in(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *vocabulary;
     unsigned long long address;
@@ -123,6 +143,7 @@ static PyObject *capsule_address(PyObject *Py_UNUSED(module), PyObject *argument
 PyMODINIT_FUNC PyInit__objects(void) {
     static PyMethodDef methods[] = {{"untracked_list", untracked_list, METH_O, NULL},
                                     {"string_sources", string_sources, METH_VARARGS, NULL},
+                                    {"items_at", items_at, METH_VARARGS, NULL},
                                     {"columns_in", columns_in, METH_VARARGS, NULL},
                                     {"capsule_address", capsule_address, METH_VARARGS, NULL},
                                     {0}};

@@ -53,7 +53,7 @@ void tfidf_rows_score(const tfidf_rows *left, const tfidf_rows *right, tfidf_mea
                       const uint32_t *lefts, const uint32_t *rights, uint64_t count,
                       double *scores);
 
-/* ---- Screening texts: which rows may have a Jaccard of `threshold` with another. See screen.h ---- */
+/* ---- Screening texts: linking those that may reach a Jaccard threshold. See screen.h ---- */
 
 enum { TFIDF_SCREEN_PARTS = 256, TFIDF_SCREEN_SLOTS = 131072 };
 
@@ -63,9 +63,9 @@ typedef struct {
     uint32_t hash_mask;       /* all ones, unless a test wants hashes to collide */
     uint32_t signature_words; /* a power of two, from 2 */
     const uint16_t *frequencies; /* by slot: a guess at how common its terms are */
-    uint32_t *sizes;             /* by row, as are the rest: its distinct terms */
+    uint32_t *sizes, *lengths;   /* by row, as are the rest: its distinct terms, and its bytes */
     uint64_t *signatures;
-    uint8_t *passed; /* starts as zeros */
+    uint32_t *labels; /* as tfidf_group_components has them */
 } tfidf_screen;
 
 /* One thread's sketches. With `tallies` it only adds each row's distinct terms to those, by slot. */
@@ -78,8 +78,8 @@ tfidf_status tfidf_sketcher_add(tfidf_sketcher *sketcher, tfidf_counter *counter
 /* One part's postings so far, and their number. */
 const uint64_t *tfidf_sketcher_postings(const tfidf_sketcher *sketcher, uint32_t part,
                                         uint64_t *count);
-/* Sifts one part's postings, of all sketchers and sorted. Threads may take a part each. A row also
- * passes if one of its postings would take more than `most_tests` to clear. */
+/* Links the rows of one part's postings, of all sketchers and sorted. Threads may take a part each.
+ * A posting that would take more than `most_tests` links its rows untested. */
 tfidf_status tfidf_screen_sift(const tfidf_screen *screen, uint64_t *postings, uint64_t count,
                                uint64_t most_tests);
 
@@ -87,6 +87,13 @@ tfidf_status tfidf_screen_sift(const tfidf_screen *screen, uint64_t *postings, u
 
 /* What a side's values are divided by, so that a dot product is at most 1 and bounds the score. */
 typedef enum { TFIDF_BY_LENGTH, TFIDF_BY_SIZE, TFIDF_BY_ONE } tfidf_divisor;
+
+/* Sets that can reach a Jaccard threshold only with the rows from firsts[row] up to ends[row]. */
+typedef struct {
+    const uint32_t *firsts, *ends; /* NULL if rows are not kept apart so */
+    const uint64_t *folded;        /* each row's signature from the screen, folded to a word */
+    uint64_t indexed;              /* the rows from here on are not in the lists */
+} tfidf_components;
 
 typedef struct tfidf_join tfidf_join;
 
@@ -101,6 +108,7 @@ typedef struct {
     uint64_t terms;        /* how many columns have a rank */
     const float *scales;   /* by rank: a positive guess at the term's usual weight; see NEED_ONE */
     const uint32_t *heads, *next; /* chains of right rows; only their heads are indexed */
+    tfidf_components components;
     double threshold;
     /* The most that a query spends on prefix lists, as a share of what its full lists would cost.
      * With 0, only full lists are built, and with infinity only prefix lists. */

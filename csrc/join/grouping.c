@@ -1,18 +1,9 @@
 /* Turns pairs into groups and one-to-one matches. */
 #include "join/grouping.h"
 
-/* Finds the root, and halves the path to it. */
-static uint32_t find(uint32_t *labels, uint32_t row) {
-    while (labels[row] != row) row = labels[row] = labels[labels[row]];
-    return row;
-}
-
 void tfidf_group_components(uint32_t *labels, const uint32_t *left, const uint32_t *right,
                             uint64_t count) {
-    for (uint64_t i = 0; i < count; i++) {
-        uint32_t one = find(labels, left[i]), other = find(labels, right[i]);
-        labels[MAXIMUM(one, other)] = MINIMUM(one, other);
-    }
+    for (uint64_t i = 0; i < count; i++) unite(labels, left[i], right[i]);
 }
 
 void tfidf_group_flatten(uint32_t *labels, uint64_t rows) {

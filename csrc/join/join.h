@@ -43,6 +43,10 @@ static inline bool is_indexed(const tfidf_join_plan *plan, int64_t row) {
     return plan->heads[row] == row && plan->right.squares[row] != 0;
 }
 
+static inline bool matters(const uint32_t *ranks, int32_t column) {
+    return !ranks || ranks[column] != NONE;
+}
+
 static inline uint64_t length_of(const tfidf_rows *rows, uint64_t row) {
     return (uint64_t)(rows->starts[row + 1] - rows->starts[row]);
 }

@@ -36,13 +36,19 @@ void tfidf_joiner_free(tfidf_joiner *joiner) {
     tfidf_free(joiner);
 }
 
-/* Writes the query's ranked terms into joiner->values, or wipes them. */
+static inline bool is_unindexed(const tfidf_joiner *joiner) {
+    const tfidf_components *components = &joiner->join->plan.components;
+    return components->firsts && joiner->query >= components->indexed;
+}
+
+/* Writes the query's terms that others may share into joiner->values, or wipes them. */
 static void spread(tfidf_joiner *joiner, bool wiping) {
     const tfidf_join_plan *plan = &joiner->join->plan;
     const int64_t *starts = plan->left.starts + joiner->query;
+    const uint32_t *ranks = is_unindexed(joiner) ? NULL : plan->ranks;
     for (int64_t at = starts[0]; at < starts[1]; at++) {
         int32_t column = plan->left.columns[at];
-        joiner->values[column] = wiping || plan->ranks[column] == NONE ? 0 : plan->left.values[at];
+        joiner->values[column] = wiping || !matters(ranks, column) ? 0 : plan->left.values[at];
     }
 }
 
@@ -52,6 +58,11 @@ static void set_scope(tfidf_joiner *joiner, uint32_t query) {
     joiner->query = query;
     joiner->begin = kind == TFIDF_SCOPE_LATER || kind == TFIDF_SCOPE_UNLINKED ? query + 1 : 0;
     joiner->end = kind == TFIDF_SCOPE_REPRESENTATIVES ? query : (uint32_t)rows;
+    const tfidf_components *components = &joiner->join->plan.components;
+    if (components->firsts) {
+        joiner->begin = MAXIMUM(joiner->begin, components->firsts[query]);
+        joiner->end = MINIMUM(joiner->end, components->ends[query]);
+    }
     if (kind == TFIDF_SCOPE_UNLINKED) joiner->root = root_of(joiner->scope.labels, query);
     if (++joiner->stamp == 0) {
         memset(joiner->seen, 0, rows * sizeof *joiner->seen);
@@ -70,6 +81,15 @@ static void nominate_last_best(tfidf_joiner *joiner) {
 /* Offers joiner->top the rows of joiner->join. */
 static tfidf_status run_kernels(tfidf_joiner *joiner) {
     const tfidf_join_plan *plan = &joiner->join->plan;
+    if (is_unindexed(joiner)) {
+        joiner->work += COST_OF_QUERY_TERM;
+        if (joiner->begin == joiner->end) return TFIDF_OK;
+        spread(joiner, false);
+        tfidf_score_nominees(joiner);
+        tfidf_search_component(joiner);
+        spread(joiner, true);
+        return TFIDF_OK;
+    }
     TRY(tfidf_rank_row(&joiner->ranked, &plan->left, joiner->query, plan->ranks,
                        plan->left_divisor));
     size_t terms = joiner->ranked.terms.count;

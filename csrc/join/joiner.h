@@ -51,6 +51,7 @@ static inline double least_for_best(const tfidf_joiner *joiner) {
 /* Gives up, and returns false, once joiner->work passes `most_work`. */
 bool tfidf_search_prefixes(tfidf_joiner *joiner, uint64_t most_work);
 void tfidf_search_tiles(tfidf_joiner *joiner);
+void tfidf_search_component(tfidf_joiner *joiner);
 /* The work that tfidf_search_tiles would do. */
 uint64_t tfidf_tiles_cost(const tfidf_joiner *joiner);
 

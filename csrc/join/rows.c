@@ -76,10 +76,6 @@ tfidf_status tfidf_rows_separate(const tfidf_rows *rows, const int64_t *keys, co
     return made > INT32_MAX ? TFIDF_TOO_LARGE : TFIDF_OK;
 }
 
-static inline bool matters(const uint32_t *ranks, int32_t column) {
-    return !ranks || ranks[column] != NONE;
-}
-
 static inline uint64_t mix(double value, uint64_t number, uint64_t seed) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);

@@ -7,7 +7,7 @@
  *   - A posting for each of its rarest terms. The rarest term that such rows share is among the
  *     first (1 - t) of both, and the first (1 - t) / (1 + t), the inner prefix, of the smaller.
  *
- * Hashes that collide can only let more rows pass. The order of rarity may be any one order. */
+ * Hashes that collide can only link more rows. The order of rarity may be any one order. */
 #ifndef TFIDF_SCREEN_H
 #define TFIDF_SCREEN_H
 
@@ -29,12 +29,10 @@ static inline bool is_inner(uint64_t posting) { return posting >> 31 & 1; }
 static inline uint32_t row_in(uint64_t posting) { return posting & INT32_MAX; }
 
 /* The margin covers the rounding of a score, and of the bounds. */
-static inline double least_share(const tfidf_screen *screen) {
-    return screen->threshold * (1 - 1e-9);
-}
+static inline double least_share(double threshold) { return threshold * (1 - 1e-9); }
 
-static inline double differing_share(const tfidf_screen *screen) {
-    return (1 - least_share(screen)) / (1 + least_share(screen));
+static inline double differing_share(double threshold) {
+    return (1 - least_share(threshold)) / (1 + least_share(threshold));
 }
 
 #endif

@@ -1,12 +1,13 @@
 /* Goes through the postings a term at a time, so that all comparing is within the nearest cache. */
+#include "join/grouping.h"
 #include "join/screen.h"
 
 #define ROWS_AHEAD 32 /* fetched before they are needed */
 #define AT_ONCE 4
 /* In tests of two folded signatures: a closer look, beside its words; and meeting a row needlessly,
- * which is dear so that a crowd of like rows soon passes as one. */
+ * which is dear so that a crowd of like rows is soon linked whole. */
 #define COST_OF_LOOK 8
-#define COST_OF_CROWD 32
+#define COST_OF_CROWD 8
 
 typedef struct {
     tfidf_screen screen;
@@ -14,15 +15,11 @@ typedef struct {
     uint64_t most_tests;
     uint64_t *inner;  /* the inner postings so far */
     uint64_t *folded; /* and their signatures, folded to a word */
+    uint32_t *roots;  /* and the last root that each was seen to have */
 } sifter;
 
-/* Threads may pass one row together. */
-static inline bool has_passed(const sifter *sifter, uint64_t posting) {
-    return __atomic_load_n(sifter->screen.passed + row_in(posting), __ATOMIC_RELAXED);
-}
-
-static inline void pass(const sifter *sifter, uint64_t posting) {
-    __atomic_store_n(sifter->screen.passed + row_in(posting), 1, __ATOMIC_RELAXED);
+static inline void link_rows(const sifter *sifter, uint64_t one, uint64_t other) {
+    unite(sifter->screen.labels, row_in(one), row_in(other));
 }
 
 static inline const uint64_t *signature_of(const sifter *sifter, uint64_t posting) {
@@ -44,7 +41,7 @@ static inline double size_of(const sifter *sifter, uint64_t posting) {
 ALWAYS_INLINE bool may_pair(const sifter *sifter, uint64_t one, uint64_t other, uint64_t *tests) {
     double a = size_of(sifter, one), b = size_of(sifter, other);
     *tests += COST_OF_LOOK;
-    if (MINIMUM(a, b) < sifter->least * MAXIMUM(a, b) || row_in(one) == row_in(other)) return false;
+    if (MINIMUM(a, b) < sifter->least * MAXIMUM(a, b)) return false;
     const uint64_t *words = signature_of(sifter, one), *others = signature_of(sifter, other);
     int64_t room = (int64_t)(sifter->differing * (a + b));
     for (uint32_t i = 0; i < sifter->screen.signature_words && room >= 0; i++, ++*tests)
@@ -59,40 +56,39 @@ ALWAYS_INLINE bool compare(const sifter *sifter, uint64_t own, uint64_t word, si
     double size = size_of(sifter, own), largest = size < LARGE ? size : size / sifter->least;
     int most_bits = (int)MINIMUM(sifter->differing * (size + largest), 64);
     uint64_t tests = end - begin;
+    uint32_t *roots = sifter->roots;
     for (size_t at = begin; at < end && tests <= sifter->most_tests; at += AT_ONCE)
         for (size_t i = at; i < at + AT_ONCE; i++) {
             if (LIKELY(__builtin_popcountll(word ^ folded[i]) > most_bits) || i >= end) continue;
             uint64_t other = sifter->inner[i];
-            if (has_passed(sifter, own) && has_passed(sifter, other)) tests += COST_OF_CROWD;
-            else if (may_pair(sifter, own, other, &tests)) pass(sifter, own), pass(sifter, other);
+            if (roots[i] == roots[end]) tests += COST_OF_CROWD;
+            else if (may_pair(sifter, own, other, &tests))
+                roots[i] = roots[end] = unite(sifter->screen.labels, roots[i], roots[end]);
         }
     return tests <= sifter->most_tests;
 }
 
 /* A term's postings rise in size. Each is compared with the inner ones before it that are large
- * enough: those from `fitting` on. Of these, all before `waiting` have passed. */
+ * enough: those from `fitting` on. Any of these before `crowd` are all linked, and it joins them. */
 ALWAYS_INLINE void sift(const sifter *sifter, const uint64_t *postings, size_t count) {
     uint64_t *inner = sifter->inner, term = UINT64_MAX;
-    for (size_t i = 0, fitting = 0, waiting = 0, end = 0; i < count; i++) {
-        uint64_t own = postings[i], ahead = postings[MINIMUM(i + ROWS_AHEAD, count - 1)];
-        __builtin_prefetch(signature_of(sifter, ahead));
-        __builtin_prefetch(sifter->screen.passed + row_in(ahead));
-        uint64_t word = folded_of(sifter, own);
+    for (size_t i = 0, fitting = 0, crowd = 0, end = 0; i < count; i++) {
+        __builtin_prefetch(signature_of(sifter, postings[MINIMUM(i + ROWS_AHEAD, count - 1)]));
+        uint64_t own = postings[i], word = folded_of(sifter, own);
         fitting = term_in(own) == term ? fitting : end;
         term = term_in(own);
-        inner[end] = own; /* which ends the loops */
+        inner[end] = own; /* which ends the loop */
+        sifter->roots[end] = row_in(own);
         uint32_t too_small = (uint32_t)(size_in(own) * sifter->least);
         while (size_in(inner[fitting]) <= too_small) fitting++;
-        size_t begin = fitting;
-        if (has_passed(sifter, own)) {
-            waiting = MAXIMUM(waiting, fitting);
-            while (waiting < end && has_passed(sifter, inner[waiting])) waiting++;
-            begin = waiting;
-        }
-        if (begin < end && !compare(sifter, own, word, begin, end)) {
-            for (waiting = MAXIMUM(waiting, fitting); waiting < end;) pass(sifter, inner[waiting++]);
-            pass(sifter, own);
-        }
+
+        size_t begin = MAXIMUM(fitting, crowd);
+        if (crowd > fitting) link_rows(sifter, own, inner[crowd - 1]);
+        if (begin < end && !compare(sifter, own, word, begin, end))
+            for (crowd = begin; crowd < end; crowd++) link_rows(sifter, own, inner[crowd]);
+        /* A crowd takes in only its own size, or it would go on to take in the whole list. */
+        if (crowd > fitting && crowd == end && size_in(inner[end - 1]) == size_in(own))
+            crowd += is_inner(own);
         sifter->folded[end] = word;
         end += is_inner(own);
     }
@@ -122,10 +118,10 @@ static size_t keep_shared(uint64_t *postings, size_t count) {
 tfidf_status tfidf_screen_sift(const tfidf_screen *screen, uint64_t *postings, uint64_t count,
                                uint64_t most_tests) {
     if (!(count = keep_shared(postings, count))) return TFIDF_OK;
-    uint64_t *room = tfidf_alloc_zeroed(2 * count + AT_ONCE, sizeof *room);
+    uint64_t *room = tfidf_alloc_zeroed(3 * count + AT_ONCE, sizeof *room);
     if (!room) return TFIDF_NO_MEMORY;
-    sifter sifter = {*screen, least_share(screen), differing_share(screen), most_tests, room,
-                     room + count};
+    sifter sifter = {*screen, least_share(screen->threshold), differing_share(screen->threshold), most_tests, room,
+                     room + count, (uint32_t *)(room + 2 * count + AT_ONCE)};
     (tfidf_vectors ? sift_vector : sift_portable)(&sifter, postings, count);
     tfidf_free(room);
     return TFIDF_OK;

@@ -198,8 +198,9 @@ static tfidf_status take_terms(tfidf_sink *sink, const uint8_t *text, const tfid
 }
 
 static tfidf_status take_end(tfidf_sink *sink, const uint8_t *source, size_t size) {
-    (void)source, (void)size;
+    (void)source;
     tfidf_sketcher *sketcher = (tfidf_sketcher *)sink;
+    sketcher->screen.lengths[sketcher->row] = (uint32_t)size;
     TRY((tfidf_vectors ? sketch_vector : sketch_portable)(sketcher));
     sketcher->terms.count = 0;
     sketcher->row++;
@@ -225,8 +226,8 @@ tfidf_sketcher *tfidf_sketcher_new(const tfidf_screen *screen, uint32_t *tallies
     sketcher->sink = (tfidf_sink){.take_short = take_terms, .end = take_end};
     sketcher->screen = *screen;
     sketcher->tallies = tallies;
-    sketcher->outer_share = 1 - least_share(screen);
-    sketcher->inner_share = differing_share(screen);
+    sketcher->outer_share = 1 - least_share(screen->threshold);
+    sketcher->inner_share = differing_share(screen->threshold);
     return sketcher;
 }
 

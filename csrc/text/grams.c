@@ -173,10 +173,12 @@ ALWAYS_INLINE tfidf_status emit_characters(batch *out, bool detailed) {
 
 /* The usual case of shingles: every run of n plain words. */
 static tfidf_status emit_runs_of(batch *out, size_t n) {
-    for (size_t first = 0, count = out->work->words.count + 1 - n; first < count; first += TERM_BATCH) {
+    size_t count = out->work->words.count + 1 - n;
+    for (size_t first = 0; first < count; first += TERM_BATCH) {
         const tfidf_span *restrict laid = out->laid + first;
         size_t size = MINIMUM(count - first, TERM_BATCH);
-        for (size_t i = 0; i < size; i++) out->terms[i] = (tfidf_span){laid[i].start, laid[i + n - 1].end};
+        for (size_t i = 0; i < size; i++)
+            out->terms[i] = (tfidf_span){laid[i].start, laid[i + n - 1].end};
         TRY(send(out, out->terms, NULL, NULL, size));
     }
     return TFIDF_OK;

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests import strategies
 from tfidf_c import Analyzer, groups, iter_pairs, neighbors, pairs
 from tfidf_c._base import text_input
-from tfidf_c._join import screening
+from tfidf_c._join import engine, screening
 from tfidf_c._native import screen
 from tfidf_c.reference import joins as reference
 
@@ -38,54 +38,64 @@ def sets_of(texts, analyzer):
     return [dict.fromkeys(analyzer(text), 1.0) for text in texts]
 
 
-def passed(texts, threshold):
-    pipeline = Analyzer().pipeline
-    rows = screening.screened_sets(pipeline, list(pipeline.chunks(texts)), threshold)
-    return set(np.flatnonzero(np.diff(rows.starts)).tolist())
+def labels_of(texts, threshold):
+    return screening.screen_of(Analyzer().pipeline, texts, threshold).labels
 
 
 @pytest.mark.parametrize("hash_mask", [screen.HASH_MASK, 0xE0000307, 0])
 @pytest.mark.parametrize(
     ("count", "length", "words"), [(200, 9, 25), (120, 40, 300), (40, 330, 3000), (12, 900, 9000)]
 )
-def test_every_row_with_a_partner_passes(count, length, words, hash_mask, cpu_path, monkeypatch):
+def test_every_pair_is_linked(count, length, words, hash_mask, cpu_path, monkeypatch):
     monkeypatch.setattr(screen, "HASH_MASK", hash_mask)
     texts = edited_copies(length, count, length, words)
     rows = [set(text.split()) for text in texts]
-    best = [max(len(a & b) / len(a | b) for b in rows if b is not a) if a else 0 for a in rows]
-    for threshold in np.quantile(
-        [score for score in best if score], [0.2, 0.5, 0.7, 1], method="lower"
-    ):
-        wanted = {row for row, score in enumerate(best) if score >= threshold}
-        assert wanted <= passed(texts, threshold)
+    scores = np.array([[len(a & b) / max(len(a | b), 1) for b in rows] for a in rows])
+    best = np.triu(scores, 1).max(axis=0)
+    for threshold in np.quantile(best[best > 0], [0.2, 0.5, 0.7, 1], method="lower"):
+        labels, (left, right) = labels_of(texts, threshold), np.nonzero(scores >= threshold)
+        assert np.array_equal(labels[left], labels[right])
 
 
 @pytest.mark.parametrize("size", [5, 10, 45, 200, 255, 260, 315, 320, 1000])
-def test_a_pair_at_the_threshold_passes_when_its_rarest_terms_differ(size):
+def test_a_pair_at_the_threshold_is_linked_when_its_rarest_terms_differ(size):
     def text(shared, own, letter):
         return " ".join([f"w{n}" for n in range(shared)] + [f"{letter}{n}" for n in range(own)])
 
     for own, other in (size // 5, 0), (size // 10, size // 5 - size // 10):
         shared = size - own - other
         crowd = [f"{text(shared, 0, '')} {text(0, size, f'r{row}x')}" for row in range(40)]
-        assert passed([*crowd, text(shared, own, "a"), text(shared, other, "b")], 0.8) >= {40, 41}
+        labels = labels_of([*crowd, text(shared, own, "a"), text(shared, other, "b")], 0.8)
+        assert labels[40] == labels[41]
 
 
 @pytest.mark.parametrize("length", [20, 600])
-def test_few_rows_without_a_partner_pass(length):
+def test_rows_that_are_far_apart_are_not_linked(length):
     texts = edited_copies(0, 300, length, 10 * length)
-    found = pairs(texts, 0.6, measure="jaccard")
-    assert passed(texts, 0.9) <= {*found.left.tolist(), *found.right.tolist()} < set(range(300))
+    labels = labels_of(texts, 0.9)
+    wide = groups(texts, 0.6, measure="jaccard", linkage="connected").label
+    assert np.array_equal(wide[labels], wide) and len(set(wide)) > 100
 
 
-@pytest.mark.parametrize("most_tests", [screening.MOST_TESTS, 2])
+@pytest.mark.parametrize("most_tests", [0, 3, 40, 300])
+def test_crowds_that_are_linked_untested_lose_no_pair(most_tests, set_threads, monkeypatch):
+    texts = edited_copies(2, 1500, 12, 18)
+    expected = pairs(texts, 0.75, measure="jaccard", keys=[0] * len(texts))  # keys take no screen
+    monkeypatch.setattr(screening, "MOST_TESTS", most_tests)
+    set_threads(4)
+    assert pairs(texts, 0.75, measure="jaccard") == expected
+
+
 @pytest.mark.parametrize("hash_mask", [screen.HASH_MASK, 0x80000103])
+@pytest.mark.parametrize(("largest", "prefixes_from"), [(10**6, 0), (200, -1), (200, np.inf)])
 @pytest.mark.parametrize(("analyzer", "threads"), [(Analyzer(), 1), (Analyzer.shingles(3), 3)])
 def test_screened_joins_equal_brute_force(
-    analyzer, threads, hash_mask, most_tests, set_threads, monkeypatch
+    analyzer, threads, largest, prefixes_from, hash_mask, set_threads, monkeypatch
 ):
     monkeypatch.setattr(screen, "HASH_MASK", hash_mask)
-    monkeypatch.setattr(screening, "MOST_TESTS", most_tests)
+    monkeypatch.setattr(screening, "LARGEST_COMPONENT", largest)
+    monkeypatch.setattr(screening, "CHUNK", 300)
+    monkeypatch.setattr(engine, "PREFIXES_FROM", prefixes_from)
     set_threads(threads)
     texts = ["", *edited_copies(1, 70, 14, 40), ""]
     rows, options = sets_of(texts, analyzer), {"measure": "jaccard", "analyzer": analyzer}
@@ -112,3 +122,12 @@ def test_the_screen_serves_every_analyzer(analyzer, texts):
 def test_a_bad_row_is_named_whether_or_not_it_is_sampled(row):
     with pytest.raises(TypeError, match=f"row {row} is of type int"):
         groups(["tea"] * row + [7] * 40, 0.8, measure="jaccard")
+
+
+@pytest.mark.parametrize("texts", [["", ""], ["oak", "elm"], ["oak", "elm", "", "oak"]])
+@pytest.mark.parametrize("join", [groups, pairs, neighbors])
+def test_progress_and_shape_count_the_rows_that_are_set_aside(join, texts):
+    calls = []
+    found = join(texts, threshold=0.8, measure="jaccard", progress=lambda *call: calls.append(call))
+    assert calls[-1] == (len(texts), len(texts))
+    assert found == join(texts, threshold=0.8, measure="jaccard", keys=[0] * len(texts))

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from tfidf_c._analysis.places import places_in
 from tfidf_c._analysis.stems import Lookup, saved_first
 from tfidf_c._base import text_input
@@ -52,6 +54,15 @@ class Pipeline:
                 for row in (chunk.first_row + chunk.rows.missing()).tolist():
                     self._text_of(text_input.value_at(texts, row), row)
             yield self.tokenized(chunk)
+
+    def held(self, texts: Texts) -> list[Any] | Sources:
+        """Return the rows that ``chunks`` gives, all together, to be fed more than once."""
+        if type(texts) is list and not self._tokenize:
+            return texts
+        parts = [chunk.rows for chunk in self.chunks(texts)]
+        if parts and isinstance(parts[0], Sources):
+            return Sources(np.concatenate([part.items for part in parts]), parts)
+        return list(itertools.chain.from_iterable(parts))
 
     def tokenized(self, chunk: Chunk) -> Chunk:
         """Return a chunk with the user's function applied to its rows, if there is one."""

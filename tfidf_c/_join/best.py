@@ -13,8 +13,9 @@ from tfidf_c._base.threads import Progress
 from tfidf_c._join import engine, indexed, inputs
 from tfidf_c._join.assignment import assign
 from tfidf_c._join.keys import both_apart
+from tfidf_c._join.own import SelfJoin
 from tfidf_c._matches import Matches
-from tfidf_c._native.join import Chains, Join, Nearest, Scope, Vectors
+from tfidf_c._native.join import Chains, Join, Nearest, RowNumbers, Scope, Vectors
 from tfidf_c._search import Index
 from tfidf_c._weighting import TfIdf, Weighting
 
@@ -40,18 +41,17 @@ def neighbors(
     """
     k = checks.whole_number("k", k, 1)
     threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
-    comparison = inputs.Comparison(measure, analyzer, weighting, columns, keys)
-    rows = comparison.own_vectors(items, threshold)
-    join, k = engine.plan(rows, rows, threshold, measure), min(k, len(rows))
+    own = SelfJoin(inputs.Comparison(measure, analyzer, weighting, columns, keys), items, threshold)
+    join, k = own.plan(equal_only=False), min(k, len(own.rows))
 
     # A chain shares one search for k + 1. Each row then drops itself, or else the last.
-    found = _best(join, join.chains, k, progress, spare=1)
+    found = _best(join, join.chains, k, own.reporting(progress), spare=1, rows=own.in_order())
     left = found.left()
     keep = left != found.right
     over = found.counts > k
-    over[left[~keep]] = False
+    over[np.repeat(np.arange(len(over)), found.counts)[~keep]] = False
     keep[found.starts()[over] + k] = False
-    return engine.as_matches(rows, rows, left[keep], found.right[keep], found.scores[keep])
+    return own.matches(left[keep], found.right[keep], found.scores[keep])
 
 
 def match(
@@ -123,12 +123,15 @@ def match_vectors(
     if one_to_one:
         return engine.as_matches(left, right, *assign(left, right, threshold, measure, progress))
     join = engine.plan(left, right, threshold, measure)
-    found = _best(join, left.chains(join.ranks, rising=True), min(k, len(right)), progress)
+    chains = left.chains(join.ranks, rising=True)
+    found = _best(join, chains, min(k, len(right)), progress, engine.every_row(left))
     return engine.as_matches(left, right, found.left(), found.right, found.scores)
 
 
-def _best(join: Join, chains: Chains, k: int, progress: Progress | None, spare: int = 0) -> Nearest:
-    """Return every left row's best ``k + spare``, searching once for each chain."""
+def _best(
+    join: Join, chains: Chains, k: int, progress: Progress | None, rows: RowNumbers, spare: int = 0
+) -> Nearest:
+    """Return the best ``k + spare`` of all left ``rows``, searching once for each chain."""
     distinct = chains.distinct()
     distinct = distinct[np.argsort(join.left.locality_keys(join.ranks)[distinct])]
     sizes = np.bincount(chains.heads)
@@ -139,7 +142,7 @@ def _best(join: Join, chains: Chains, k: int, progress: Progress | None, spare: 
     )
     searches = np.empty(len(join.left), np.intp)
     searches[distinct] = np.arange(len(distinct))
-    searches = searches[chains.heads]
+    searches = searches[chains.heads[rows]]
     counts = found.counts[searches]
     places = engine.spans(found.starts()[searches], counts)
-    return Nearest(engine.every_row(join.left), counts, found.right[places], found.scores[places])
+    return Nearest(rows, counts, found.right[places], found.scores[places])

@@ -13,6 +13,7 @@ from tfidf_c._matches import Matches
 from tfidf_c._native.join import (
     NONE,
     Chains,
+    Components,
     Join,
     Joiner,
     JoinPlan,
@@ -61,6 +62,7 @@ def plan(
     right: Vectors,
     threshold: float,
     measure: str = "cosine",
+    components: Components | None = None,
     *,
     rising: bool = True,
     equal_only: bool = False,
@@ -68,9 +70,10 @@ def plan(
     """Index ``right`` for the queries of ``left``, which may be the same object.
 
     Equivalent rows are indexed once. They may differ in terms that no pair shares, unless
-    ``equal_only``.
+    ``equal_only``, which ``components`` need.
     """
-    right_df = right.frequencies()
+    indexed = right.slice(0, components.indexed) if components else right
+    right_df = indexed.frequencies()
     left_df = right_df if left is right else left.frequencies()
     shared = np.flatnonzero(right_df > 1 if left is right else (right_df > 0) & (left_df > 0))
     shared = shared[np.argsort(right_df[shared], kind="stable")]
@@ -78,22 +81,25 @@ def plan(
     ranks[shared] = np.arange(len(shared))
 
     df = right_df[shared].astype(np.float64)
-    if (df * left_df[shared]).sum() > CHAINS_FROM * right.entries:
+    if components or (df * left_df[shared]).sum() > CHAINS_FROM * right.entries:
         chains = right.chains(None if equal_only else ranks, rising)
     else:
         chains = Chains.unlinked(len(right))
-    column = len(right) / _DENSE_ROWS_PER_ADDITION
-    additions = (np.minimum(df, column) * left_df[shared]).sum() + 2 * column * len(left)
-    prefix_budget = PREFIX_BUDGET if additions > PREFIXES_FROM * right.entries else 0
+    column, queries = len(indexed) / _DENSE_ROWS_PER_ADDITION, len(indexed if components else left)
+    additions = (np.minimum(df, column) * left_df[shared]).sum() + 2 * column * queries
+    prefix_budget = PREFIX_BUDGET if additions > PREFIXES_FROM * indexed.entries else 0
     if measure == "jaccard" and prefix_budget:  # then a prefix is a known share of each row
         in_prefixes = (df * left_df[shared])[df.cumsum() - df <= (1 - threshold) * df.sum()].sum()
         prefix_budget = np.inf if in_prefixes * ONLY_PREFIXES_FROM < additions else prefix_budget
-    planned, join = JoinPlan(left, right, measure, threshold, ranks, chains, prefix_budget), None
+    planned = JoinPlan(
+        left, right, measure, threshold, ranks, chains, prefix_budget, indexed, components
+    )
+    join = None
     for divisors in _DIVISORS[measure]:
         scales = (
             _idf_scales(df, len(right))
             if measure == "cosine"
-            else _set_scales(df, right, divisors[1])
+            else _set_scales(df, indexed, divisors[1])
         )
         join = Join(planned, divisors, scales, also=join)
     assert join

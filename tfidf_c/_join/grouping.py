@@ -15,6 +15,7 @@ from tfidf_c._base.display import html_table
 from tfidf_c._base.naming import public
 from tfidf_c._base.threads import Progress
 from tfidf_c._join import engine, inputs
+from tfidf_c._join.own import SelfJoin
 from tfidf_c._matches import rows_beside, similarity_columns
 from tfidf_c._native.join import (
     Join,
@@ -101,12 +102,13 @@ def groups(
     """
     label = _LINKAGES[checks.one_of("linkage", linkage, _LINKAGES)]
     threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
-    comparison = inputs.Comparison(measure, analyzer, weighting, columns, keys)
-    rows = comparison.own_vectors(items, threshold)
-    labels = label(engine.plan(rows, rows, threshold, measure, equal_only=True), progress)
-    return Groups(
-        labels.astype(np.int64), rows.scores(rows, engine.every_row(rows), labels, measure)
-    )
+    own = SelfJoin(inputs.Comparison(measure, analyzer, weighting, columns, keys), items, threshold)
+    rows, labels = own.rows, label(own.plan(), own.reporting(progress))
+    found = Groups(np.arange(len(own.sizes), dtype=np.int64), (own.sizes > 0).astype(np.float64))
+    moved = np.flatnonzero(labels != engine.every_row(rows)).astype(np.uint32)
+    found.label[own.numbers[moved]] = own.numbers[labels[moved]]
+    found.score[own.numbers[moved]] = rows.scores(rows, moved, labels[moved], measure)
+    return found
 
 
 def _around_centers(join: Join, progress: Progress | None) -> RowNumbers:

@@ -14,7 +14,7 @@ from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks
 from tfidf_c._counts.counting import Tally, count
 from tfidf_c._counts.vocabulary import Places, Vocabulary
-from tfidf_c._join import engine, screening, tables
+from tfidf_c._join import engine, tables
 from tfidf_c._join.keys import apart, both_apart
 from tfidf_c._join.matrices import measured, rows_of
 from tfidf_c._join.sets import shingle_sets
@@ -65,13 +65,9 @@ class Comparison:
     columns: Any
     keys: Any
 
-    def own_vectors(self, items: Any, threshold: float) -> Vectors:
-        """Return vectors to join with themselves. Rows that cannot pair may lack their terms."""
+    def is_of_plain_texts(self, items: Any, measure: str) -> bool:
         plain = self.columns is None and self.keys is None and not is_matrix(items)
-        if plain and self.measure == "jaccard" and threshold >= screening.LEAST_THRESHOLD:
-            pipeline = self.analyzer.pipeline
-            return screening.screened_sets(pipeline, list(pipeline.chunks(items)), threshold)
-        return self.vectors(items=items)[0]
+        return plain and self.measure == measure
 
     def vectors(self, **sides: Any) -> list[Vectors]:
         """Return the vectors of one named side, or of two that are weighed by the second."""

@@ -11,8 +11,9 @@ from tfidf_c._analysis import Analyzer
 from tfidf_c._base import checks
 from tfidf_c._base.threads import Progress
 from tfidf_c._join import engine, inputs
+from tfidf_c._join.own import SelfJoin
 from tfidf_c._matches import Matches
-from tfidf_c._native.join import Join, Scope, Vectors
+from tfidf_c._native.join import Nearest
 from tfidf_c._weighting import Weighting
 
 _REMEDY = "raise the threshold, take them in batches from iter_pairs, or use groups"
@@ -49,14 +50,12 @@ def pairs(
     [(0, 1, 0.75)]
     """
     threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
-    comparison = inputs.Comparison(measure, analyzer, weighting, columns, keys)
-    rows = comparison.own_vectors(items, threshold)
-    join = _plan(rows, threshold, measure)
+    own = SelfJoin(inputs.Comparison(measure, analyzer, weighting, columns, keys), items, threshold)
+    join = own.plan(rising=False)
     equal = np.bincount(join.chains.heads)
     engine.check_size(int((equal * (equal - 1) // 2).sum()), _REMEDY)
-    pieces = engine.stream(join, Scope("later"), engine.every_row(rows), None, progress)
-    found = engine.collect(pieces, _REMEDY)
-    return engine.as_matches(rows, rows, found.left(), found.right, found.scores)
+    found = engine.collect(own.later(join, progress), _REMEDY)
+    return own.matches(found.left(), found.right, found.scores)
 
 
 def iter_pairs(
@@ -80,20 +79,15 @@ def iter_pairs(
     """
     batch_size = checks.whole_number("batch_size", batch_size, 1)
     threshold = inputs.checked(threshold, analyzer, weighting, progress, measure)
-    comparison = inputs.Comparison(measure, analyzer, weighting, columns, keys)
-    rows = comparison.own_vectors(items, threshold)
+    own = SelfJoin(inputs.Comparison(measure, analyzer, weighting, columns, keys), items, threshold)
     if inputs.is_matrix(items):
-        rows = rows.copy()  # the caller may change the matrix between batches
-    return _batches(_plan(rows, threshold, measure), batch_size, progress)
+        own.rows = own.rows.copy()  # the caller may change the matrix between batches
+    return _batches(own, own.later(own.plan(rising=False), progress), batch_size)
 
 
-def _plan(rows: Vectors, threshold: float, measure: str) -> Join:
-    return engine.plan(rows, rows, threshold, measure, rising=False, equal_only=True)
-
-
-def _batches(join: Join, size: int, progress: Progress | None) -> Iterator[Matches]:
-    rows, held, count = join.left, [], 0
-    for found in engine.stream(join, Scope("later"), engine.every_row(rows), None, progress):
+def _batches(own: SelfJoin, pieces: Iterator[Nearest], size: int) -> Iterator[Matches]:
+    held, count = [], 0
+    for found in pieces:
         held.append((found.left(), found.right, found.scores))
         count += len(found.right)
         if count >= size:
@@ -101,6 +95,6 @@ def _batches(join: Join, size: int, progress: Progress | None) -> Iterator[Match
             whole, count = count - count % size, count % size
             held = [(left[whole:], right[whole:], scores[whole:])]
             for batch in (slice(at, at + size) for at in range(0, whole, size)):
-                yield engine.as_matches(rows, rows, left[batch], right[batch], scores[batch].copy())
+                yield own.matches(left[batch], right[batch], scores[batch].copy())
     if count:
-        yield engine.as_matches(rows, rows, *map(np.concatenate, zip(*held, strict=True)))
+        yield own.matches(*map(np.concatenate, zip(*held, strict=True)))

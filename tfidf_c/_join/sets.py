@@ -38,31 +38,44 @@ def shingle_sets(pipeline: Pipeline, *sides: Any) -> list[Vectors]:
 
 
 def term_sets(
-    pipeline: Pipeline, chunks: Iterable[Chunk], marks: NDArray[np.bool_] | None = None
+    pipeline: Pipeline,
+    chunks: Iterable[Chunk],
+    marks: NDArray[np.bool_] | None = None,
+    apart_from: float = np.inf,
 ) -> Vectors:
-    """Return rows with a 1 for each term, or for those that are marked or recur in their chunk."""
+    """Return rows with a 1 for each term, or for those that are marked or recur in their chunk.
+
+    The chunks from row ``apart_from`` on, which come last, each have columns of their own.
+    """
     counted, table, adding = _counting(pipeline, KEEP_ROWS | KEEP_DF), Table(), threading.Lock()
 
-    def read(chunk: Chunk) -> tuple[NDArray[Any], ...]:
-        counter = counted(chunk)
+    def shared_columns(counter: Counter) -> NDArray[np.int32]:
         terms = counter.terms()
-        kept: Any = slice(None)
         columns = np.full(len(terms), -1, np.int32)
+        kept: Any = slice(None)
         if marks is not None:
             df, _ = counter.statistics(None, len(terms), totals=False)
             kept = np.flatnonzero(marks.take(murmur3(terms) & (len(marks) - 1)) | (df > 1))
             terms = terms.take(kept)
         with adding:
             columns[kept] = table.add(terms)
-        rows = counter.all_rows(_COUNTS, columns)
-        return np.diff(rows.starts), rows.columns, counter.row_sizes()
+        return columns
 
+    def read(chunk: Chunk) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], int]:
+        counter, apart = counted(chunk), chunk.first_row >= apart_from
+        rows = counter.all_rows(_COUNTS, None if apart else shared_columns(counter))
+        own = counter.lent_terms().count if apart else 0
+        return np.diff(rows.starts), rows.columns, counter.row_sizes(), own
+
+    pieces, width = threads.run(read, chunks), len(table)
+    for _, columns, _, own in pieces:
+        if own:
+            columns += width
+            width += own
     none = (np.empty(0, np.int32),) * 3
-    lengths, columns, sizes = map(
-        np.concatenate, zip(none, *threads.run(read, chunks), strict=True)
-    )
+    lengths, columns, sizes = map(np.concatenate, zip(none, *pieces, strict=False))
     starts = np.append(0, lengths.cumsum())
-    return Vectors(starts, columns, np.ones(len(columns)), len(table), sizes.astype(np.float64))
+    return Vectors(starts, columns, np.ones(len(columns)), width, sizes.astype(np.float64))
 
 
 def _counting(pipeline: Pipeline, options: int) -> Callable[[Chunk], Counter]:

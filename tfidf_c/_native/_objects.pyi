@@ -19,6 +19,9 @@ def string_sources(
     bytes, and their owner.
     """
 
+def items_at(items: list[Any], places: bytes, /) -> list[Any]:
+    """Return a list's items at some places, which are int64."""
+
 def columns_in(vocabulary: dict[Any, Any], address: int, /) -> bytearray:
     """Look up the ``tfidf_strings`` at an address, and return an int32 for each: -1 if absent."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sized
+from collections.abc import Iterable, Iterator, Sized
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ def arrow_chunks(*columns: Any) -> Iterator[Chunk] | None:
     if len(readers) < len(columns):
         return None
     blocks = readers[0] if len(columns) == 1 else map(_in_turn, zip(*readers, strict=True))
-    return _chunks(blocks, len(columns[0]), len(columns))
+    return source_chunks(blocks, len(columns[0]), len(columns))
 
 
 def _in_turn(blocks: tuple[Sources, ...]) -> Sources:
@@ -59,7 +59,9 @@ def _blocks_of(column: Any) -> Iterator[Sources] | None:
     return _blocks(schema, arrays)
 
 
-def _chunks(blocks: Iterator[Sources], total_rows: int, texts_in_row: int) -> Iterator[Chunk]:
+def source_chunks(
+    blocks: Iterable[Sources], total_rows: int, texts_in_row: int = 1
+) -> Iterator[Chunk]:
     first_row, total, threads = 0, total_rows * texts_in_row, get_threads()
     for block in blocks:
         ends = (block.items["length"].astype(np.int64) + text_input.ROW_COST).cumsum()

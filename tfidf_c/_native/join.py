@@ -154,6 +154,15 @@ class Chains(NamedTuple):
         return np.flatnonzero(self.heads == np.arange(len(self.heads))).astype(np.uint32)
 
 
+class Components(NamedTuple):
+    """Runs of rows that pair only within themselves. ``tfidf_components`` explains the fields."""
+
+    firsts: RowNumbers
+    ends: RowNumbers
+    folded: NDArray[np.uint64]
+    indexed: int
+
+
 @dataclass(frozen=True)
 class JoinPlan:
     """How to join two sides. ``tfidf_join_plan`` explains the fields."""
@@ -165,6 +174,8 @@ class JoinPlan:
     ranks: RowNumbers
     chains: Chains
     prefix_budget: float
+    indexed: Vectors  # the first of the right rows: all, unless there are components
+    components: Components | None
 
 
 class Join:
@@ -179,8 +190,8 @@ class Join:
     ) -> None:
         self.left, self.right = plan.left, plan.right
         self.ranks, self.chains = plan.ranks, plan.chains
-        bounds = plan.right.bounds(len(scales))
-        self._borrowed = scales, bounds, also
+        bounds = plan.indexed.bounds(len(scales))
+        self._borrowed = scales, bounds, also, plan
         ranges = range(len(bounds) - 1)
         fields = {
             "left": plan.left.c[0],
@@ -200,6 +211,9 @@ class Join:
             "bounds": pointer(bounds),
             "ranges": len(ranges),
         }
+        if plan.components:
+            firsts, ends, folded, indexed = plan.components
+            fields["components"] = [pointer(firsts), pointer(ends), pointer(folded), indexed]
         made = lib.tfidf_join_new(ffi.new("tfidf_join_plan *", fields))
         self.c: CData = owned(made, lib.tfidf_join_free)
 

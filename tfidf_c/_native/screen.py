@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import xor
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,18 +19,24 @@ HASH_MASK = 2**32 - 1
 
 
 class Screen:
-    """Each row's size and signature, and whether it has passed."""
+    """Each row's size, length in bytes, signature and label."""
 
     def __init__(
         self, rows: int, threshold: float, words: int, tallies: NDArray[np.uint32]
     ) -> None:
-        self.sizes, self.passed = empty(rows, np.uint32), np.zeros(rows, np.uint8)
+        self.sizes, self.lengths = empty(rows, np.uint32), empty(rows, np.uint32)
+        self.labels = np.arange(rows, dtype=np.uint32)
+        self._signatures = empty(rows * words, np.uint64).reshape(rows, words)
         frequencies = tallies.clip(0, 2**16 - 1).astype(np.uint16)
-        arrays = frequencies, self.sizes, empty(rows * words, np.uint64), self.passed
+        arrays = frequencies, self.sizes, self.lengths, self._signatures, self.labels
         self._borrowed = list(map(pointer, arrays))
-        self.c: CData = ffi.new(
-            "tfidf_screen *", [threshold, SEED, HASH_MASK, words, *self._borrowed]
-        )
+        fields = [threshold, SEED, HASH_MASK, words, *self._borrowed]
+        self.c: CData = ffi.new("tfidf_screen *", fields)
+
+    def folded(self, rows: NDArray[np.int64]) -> NDArray[np.uint64]:
+        """Return some rows' signatures, each folded to a word."""
+        words: list[NDArray[np.uint64]] = list(self._signatures.take(rows, axis=0).T)
+        return reduce(xor, words)
 
     def sift(self, postings: NDArray[np.uint64], most_tests: int) -> None:
         postings.sort()
@@ -44,6 +53,8 @@ class Sketcher:
         self._c = owned(made, lib.tfidf_sketcher_free)
 
     def add(self, first: int, texts: Utf8, count: int) -> None:
+        if first + count > len(self._screen.sizes):
+            raise RuntimeError("the list of texts grew while it was being read")
         asked = first, ffi.from_buffer(texts), len(texts), SEPARATOR[0], count
         while status := lib.tfidf_sketcher_add(self._c, self.counter.c, *asked):
             self.counter.answer(status)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._base import threads
-from tfidf_c._native._objects import string_sources
+from tfidf_c._native._objects import items_at, string_sources
 from tfidf_c._native.base import empty, ffi, lib, pointer
 from tfidf_c._native.text import SEPARATOR
 
@@ -98,3 +98,7 @@ class Sources:
             self[len(self) // 2 :].gathered(first_row + len(self) // 2, scratch)
         row = first_row // self._texts_in_row
         raise ValueError(f"row {row} is not valid UTF-8: decode its bytes first")
+
+
+def rows_at(rows: list[Any] | Sources, places: NDArray[np.int64]) -> list[Any] | Sources:
+    return rows[places] if isinstance(rows, Sources) else items_at(rows, places.tobytes())
