@@ -18,7 +18,12 @@ PAGES = [
 
 
 def seeds():
-    texts = ['"red wine"~2^3 -x +y', "t:(wi* OR glas~) AND NOT 蜜蜂", 'memroy b: "of the" (1']
+    texts = [
+        '"red wine"~2^3 -x +y',
+        "t:(wi* OR glas~) AND NOT 蜜蜂",
+        'memroy b: "of the" (1',
+        "“a”^.5",
+    ]
     return [text.encode() for text in texts]
 
 

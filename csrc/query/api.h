@@ -3,8 +3,9 @@
  * A list of keys is one string, padded like tfidf_strings, with TFIDF_KEY_END after each. */
 enum { TFIDF_KEY_END = 0xFF };
 
-/* Such a list. The caller frees it; `keys` is NULL if memory ran out. */
+/* Such a list. The caller frees `keys`, whatever the status. */
 typedef struct {
+    tfidf_status status;
     char *keys;
     uint64_t size;
     bool overlapping; /* some of the keys have the same position in their text */
@@ -25,20 +26,21 @@ typedef struct {
 } tfidf_lexicon;
 
 /* Lists, distinct and sorted, the terms of the words that are within 0, 1 or 2 edits of a padded
- * one, or start with it. The caller frees the list whatever the status. */
+ * one, or start with it. With `as_words`, it lists those words instead. */
 enum { TFIDF_PREFIX = -1 };
-tfidf_status tfidf_expand(const tfidf_lexicon *lexicons, uint64_t count, const char *word,
-                          uint64_t size, int edits, tfidf_key_list *found);
+tfidf_key_list tfidf_expand(tfidf_lexicon *const *lexicons, uint64_t count, const char *word,
+                            uint64_t size, int edits, bool as_words);
 
 /* Makes some sorted terms count as one, with the sum of their counts and the largest of their
  * document frequencies. `keys` lists a key that stands for them, and then the terms. That key
  * starts with TFIDF_MERGED, and is then good for as long as the snapshot has the same cache.
  *
  * With `champions`, it keeps only the rows that can be among the best TFIDF_CHAMPIONS of a search
- * for it alone, in this snapshot and with no filter. Those take little of the cache. */
+ * for it alone, in this snapshot and with no filter. Those take little of the cache.
+ * It returns that frequency, or minus a status. */
 enum { TFIDF_MERGED = 0xF8, TFIDF_CHAMPIONS = 32 };
-tfidf_status tfidf_merge_terms(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
-                               const char *keys, uint64_t size, bool champions, uint64_t *df);
+int64_t tfidf_merge_terms(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
+                          const char *keys, uint64_t size, bool champions);
 
 /* Likewise makes a key stand for the rows that have any of the terms in a field. It cannot score.
  */
@@ -96,24 +98,21 @@ enum {
 };
 
 /* A NUL follows the text. `fields` (NULL: none) has, in order, the start, end and number of each
- * field's name in it, with its colon, and then UINT32_MAX. The caller frees `tree`, if it wants it. */
+ * field's name in it, with its colon, and then UINT32_MAX. The caller frees `tree`, if not NULL. */
 tfidf_status tfidf_parse(const wchar_t *text, uint32_t length, const uint32_t *fields,
                          tfidf_syntax **tree);
 bool tfidf_is_space(wchar_t code);
 
-/* What a planner asks its caller about a leaf, and the keys that it wants in answer. */
+/* What a planner asks its caller about a leaf's text, and the keys that it wants in answer. */
 typedef enum {
     TFIDF_PLAN_MEMOS,     /* none, after answering the counter's questions */
-    TFIDF_PLAN_TERMS,     /* the text's, by the counter's options in `number`, which becomes whether
-                             they overlap */
-    TFIDF_PLAN_REQUIRED,  /* the text's terms, without pairs of a run's characters */
-    TFIDF_PLAN_PHRASE,    /* each row of terms that it may be in a document. `number` is its slop, and
-                             becomes their length */
-    TFIDF_PLAN_CORRECTED, /* the keys again, with those from `number` on corrected throughout */
-    TFIDF_PLAN_PATTERN,   /* one for its last word, unless that is plain text. `number` is the leaf's,
-                             and becomes where that word starts */
+    TFIDF_PLAN_TERMS,     /* by the counter's options in `number`, which becomes `overlapping` */
+    TFIDF_PLAN_REQUIRED,  /* its terms, without pairs of a run's characters */
+    TFIDF_PLAN_PHRASE,    /* each row of terms that it may be. `number`: its slop, then a length */
+    TFIDF_PLAN_CORRECTED, /* the first `number` keys, corrected. The index lacks the others */
+    TFIDF_PLAN_PATTERN,   /* one for its last word, if any. `number`: the leaf's, then its start */
     TFIDF_PLAN_IN_FIELD,  /* one for a merged key in the field */
-    TFIDF_PLAN_POSITIONS, /* a refusal: the phrase, or if `number` is 0 the field, lacks positions */
+    TFIDF_PLAN_POSITIONS, /* a refusal: the phrase, or if `number` is 0 the field, needs them */
     TFIDF_PLAN_LEAF,      /* none: `node` stands for these keys, with the slop in `number` */
     TFIDF_PLAN_ROOT       /* none: `node` stands for the query */
 } tfidf_plan_topic;
@@ -123,7 +122,7 @@ typedef struct {
     uint32_t start, end; /* in the text */
     int32_t number, field;
     bool excluded, alone; /* alone: the leaf is the whole query */
-    bool is_term;         /* of a node: that it needs no more than its key */
+    bool is_term;         /* the node is a key */
     uint32_t node;
     const char *keys;
     uint64_t size;
@@ -132,7 +131,7 @@ typedef struct {
 typedef enum {
     TFIDF_REQUIRE_ALL = 1,
     TFIDF_RANKING = 2,
-    TFIDF_NO_SYNTAX = 4,     /* the text is all plain words */
+    TFIDF_NO_SYNTAX = 4, /* the text is all plain words */
     TFIDF_TYPOS = 8,
     TFIDF_CALLER_READS = 16, /* the counter cannot take the text as it is */
     TFIDF_NO_POSITIONS = 32,
@@ -140,15 +139,16 @@ typedef enum {
     TFIDF_EVERY_ROW = 128 /* there is no query */
 } tfidf_planner_option;
 
-/* A planner may be cast to the tfidf_plan that it wrote last. After a failure it can only be freed. */
+/* It may be cast to the tfidf_plan that it wrote last. After a failure it can only be freed. */
 typedef struct tfidf_planner tfidf_planner;
 tfidf_planner *tfidf_planner_new(uint64_t seed);
 void tfidf_planner_free(tfidf_planner *planner);
 
 /* Parses a text, analyses its leaves with the counter, and writes the plan. `ask` gives its answer
  * to tfidf_planner_take, and returns whether it could. */
-tfidf_status tfidf_planner_read(tfidf_planner *planner, tfidf_counter *counter, const wchar_t *text,
-                                uint32_t length, const uint32_t *fields, int options,
+tfidf_status tfidf_planner_read(tfidf_planner *planner, const tfidf_snapshot *snapshot,
+                                tfidf_counter *counter, const wchar_t *text, uint32_t length,
+                                const uint32_t *fields, int options,
                                 bool (*ask)(void *, tfidf_plan_question *), void *caller);
 tfidf_status tfidf_planner_take(tfidf_planner *planner, const char *keys, uint64_t size);
 /* Writes another plan, whose filter is a node. Only with `ranking` has it terms that score. */

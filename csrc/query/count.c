@@ -2,20 +2,22 @@
 #include "query/matcher.h"
 
 #define TALLIED_AT_ONCE 2048 /* rows: few enough to stay in the L1 cache */
+#define GROUP 8 /* codes that are loaded before a count is stored: see cpu.h */
 
-/* The rows are replaced by their codes, so that those are all loaded before any count is stored. */
-static void tally(const tfidf_tally *into, uint32_t *rows, size_t count) {
-    const tfidf_facet *facet = into->facet;
-    tfidf_numbers codes = facet->codes;
+static void tally(const tfidf_tally *into, const uint32_t *rows, size_t count) {
+    tfidf_numbers codes = into->facet->codes;
+    const uint64_t *starts = into->facet->starts;
     int64_t *counts = into->counts;
-    if (facet->starts) {
-        for (size_t i = 0; i < count; i++)
-            for (size_t at = facet->starts[rows[i]]; at < facet->starts[rows[i] + 1]; at++)
-                counts[number_at(codes, at)]++;
-        return;
+    size_t i = 0;
+    for (; !starts && i + GROUP <= count; i += GROUP) {
+        size_t loaded[GROUP];
+        for (size_t j = 0; j < GROUP; j++) loaded[j] = number_at(codes, rows[i + j]);
+        for (size_t j = 0; j < GROUP; j++) counts[loaded[j]]++;
     }
-    for (size_t i = 0; i < count; i++) rows[i] = (uint32_t)number_at(codes, rows[i]);
-    for (size_t i = 0; i < count; i++) counts[rows[i]]++;
+    for (; i < count; i++) {
+        size_t at = starts ? starts[rows[i]] : rows[i], end = starts ? starts[rows[i] + 1] : at + 1;
+        for (; at < end; at++) counts[number_at(codes, at)]++;
+    }
 }
 
 static tfidf_status count_rows(tfidf_matcher *self, tfidf_row_list *rows, const tfidf_tally *facet,

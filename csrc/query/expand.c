@@ -14,8 +14,9 @@ tfidf_key_list tfidf_list_keys(const tfidf_counter *counter) {
     tfidf_counted text = tfidf_counter_contents(counter);
     size_t count = text.row_starts[text.rows], size = count + TFIDF_PADDING;
     for (size_t i = 0; i < count; i++) size += spelling_of(&text.terms, text.occurrences[i]).length;
-    tfidf_key_list list = {tfidf_alloc(size, 1), 0,
+    tfidf_key_list list = {TFIDF_OK, tfidf_alloc(size, 1), 0,
                            count && text.positions && text.positions[count - 1] + 1 != count};
+    if (!list.keys) list.status = TFIDF_NO_MEMORY;
     for (size_t i = 0; list.keys && i < count; i++)
         append_key(&list, spelling_of(&text.terms, text.occurrences[i]));
     return list;
@@ -55,7 +56,7 @@ static tfidf_status join_distinct(tfidf_spelling *terms, size_t count, tfidf_key
         sorted = sorted && (!i || compare(terms + i - 1, terms + i) <= 0);
     }
     if (!sorted) qsort(terms, count, sizeof *terms, compare);
-    if (!(joined->keys = tfidf_alloc(size + TFIDF_PADDING, 1))) return TFIDF_NO_MEMORY;
+    if (!(joined->keys = tfidf_alloc(size + 1, 1))) return TFIDF_NO_MEMORY;
     for (size_t i = 0; i < count; i++) {
         if (i && !compare(terms + i - 1, terms + i)) continue;
         /* Only a damaged file's words are not UTF-8. */
@@ -65,16 +66,18 @@ static tfidf_status join_distinct(tfidf_spelling *terms, size_t count, tfidf_key
     return TFIDF_OK;
 }
 
-tfidf_status tfidf_expand(const tfidf_lexicon *lexicons, uint64_t count, const char *word,
-                          uint64_t size, int edits, tfidf_key_list *found) {
-    *found = (tfidf_key_list){0};
+tfidf_key_list tfidf_expand(tfidf_lexicon *const *lexicons, uint64_t count, const char *word,
+                            uint64_t size, int edits, bool as_words) {
+    tfidf_key_list found = {0};
     tfidf_spelling spelling = spelling_at((const uint8_t *)word, size);
     tfidf_spellings terms = {0};
-    tfidf_status status = TFIDF_OK;
-    for (size_t i = 0; i < count && status == TFIDF_OK; i++)
-        status = edits > 0 ? tfidf_list_near(lexicons + i, spelling, (size_t)edits, &terms)
-                           : list_starting(lexicons + i, spelling, !edits, &terms);
-    if (status == TFIDF_OK) status = join_distinct(terms.items, terms.count, found);
+    for (size_t i = 0; i < count && found.status == TFIDF_OK; i++) {
+        tfidf_lexicon lexicon = *lexicons[i];
+        if (as_words) lexicon.terms = lexicon.words;
+        found.status = edits > 0 ? tfidf_list_near(&lexicon, spelling, (size_t)edits, &terms)
+                                 : list_starting(&lexicon, spelling, !edits, &terms);
+    }
+    if (found.status == TFIDF_OK) found.status = join_distinct(terms.items, terms.count, &found);
     tfidf_free(terms.items);
-    return status;
+    return found;
 }

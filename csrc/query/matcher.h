@@ -19,8 +19,8 @@ typedef struct {
     };
 } tfidf_clause;
 
-#define FOR_EACH_INNER(inner, clause)                                                 \
-    for (const tfidf_clause *inner = (clause) + 1; inner < (clause) + (clause)->size; \
+#define FOR_EACH_INNER(inner, clause)                                                \
+    for (__typeof__(clause) inner = (clause) + 1; inner < (clause) + (clause)->size; \
          inner += inner->size)
 
 static inline bool is_phrase(const tfidf_clause *clause) {

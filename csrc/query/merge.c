@@ -205,18 +205,18 @@ static tfidf_status merge(merger *self, const char *keys, size_t size, uint64_t 
     return TFIDF_OK;
 }
 
-tfidf_status tfidf_merge_terms(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
-                               const char *keys, uint64_t size, bool champions, uint64_t *df) {
+int64_t tfidf_merge_terms(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
+                          const char *keys, uint64_t size, bool champions) {
     const char *end = keys + size;
     merger self = {.searcher = searcher, .snapshot = snapshot, .key = next_key(&keys, end)};
     double documents = (double)snapshot->documents; /* scores rise with tf only if idf is above 0 */
     self.champions = champions && idf_part(&snapshot->weighting, documents, documents) > 0;
     const uint64_t *known = cache_find(snapshot->cache, snapshot->stamp, self.key);
-    *df = known ? *known : 0;
-    tfidf_status status = known ? TFIDF_OK : merge(&self, keys, (size_t)(end - keys), df);
+    uint64_t df = known ? *known : 0;
+    tfidf_status status = known ? TFIDF_OK : merge(&self, keys, (size_t)(end - keys), &df);
     tfidf_free(self.terms.items);
     tfidf_free(self.df);
     tfidf_free(self.carries.items);
     tfidf_free(self.contenders.items);
-    return status;
+    return status ? -(int64_t)status : (int64_t)MINIMUM(df, INT64_MAX);
 }

@@ -54,15 +54,16 @@ tfidf_status tfidf_push_branch(tfidf_planner *self, tfidf_clause head, const uin
 /* Lists in `parts` the distinct nodes that some amount to, inside an ALL or ANY. */
 static tfidf_status list_parts(tfidf_planner *self, tfidf_kind kind, const uint32_t *nodes,
                                size_t count) {
-    self->parts.count = 0;
+    tfidf_node_list *parts = &self->parts;
+    parts->count = 0;
     for (size_t i = 0; i < count; i++) {
         bool opens = self->nodes.items[nodes[i]].kind == kind;
         for (size_t at = 0; at < (opens ? count_inner(self, nodes[i]) : 1); at++) {
             uint32_t part = opens ? branch_of(self, nodes[i])->inner[at] : nodes[i];
-            if (!self->nodes.items[part].times++) TRY(push(&self->parts, part));
+            if (!self->nodes.items[part].times++) TRY(push(parts, part));
         }
     }
-    for (size_t i = 0; i < self->parts.count; i++) self->nodes.items[self->parts.items[i]].times = 0;
+    for (size_t i = 0; i < parts->count; i++) self->nodes.items[parts->items[i]].times = 0;
     return TFIDF_OK;
 }
 
@@ -71,15 +72,14 @@ tfidf_status tfidf_join_found(tfidf_planner *self, tfidf_kind kind, size_t first
     TRY(list_parts(self, kind, self->found.items + first, self->found.count - first));
     self->found.count = first;
     if (self->parts.count == 1) return push(&self->found, *self->parts.items);
-    return tfidf_push_branch(self, (tfidf_clause){.kind = kind}, self->parts.items, self->parts.count);
+    tfidf_clause head = {.kind = kind};
+    return tfidf_push_branch(self, head, self->parts.items, self->parts.count);
 }
 
 tfidf_status tfidf_spell_key(tfidf_planner *self, uint32_t node) {
     tfidf_spelling key = key_of(self, node);
-    TRY(RESERVE(self->text, self->text.count + key.length + 1 + TFIDF_PADDING));
-    memcpy(self->text.items + self->text.count, key.bytes, key.length);
-    self->text.count += key.length;
-    self->text.items[self->text.count++] = (char)TFIDF_KEY_END;
+    TRY(append_padded(&self->text, key.bytes, key.length + 1));
+    self->text.items[self->text.count - 1] = TFIDF_KEY_END;
     return TFIDF_OK;
 }
 
@@ -138,7 +138,8 @@ static tfidf_status write_bag(tfidf_planner *self) {
 /* Whether a clause says no more than that a hit has some term that scores, as ranking sees to. */
 static bool is_any_of_bag(const tfidf_planner *self, uint32_t node) {
     size_t held = self->nodes.items[node].named > 0;
-    for (size_t i = 0; self->nodes.items[node].kind == TFIDF_ANY && i < count_inner(self, node); i++)
+    bool any = self->nodes.items[node].kind == TFIDF_ANY;
+    for (size_t i = 0; any && i < count_inner(self, node); i++)
         held += self->nodes.items[branch_of(self, node)->inner[i]].named > 0;
     return held == self->plan.scoring;
 }
@@ -155,7 +156,7 @@ tfidf_status tfidf_planner_write(tfidf_planner *self, uint32_t node, bool rankin
         if (!ranking || self->has_phrases || !is_any_of_bag(self, self->parts.items[i]))
             TRY(write_clause(self, self->parts.items[i]));
     *self->clauses.items = (tfidf_clause){.kind = TFIDF_ALL, .size = (int32_t)self->clauses.count};
-    self->plan.keys = self->text.items, self->plan.size = self->text.count;
+    self->plan.keys = (const char *)self->text.items, self->plan.size = self->text.count;
     self->plan.clauses = (const int32_t *)self->clauses.items, self->plan.bag = self->bag.items;
     return TFIDF_OK;
 }
@@ -169,8 +170,10 @@ tfidf_planner *tfidf_planner_new(uint64_t seed) {
 void tfidf_planner_free(tfidf_planner *self) {
     if (!self) return;
     tfidf_table_release(&self->table);
-    void *blocks[] = {self->nodes.items,   self->keys.items,    self->asked.items, self->found.items,
-                      self->wanted.items,  self->parts.items,   self->text.items,  self->bag.items,
-                      self->scoring.items, self->clauses.items, self};
+    tfidf_decoder_release(&self->decoder);
+    void *blocks[] = {self->nodes.items, self->keys.items,    self->asked.items,
+                      self->found.items, self->wanted.items,  self->parts.items,
+                      self->text.items,  self->scoring.items, self->clauses.items,
+                      self->bag.items,   self};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
 }

@@ -44,6 +44,10 @@ bool tfidf_is_space(wchar_t code) {
            is_one_of(code, L"\x85\xA0\x1680\x2028\x2029\x202F\x205F\x3000");
 }
 
+static bool ends_word(wchar_t code) {
+    return tfidf_is_space(code) || is_quote(code) || code == '(' || code == ')';
+}
+
 /* Appends some digits to a number, and returns where they end. */
 static uint32_t read_digits(const wchar_t *text, uint32_t at, uint32_t most, int32_t *number) {
     for (; most && is_digit(text[at]); most--) *number = 10 * *number + (text[at++] - '0');
@@ -63,22 +67,15 @@ static uint32_t read_boost(const wchar_t *text, uint32_t start, double *boost) {
     return places ? point + 1 + places : point;
 }
 
-static token phrase_at(const parser *self, uint32_t start) {
-    const wchar_t *text = self->text;
-    token found = {PHRASE, start + 1, start + 1, TFIDF_IN_ORDER, NO_BOOST};
-    while (found.end < self->length && !is_quote(text[found.end])) found.end++;
-    if (found.end == self->length) found.kind = WORD, found.start = start, found.end = start + 1;
-    return found;
-}
-
 /* Reads the token at `*at`, and moves that past it. `field` is the next place of a field's name. */
 static token read_token(const parser *self, uint32_t *at, const uint32_t *field) {
     const wchar_t *text = self->text, *here = text + *at, before = *at ? here[-1] : ' ';
     token found = {WORD, *at, *at + 1, 0, NO_BOOST};
-    if (is_quote(*here) && !is_digit(before)) /* which would make it inches */
-        found = phrase_at(self, *at);
-    if (found.kind == PHRASE) {
-        *at = found.end + 1;
+    uint32_t end = is_quote(*here) && !is_digit(before) ? found.end : self->length; /* not inches */
+    while (end < self->length && !is_quote(text[end])) end++;
+    if (end < self->length) {
+        found = (token){PHRASE, *at + 1, end, TFIDF_IN_ORDER, NO_BOOST};
+        *at = end + 1;
         if (text[*at] == '~') {
             found.number = !is_digit(text[*at + 1]);
             *at = read_digits(text, *at + 1, 9, &found.number);
@@ -87,16 +84,15 @@ static token read_token(const parser *self, uint32_t *at, const uint32_t *field)
         return found;
     }
     if (*here == '(') found.kind = OPEN;
-    else if (*here == ')') found.kind = CLOSE, found.end = read_boost(text, found.end, &found.boost);
+    else if (*here == ')')
+        found.kind = CLOSE, found.end = read_boost(text, found.end, &found.boost);
     else if (is_one_of(*here, L"+-") && (tfidf_is_space(before) || is_one_of(before, L"(:")) &&
              found.end < self->length && !tfidf_is_space(here[1]) && !is_one_of(here[1], L"+-)"))
         found.kind = SIGN;
     else if (field && field[0] == *at)
         found.kind = FIELD, found.end = field[1], found.number = (int32_t)field[2];
     else if (!is_quote(*here)) {
-        for (wchar_t code; found.end < self->length; found.end++)
-            if (tfidf_is_space(code = text[found.end]) || is_quote(code) || code == '(' || code == ')')
-                break;
+        while (found.end < self->length && !ends_word(text[found.end])) found.end++;
         size_t size = (found.end - found.start) * sizeof *here;
         if (size == 2 * sizeof *here && !memcmp(here, L"OR", size)) found.kind = OR;
         if (size == 3 * sizeof *here && !memcmp(here, L"AND", size)) found.kind = AND;
@@ -132,7 +128,7 @@ static tfidf_status read_tokens(parser *self, const uint32_t *fields) {
     return TFIDF_OK;
 }
 
-/* Returns a word's leaf, which ends before any "*", "~" or boost. A sentence may end after those. */
+/* Returns a word's leaf, which ends before any "*", "~" or boost. Punctuation may follow them. */
 static tfidf_syntax leaf_of(const parser *self, const token *word, double *boost) {
     const wchar_t *text = self->text;
     uint32_t end = word->end;

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     tfidf_planner *planner;
+    const tfidf_snapshot *snapshot;
     tfidf_counter *counter;
     const wchar_t *text;
     int options;
@@ -34,7 +35,7 @@ static tfidf_status ask_about(reader *self, tfidf_plan_topic topic, tfidf_span t
     self->question = (tfidf_plan_question){
         topic, text.start, text.end, number, self->around.field, self->around.excluded,
         self->around.alone, planner->found.count && planner->nodes.items[node].kind == TFIDF_TERM,
-        node, planner->text.items, planner->text.count};
+        node, (const char *)planner->text.items, planner->text.count};
     return self->ask(self->caller, &self->question) ? TFIDF_OK : TFIDF_DAMAGED;
 }
 
@@ -53,15 +54,16 @@ static tfidf_status read_terms(reader *self, tfidf_span text, int options, bool 
     }
     tfidf_source source = {self->text + text.start, text.end - text.start, TFIDF_UTF32};
     TRY(RESERVE(planner->text, tfidf_gather_room(&source, 1)));
-    size_t size = tfidf_gather(&source, 1, BETWEEN_TEXTS, false, (uint8_t *)planner->text.items);
+    size_t size = tfidf_gather(&source, 1, BETWEEN_TEXTS, false, planner->text.items);
+    const char *utf8 = (const char *)planner->text.items;
     TRY(tfidf_counter_start(self->counter, NULL, options));
     tfidf_status status;
-    while ((status = tfidf_counter_add(self->counter, planner->text.items, size, BETWEEN_TEXTS, 1))) {
+    while ((status = tfidf_counter_add(self->counter, utf8, size, BETWEEN_TEXTS, 1))) {
         if (status != TFIDF_ASKING) return status;
         TRY(ask(self, TFIDF_PLAN_MEMOS, text, 0));
     }
     tfidf_key_list listed = tfidf_list_keys(self->counter);
-    status = listed.keys ? tfidf_planner_take(planner, listed.keys, listed.size) : TFIDF_NO_MEMORY;
+    status = listed.status ? listed.status : tfidf_planner_take(planner, listed.keys, listed.size);
     tfidf_free(listed.keys);
     *overlapping = listed.overlapping;
     return status;
@@ -134,12 +136,13 @@ static tfidf_status add_term(reader *self, size_t at) {
 static tfidf_status add_variants(reader *self, tfidf_span text, size_t length, int32_t slop) {
     tfidf_planner *planner = self->planner;
     size_t count = planner->keys.count, first = planner->found.count;
-    if (count == 1 && has_weight(planner, *planner->keys.items)) return add_term(self, 0);
+    const uint32_t *keys = planner->keys.items;
+    if (count == 1 && has_weight(planner, *keys)) return add_term(self, 0);
     TRY(need_positions(self, text, true));
     for (size_t at = 0; at < count; at += length) {
-        bool scores = self->around.excluded;
-        for (size_t i = 0; i < length; i++) scores |= has_weight(planner, planner->keys.items[at + i]);
-        planner->plan.may_score_nothing |= !scores;
+        bool scores = false;
+        for (size_t i = at; i < at + length; i++) scores |= has_weight(planner, keys[i]);
+        planner->plan.may_score_nothing |= !scores && !self->around.excluded;
         TRY(add_placed(self, at, length, slop));
     }
     TRY(tfidf_join_found(planner, TFIDF_ANY, first));
@@ -157,7 +160,8 @@ static tfidf_status add_phrase(reader *self, tfidf_span text, int32_t slop) {
 
 /* Adds each piece between spaces that splits as a phrase, and asks for the others' terms. */
 static tfidf_status add_pieces(reader *self, tfidf_span text) {
-    for (tfidf_span piece = {text.start, text.start}; piece.start < text.end; piece.start = ++piece.end) {
+    for (tfidf_span piece = {text.start, text.start}; piece.end < text.end; piece.end++) {
+        piece.start = piece.end;
         while (piece.end < text.end && !tfidf_is_space(self->text[piece.end])) piece.end++;
         size_t asked = self->planner->asked.count, length = 0;
         if (piece.end > piece.start) TRY(read_phrase(self, piece, TFIDF_IN_ORDER, &length));
@@ -173,6 +177,29 @@ static bool may_have_pairs(const reader *self, tfidf_span text) {
     return text.start < text.end || self->options & TFIDF_CALLER_READS;
 }
 
+/* Has the keys corrected throughout, if the index lacks some of those from `first` on. */
+static tfidf_status correct(reader *self, tfidf_span text, size_t first) {
+    const tfidf_snapshot *snapshot = self->snapshot;
+    tfidf_node_list *keys = &self->planner->keys;
+    size_t count = keys->count;
+    for (size_t at = first; at < count; at++) {
+        tfidf_spelling key = key_of(self->planner, keys->items[at]);
+        uint64_t df = snapshot->corpus_terms ? corpus_df(snapshot, key) : 0;
+        for (size_t i = 0; !snapshot->corpus_terms && !df && i < snapshot->segment_count; i++) {
+            const tfidf_segment *segment = snapshot->segments + i;
+            const tfidf_postings *term;
+            TRY(find_postings(&self->planner->decoder, snapshot, segment, key, &term));
+            df = term ? live_df(term, segment) : 0;
+        }
+        if (!df) TRY(push(keys, keys->items[at]));
+    }
+    if (keys->count == count) return TFIDF_OK;
+    TRY(ask_about(self, TFIDF_PLAN_CORRECTED, text, (int32_t)count, 0, keys->count));
+    memcpy(keys->items, keys->items + keys->count - count, count * sizeof *keys->items);
+    keys->count = count;
+    return TFIDF_OK;
+}
+
 static tfidf_status add_words(reader *self, tfidf_span text) {
     tfidf_planner *planner = self->planner;
     tfidf_node_list *keys = &planner->keys;
@@ -182,20 +209,17 @@ static tfidf_status add_words(reader *self, tfidf_span text) {
     if (strict) TRY(add_pieces(self, text));
     /* The keys become the terms that score, and from `asked` on, those that a hit is to have. */
     TRY(read_terms(self, text, TFIDF_LIST, &(bool){0}));
-    size_t start = 0, terms = keys->count, asked = terms;
+    size_t terms = keys->count, asked = terms;
     if (strict)
         for (size_t i = 0; i < planner->asked.count; i++) TRY(push(keys, planner->asked.items[i]));
     else if (self->around.require_all && may_have_pairs(self, text))
         TRY(ask(self, TFIDF_PLAN_REQUIRED, text, 0));
     else asked = 0;
 
-    if (self->options & TFIDF_TYPOS && !self->around.excluded) {
-        self->around.alone &= terms == 1;
-        start = keys->count;
-        TRY(ask_about(self, TFIDF_PLAN_CORRECTED, text, (int32_t)asked, 0, start));
-    }
-    score_for(self, keys->items + start, terms);
-    for (size_t at = start + asked; at < keys->count; at++) TRY(add_term(self, at));
+    self->around.alone &= terms == 1;
+    if (self->options & TFIDF_TYPOS && !self->around.excluded) TRY(correct(self, text, asked));
+    score_for(self, keys->items, terms);
+    for (size_t at = asked; at < keys->count; at++) TRY(add_term(self, at));
     if (planner->found.count == first) return TFIDF_OK;
     return tfidf_join_found(planner, self->around.require_all ? TFIDF_ALL : TFIDF_ANY, first);
 }
@@ -225,7 +249,7 @@ static tfidf_status add_side_by_side(reader *self, const tfidf_syntax *group, co
     tfidf_node_list *found = &planner->found;
     size_t first = found->count, optional = first;
     bool positive = false;
-    for (const tfidf_syntax *inner = group + 1; inner < group + group->size; inner += inner->size) {
+    FOR_EACH_INNER(inner, group) {
         size_t at = found->count;
         bool needed;
         TRY(add(self, inner, inside, &needed));
@@ -263,8 +287,7 @@ static tfidf_status add(reader *self, const tfidf_syntax *clause, context around
     if (kind == TFIDF_SIDE_BY_SIDE || kind == TFIDF_BOOSTED)
         return add_side_by_side(self, clause, around, required);
     size_t first = found->count;
-    for (const tfidf_syntax *inner = clause + 1; inner < clause + clause->size; inner += inner->size)
-        TRY(add(self, inner, around, &(bool){0}));
+    FOR_EACH_INNER(inner, clause) TRY(add(self, inner, around, &(bool){0}));
     if (found->count == first) return TFIDF_OK;
     if (kind != TFIDF_WITHOUT)
         return tfidf_join_found(self->planner, kind == TFIDF_EITHER ? TFIDF_ANY : TFIDF_ALL, first);
@@ -280,7 +303,8 @@ static tfidf_status add_root(reader *self, const tfidf_syntax *tree) {
     if (self->options & TFIDF_EVERY_ROW) TRY(tfidf_join_found(planner, TFIDF_ALL, 0));
     else if (!found->count || planner->nodes.items[*found->items].negative) {
         size_t first = found->count; /* so that exclusions alone find nothing */
-        for (size_t i = 0; i < planner->wanted.count; i++) TRY(push(found, planner->wanted.items[i]));
+        for (size_t i = 0; i < planner->wanted.count; i++)
+            TRY(push(found, planner->wanted.items[i]));
         TRY(tfidf_join_found(planner, TFIDF_ANY, first));
         TRY(tfidf_join_found(planner, TFIDF_ALL, 0));
     }
@@ -288,10 +312,11 @@ static tfidf_status add_root(reader *self, const tfidf_syntax *tree) {
     return tfidf_planner_write(planner, *found->items, self->options & TFIDF_RANKING);
 }
 
-tfidf_status tfidf_planner_read(tfidf_planner *planner, tfidf_counter *counter, const wchar_t *text,
-                                uint32_t length, const uint32_t *fields, int options,
+tfidf_status tfidf_planner_read(tfidf_planner *planner, const tfidf_snapshot *snapshot,
+                                tfidf_counter *counter, const wchar_t *text, uint32_t length,
+                                const uint32_t *fields, int options,
                                 bool (*ask)(void *, tfidf_plan_question *), void *caller) {
-    reader self = {planner, counter, text, options, ask, .caller = caller};
+    reader self = {planner, snapshot, counter, text, options, ask, .caller = caller};
     tfidf_table_clear(&planner->table);
     planner->nodes.count = planner->found.count = planner->wanted.count = 0;
     planner->has_phrases = planner->plan.may_score_nothing = false;

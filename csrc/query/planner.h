@@ -26,12 +26,13 @@ struct tfidf_planner {
     tfidf_table table;
     ARRAY(tfidf_node) nodes;
     bool has_phrases;
+    tfidf_decoder decoder;
 
     tfidf_node_list keys, asked; /* of the leaf in hand: as they were read, and those to look for */
     tfidf_node_list found;       /* a stack: the clauses that are not yet joined */
     tfidf_node_list wanted;      /* the leaves that are not excluded */
     tfidf_node_list parts;
-    ARRAY(char) text;
+    tfidf_bytes text;
     int32_t placed; /* keys */
     ARRAY(tfidf_scoring_key) scoring;
     ARRAY(tfidf_clause) clauses;
@@ -45,7 +46,8 @@ static inline tfidf_status push(tfidf_node_list *list, uint32_t node) {
 }
 
 static inline tfidf_spelling key_of(const tfidf_planner *self, uint32_t node) {
-    return spelling_at(tfidf_table_bytes(&self->table, node), tfidf_table_length(&self->table, node));
+    const tfidf_table *table = &self->table;
+    return spelling_at(tfidf_table_bytes(table, node), tfidf_table_length(table, node));
 }
 
 /* Pushes a branch on `found`. */

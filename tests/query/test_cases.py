@@ -172,6 +172,23 @@ def test_a_batch_of_queries_works_with_a_tokenizer_and_with_an_offset():
     assert index.search_many(["red"], offset=2).right.tolist() == [1]
 
 
+def test_what_a_tokenizer_raises_reaches_the_caller_of_a_query():
+    index = Index(Analyzer(tokens=lambda text: [str(int(word)) for word in text.split()]))
+    index.add(["1 2", "2 1"])
+    with pytest.raises(ValueError, match="invalid literal"):
+        index.search(Query("1 -x"))
+    assert [hit.id for hit in index.search(Query('"02 1"'))] == [1]
+
+
+def test_count_takes_what_search_takes():
+    texts, lists = Index(), Index(Analyzer(tokens="given"))
+    texts.add(["蜜蜂 pump", "蜂 蜜", "valve"])
+    lists.add([["a", "b"], ["b"]])
+    assert [texts.count("蜜蜂" + " " * size, require_all=True) for size in (0, 200_000)] == [2, 2]
+    assert (texts.count(), texts.count(float("nan")), texts.count("-valve")) == (3, 0, 1)
+    assert (lists.count(["a", "b"]), lists.count(["a", "b"], require_all=True)) == (2, 1)
+
+
 def test_notebook_displays_keep_text_as_text():
     index = index_of(["<b>jam</b> & $x$"], Analyzer(tokens="whitespace"))
     snippet, why = index.snippet("<b>jam</b>", 0), index.explain("<b>jam</b> <i>", 0)

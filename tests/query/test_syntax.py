@@ -55,6 +55,11 @@ def test_what_is_not_syntax_is_text(text):
     assert shown(parse(text, ("title",))) == f"<{text}>"
 
 
+def test_a_field_is_named_in_any_case_and_as_typed_if_that_is_a_name():
+    tree = "group(field(été <a>) field(t <b>) field(T <c>) field(t:u <d>))"
+    assert shown(parse("ÉTÉ:a t:b T:c t:U:d", ("t", "T", "été", "t:u"))) == tree
+
+
 def test_spaces_are_those_of_python():
     characters = list(map(chr, range(2**16)))
     assert list(filter(lib.tfidf_is_space, characters)) == list(filter(str.isspace, characters))

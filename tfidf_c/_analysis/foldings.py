@@ -71,6 +71,8 @@ class WordFolding(_SpellingFolding):
     keep_symbols: bool = False  # for finding spellings such as C++
 
     def fold(self, text: str) -> str:
+        if text.isascii() and text.isalpha() and not self.spelling.turkish:  # as most prefixes are
+            return text.lower() if self.spelling.lowercase else text
         text = unicode.nfkc(self.spelling.fold(unicode.nfkc(self._visible(text))))
         return unicode.strip_accents(text) if self.spelling.strip_accents else text
 

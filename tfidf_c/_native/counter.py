@@ -74,6 +74,17 @@ class RowFormat:
         return Rows(starts, empty(entries, np.int32), empty(entries, self.dtype))
 
 
+def taken_keys(found: CData) -> bytes:
+    """Return the bytes of a ``tfidf_key_list``, and free it."""
+    keys = found.keys
+    try:
+        if found.status:
+            check(found.status)
+        return ffi.unpack(keys, found.size)  # type: ignore[no-any-return]
+    finally:
+        lib.tfidf_free(keys)
+
+
 class Counter:
     """After an exception, a counter is of no more use."""
 
@@ -128,12 +139,7 @@ class Counter:
     def listed(self) -> tuple[list[bytes], bool]:
         """Return the terms of one short text, and whether some share a position."""
         found = lib.tfidf_list_keys(self.c)
-        if not (keys := found.keys):
-            check(lib.TFIDF_NO_MEMORY)
-        try:
-            return ffi.unpack(keys, found.size).split(KEY_END)[:-1], found.overlapping
-        finally:
-            lib.tfidf_free(keys)
+        return taken_keys(found).split(KEY_END)[:-1], found.overlapping
 
     def positions(self) -> Sequence[int]:
         """Return the position of each occurrence in one text, after a start with LIST_POSITIONS."""

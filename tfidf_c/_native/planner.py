@@ -86,7 +86,15 @@ class Plan:
             ffi.new_handle(self),
         )
         if status := lib.tfidf_planner_read(
-            self._planner, counter.c, text, size, fields or _NULL, options, _ASK, handle
+            self._planner,
+            self.scorer.c,
+            counter.c,
+            text,
+            size,
+            fields or _NULL,
+            options,
+            _ASK,
+            handle,
         ):
             _raise(status)
 

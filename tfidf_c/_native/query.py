@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from tfidf_c._base.lazy import cached_property
 from tfidf_c._native.base import CData, ffi, lib, owned
 from tfidf_c._native.counter import KEY_END as KEY_END
+from tfidf_c._native.counter import taken_keys
 from tfidf_c._native.search import Scorer, Searcher
 from tfidf_c._native.segment import check
 from tfidf_c._native.strings import PADDING, Strings, encode
@@ -14,7 +15,6 @@ from tfidf_c._native.strings import PADDING, Strings, encode
 PREFIX = lib.TFIDF_PREFIX
 CHAMPIONS = lib.TFIDF_CHAMPIONS
 MERGED = bytes([lib.TFIDF_MERGED])
-_KEY_LIST, _NUMBER = ffi.typeof("tfidf_key_list *"), ffi.typeof("uint64_t *")
 _TRIE_BYTES = 16  # about, for each word
 
 
@@ -23,6 +23,7 @@ class Lexicon:
 
     def __init__(self, words: Strings, terms: Strings | None) -> None:
         self.words, self.terms = words, words if terms is None else terms
+        self.c: CData = ffi.new("tfidf_lexicon *", [words.c, self.terms.c])
 
     @property
     def nbytes(self) -> int:
@@ -31,26 +32,21 @@ class Lexicon:
         return text + _TRIE_BYTES * len(self.words)
 
     @cached_property
-    def trie(self) -> CData:
-        return owned(lib.tfidf_trie_new(self.words.c), lib.tfidf_trie_free)
+    def with_trie(self) -> tuple[CData, CData]:
+        """Another ``c``, which serves for edits too, and the trie that it borrows."""
+        trie = owned(lib.tfidf_trie_new(self.words.c), lib.tfidf_trie_free)
+        return ffi.new("tfidf_lexicon *", [self.words.c, self.terms.c, trie]), trie
 
 
 def expand(lexicons: Sequence[Lexicon], word: str, edits: int, as_words: bool = False) -> bytes:
     """List the terms of the words within some edits of a word, or for PREFIX, that start so."""
-    listed = [
-        (
-            each.words.c,
-            (each.words if as_words else each.terms).c,
-            each.trie if edits > 0 else ffi.NULL,
-        )
-        for each in lexicons
-    ]
-    spelled, found = encode(word), ffi.new(_KEY_LIST)
-    try:
-        check(lib.tfidf_expand(listed, len(listed), spelled + PADDING, len(spelled), edits, found))
-        return ffi.unpack(found.keys, found.size)  # type: ignore[no-any-return]
-    finally:
-        lib.tfidf_free(found.keys)
+    listed, spelled = (
+        [each.with_trie[0] if edits > 0 else each.c for each in lexicons],
+        encode(word),
+    )
+    return taken_keys(
+        lib.tfidf_expand(listed, len(listed), spelled + PADDING, len(spelled), edits, as_words)
+    )
 
 
 def split_keys(keys: bytes) -> list[str]:
@@ -61,10 +57,13 @@ def merge_terms(scorer: Scorer, name: str, terms: bytes, champions: bool) -> tup
     """Make listed terms count as one. Return its key, which sorts by its name, and its df."""
     # A segment outlasts changes to what the name reaches, and to which of its rows are the best.
     key = b"%b%b\0%x %d" % (MERGED, encode(name), hash(terms), champions and scorer.c.stamp)
-    keys, df, searcher = key + KEY_END + terms, ffi.new(_NUMBER), Searcher.take()
-    check(lib.tfidf_merge_terms(searcher.c, scorer.c, keys + PADDING, len(keys), champions, df))
+    keys, searcher = key + KEY_END + terms, Searcher.take()
+    if (
+        df := lib.tfidf_merge_terms(searcher.c, scorer.c, keys + PADDING, len(keys), champions)
+    ) < 0:
+        check(-df)
     searcher.release()
-    return key, df[0]
+    return key, df
 
 
 def merge_in_field(scorer: Scorer, key: bytes, terms: bytes, field: int) -> bytes:

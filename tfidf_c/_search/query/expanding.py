@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, product
 from typing import NamedTuple
@@ -73,11 +72,10 @@ def _with_either_i(words: list[Lexicon], prefix: str) -> bytes:
 
 
 def corrections(
-    snapshot: Snapshot, scorer: Scorer, text: str, terms: Sequence[str], alone: bool
+    snapshot: Snapshot, scorer: Scorer, text: str, lacking: set[str], alone: bool
 ) -> dict[str, Expansion]:
-    """Return the nearest words for those of a text's terms that the index lacks."""
-    df = snapshot.df(Strings.of(terms)).tolist()
-    lacking = {term for term, count in zip(terms, df, strict=True) if not count and " " not in term}
+    """Return the nearest words for some of a text's terms, which the index lacks."""
+    lacking = {term for term in lacking if " " not in term}
     analyzer, found = snapshot.settings.analyzer, {}
     lacking.difference_update(map(analyzer.fold, analyzer.keep))
     tried = set()

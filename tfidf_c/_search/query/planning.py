@@ -96,8 +96,8 @@ class Planner(Plan):
         return list(map(encode, chain(terms, *variants)))
 
     def _on_corrected(self, text: str, keys: list[bytes], question: Question) -> list[bytes]:
-        terms = list(map(decode, keys[question.number :]))
-        found = corrections(self.snapshot, self.scorer, text, terms, self._wants_few(question))
+        keys, lacking = keys[: question.number], set(map(decode, keys[question.number :]))
+        found = corrections(self.snapshot, self.scorer, text, lacking, self._wants_few(question))
         self.expansions.update((each.key, each) for each in found.values())
         key_of = {encode(term): each.key for term, each in found.items()}
         return list(map(key_of.get, keys, keys))
