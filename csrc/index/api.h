@@ -70,9 +70,9 @@ typedef struct {
 
 /* The sections that a segment holds in memory: its dictionaries' first, and then these. */
 enum { TFIDF_LENGTHS = 3, TFIDF_LONG_ROWS, TFIDF_LARGEST_COUNTS, TFIDF_HELD_SECTIONS };
-/* Checks those sections, given the offset and size of each in the blob, and points the segment to
- * them. Its blob and rows are set, and `held` is the blob's bytes from `start` on. */
-tfidf_status tfidf_segment_hold(tfidf_segment *segment, const uint8_t *held, uint64_t start,
+/* Checks those sections, given the offset and size of each in `held`, and points the segment to
+ * them. Its rows are set, and TFIDF_PADDING bytes must follow each section. */
+tfidf_status tfidf_segment_hold(tfidf_segment *segment, const uint8_t *held, uint64_t held_size,
                                 const uint64_t *sections);
 /* Gives the size of each of some rows (NULL: the first `count`). */
 void tfidf_segment_sizes(const tfidf_segment *segment, const uint32_t *rows, uint64_t count,

@@ -19,15 +19,14 @@ static bool hold_numbers(tfidf_numbers *numbers, const uint8_t *bytes, uint64_t 
     return !size || size == rows || size == 2 * rows || size == 4 * rows;
 }
 
-tfidf_status tfidf_segment_hold(tfidf_segment *segment, const uint8_t *held, uint64_t start,
+tfidf_status tfidf_segment_hold(tfidf_segment *segment, const uint8_t *held, uint64_t held_size,
                                 const uint64_t *sections) {
     bool sound = true;
     for (int kind = 0; kind < TFIDF_HELD_SECTIONS; kind++) {
-        uint64_t size = sections[2 * kind + 1], offset = size ? sections[2 * kind] : start;
-        uint64_t end = segment->blob.size;
-        if (offset < start || offset > end || size > end - offset) return TFIDF_DAMAGED;
-        const uint8_t *bytes = held + (offset - start);
-        if ((uintptr_t)bytes % 8 || end - offset - size < TFIDF_PADDING) return TFIDF_DAMAGED;
+        uint64_t offset = sections[2 * kind], size = sections[2 * kind + 1];
+        if (offset > held_size || size > held_size - offset) return TFIDF_DAMAGED;
+        const uint8_t *bytes = held + offset;
+        if ((uintptr_t)bytes % 8 || held_size - offset - size < TFIDF_PADDING) return TFIDF_DAMAGED;
         if (kind < TFIDF_DICTIONARIES) {
             sound &= hold_dictionary(&segment->dictionaries[kind], bytes, size);
         } else if (kind == TFIDF_LONG_ROWS) {

@@ -182,3 +182,15 @@ def test_format_1_without_texts_keeps_its_stems_apart_from_words(path):
     for each in (index, shard_of(index, corpus=snapshot_of(index).vocabulary())):
         assert (found(each, "accident"), found(each, "accidental")) == ([0], [1])
         assert found(each, Query("acci*")) == [0, 1]
+
+
+def test_a_flipped_byte_among_the_lengths_is_refused_by_the_first_search(path, zipf_texts):
+    with Index.open(path) as index:
+        index.add(zipf_texts(30_000))
+        [segment] = snapshot_of(index).segments
+    data = bytearray(path.read_bytes())
+    data[segment.blob.offset + segment._sections["lengths"][0] + 15_000] ^= 1
+    path.write_bytes(data)
+    index = Index.open(path)
+    with pytest.raises(FormatError, match="checksum"):
+        index.search("w1")

@@ -39,8 +39,6 @@ class PagedBlob(Protocol):
     size: int
     data: Any
 
-    def read(self, offset: int, size: int) -> memoryview: ...
-
     def read_pages(self, offset: int, into: memoryview) -> None: ...
 
 
@@ -112,31 +110,34 @@ def numbers_in_c(numbers: NDArray[Any] | None) -> list[Any]:
 
 
 class View:
-    """A ``tfidf_segment`` with all its rows live, and all that it borrows."""
+    """A ``tfidf_segment`` with all its rows live, and all that it borrows.
+
+    ``held`` is the part of its blob from ``start`` on that has the ``HELD_SECTIONS``.
+    """
 
     def __init__(
         self,
         blob: PagedBlob,
+        held: memoryview,
+        start: int,
         sections: Mapping[str, Sequence[int]],
         layout: PostingLayout,
         rows: int,
         mean_length: float,
     ) -> None:
         places: list[int] = []
-        start = blob.size
         for name in HELD_SECTIONS:
-            offset, size = sections.get(name, (blob.size, 0))
-            places += offset, size
-            start = min(start, offset)
-        self._borrowed = held, data, handle = (
-            _address_of(blob.read(start, blob.size - start)),
+            offset, size = sections.get(name, (start, 0))
+            places += (offset - start) % 2**64, size
+        self._borrowed = address, data, handle = (
+            _address_of(held),
             ffi.NULL if blob.data is None else _address_of(blob.data),
             ffi.new_handle(blob),
         )
         fields = {"blob": [blob.size, data, _READ_PAGES, handle], "layout": layout, "rows": rows}
         self.c: CData = ffi.new(_SEGMENT, fields)
         self.c.own_mean_length = mean_length
-        check(lib.tfidf_segment_hold(self.c, held, start, places))
+        check(lib.tfidf_segment_hold(self.c, address, len(held), places))
 
     def sizes(self, rows: NDArray[Any] | None = None) -> NDArray[np.uint32]:
         """Return the length and the largest count (or 0) of some rows (None: all)."""

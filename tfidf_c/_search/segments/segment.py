@@ -21,7 +21,7 @@ from tfidf_c._search.results import Document, Id
 from tfidf_c._search.segments.ids import NUMBERS, Ids, as_keys
 from tfidf_c._search.segments.weighing import sample_of
 from tfidf_c._search.settings import IndexSettings
-from tfidf_c._search.store.blobs import Blob, damaged, json_in
+from tfidf_c._search.store.blobs import Blob, Reference, damaged, json_in
 from tfidf_c._search.store.cache import Cache, Shelf
 from tfidf_c._search.store.frames import Frames, StoredStrings, compressed, decompressed
 
@@ -45,6 +45,7 @@ class Segment:
         self.first_id: int | None = described["first_id"]
         self.stale_words: bool = described["stale_words"]
         self._sections: dict[str, tuple[int, int]] = described["sections"]
+        self._held = Reference(*map(index, described["held"]))
         self.live: RowSet | None = None
         self.deletions: Blob | None = None
         self.documents: int = self.rows
@@ -98,8 +99,9 @@ class Segment:
 
     @cached_property
     def view(self) -> View:
-        mean_length = self._whole_length / self.rows
-        return View(self.blob, self._sections, self.settings.layout, self.rows, mean_length)
+        held, mean_length = self.blob.read_part(self._held), self._whole_length / self.rows
+        place = held, self._held.offset, self._sections
+        return View(self.blob, *place, self.settings.layout, self.rows, mean_length)
 
     def sizes(self) -> NDArray[np.uint32]:
         """Return each live row's length, and its largest count if the weighting reads that."""

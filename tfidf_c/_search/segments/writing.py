@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_c._native.segment import DictionaryWriter, Listed, Written
-from tfidf_c._native.strings import Strings
+from tfidf_c._native.strings import PADDING, Strings
 from tfidf_c._search.metadata import MetadataWriter
 from tfidf_c._search.segments.ids import Ids, are_rising, as_keys
 from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.settings import IndexSettings
+from tfidf_c._search.store import blobs
 from tfidf_c._search.store.blobs import Appender, BlobWriter
 from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.frames import BETWEEN_ITEMS, FrameWriter
@@ -127,12 +128,19 @@ class SegmentWriter:
             self._section(name, table)
 
     def finish(self, stale_words: bool = False) -> Segment:
+        self._align()
+        start, held = self._out.size, bytearray()
         for name, data in sorted(self._held.items()):
-            self._section(name, data)
+            self._sections[name] = start + len(held), len(data)
+            held += data
+            held += bytes(-len(held) % 8)
+        held += PADDING
+        self._out.write(held)
         described = {
             "rows": self.rows,
             "length": self._total_length,
             "sections": self._sections,
+            "held": (start, len(held), blobs.checksum(held)),
             "first_id": self._first_id,
             "stale_words": stale_words,
         }
@@ -141,6 +149,10 @@ class SegmentWriter:
         return Segment(self._out.finish(), self.settings, self._cache, described)
 
     def _section(self, name: str, data: bytes) -> None:
-        self._out.write(bytes(-self._out.size % 8))  # so that its numbers can be used in place
+        self._align()
         self._sections[name] = self._out.size, len(data)
         self._out.write(data)
+
+    def _align(self) -> None:
+        """So that numbers can be used in place."""
+        self._out.write(bytes(-self._out.size % 8))

@@ -149,15 +149,31 @@ class Blob:
                 raise damaged("a checksum does not match")
 
     def read(self, offset: int, size: int) -> memoryview:
-        if not 0 <= offset <= offset + size <= self.size:
-            raise damaged("it refers to bytes that it does not have")
+        self._check_within(offset, size)
         if self.data is not None:
             return self.data[offset : offset + size]
         start, end = offset - offset % PAGE, offset + size
-        size = min(end + -end % PAGE, self.size) - start
-        pages = memoryview(bytearray(size) if size <= SMALL_BLOB else empty_bytes(size).data)
+        pages = _buffer(min(end + -end % PAGE, self.size) - start)
         self.read_pages(start, pages)
         return pages[offset - start : end - start]
+
+    def read_part(self, part: Reference) -> memoryview:
+        """Read bytes that have a checksum of their own, which is quicker than their pages'."""
+        if self.data is not None:
+            return self.read(part.offset, part.size)
+        self._check_within(part.offset, part.size)
+        self.file.read_into(self.offset + part.offset, data := _buffer(part.size))
+        if checksum(data) != part.checksum:
+            raise damaged("a checksum does not match")
+        return data
+
+    def _check_within(self, offset: int, size: int) -> None:
+        if not 0 <= offset <= offset + size <= self.size:
+            raise damaged("it refers to bytes that it does not have")
+
+
+def _buffer(size: int) -> memoryview:
+    return memoryview(bytearray(size) if size <= SMALL_BLOB else empty_bytes(size).data)
 
 
 def json_in(data: Any) -> Any:
