@@ -42,7 +42,7 @@ class Options:
     def __post_init__(self) -> None:
         if not callable(self.tokens):
             checks.one_of("tokens", self.tokens, TOKENS)
-        if self.stemmer is not None:
+        if self.stemmer is not None and not stems.is_installed(self.stemmer):
             checks.one_of("stemmer", self.stemmer, stems.languages())
         checks.one_of("cjk", self.cjk, ("grams", "words"))
         checked = {

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+from tfidf_c._analysis.stop_words import STOP_LISTS
 from tfidf_c._base.errors import FormatError
 from tfidf_c._native.snowball import Snowball
 from tfidf_c._native.strings import Strings, decode, encode
@@ -17,6 +18,7 @@ Stem = Callable[[bytes], bytes]  # words to their stems, both with SEPARATOR bet
 Lookup = Callable[[list[bytes]], Sequence[bytes | None]]  # None for a word that was not saved
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_ALWAYS_THERE = [language for language in STOP_LISTS if language != "chinese"]
 
 
 class StemmerMissing(FormatError):
@@ -29,8 +31,13 @@ def languages() -> list[str]:
     return list(snowballstemmer.algorithms())
 
 
+def is_installed(language: object) -> bool:
+    """Snowball is slow to import, and a search with saved stems can do without it."""
+    return isinstance(language, str) and (language in _ALWAYS_THERE or language in languages())
+
+
 def check_saved(language: str) -> None:
-    if language not in languages():
+    if not is_installed(language):
         raise StemmerMissing(
             f"the file needs the stemmer {language!r:.60}, which is not installed: upgrade "
             "PyStemmer and snowballstemmer"
