@@ -22,6 +22,7 @@
 #endif
 
 #define CACHE_LINE 64
+#define BIT_BY_LANE 0x8040201008040201u /* byte i has bit i */
 
 /* A bit for each of eight bytes that are 0 or 1: the product gathers them. */
 static inline uint32_t packed_truths(uint64_t bytes) {

@@ -88,13 +88,14 @@ static tfidf_status check_round(tfidf_matcher *self, size_t *passed) {
 }
 
 /* Takes the last round's rows out of the selection. */
-static void drop_round(tfidf_matcher *self) {
+static tfidf_status drop_round(tfidf_matcher *self) {
     const tfidf_scored *round = self->other_top.best.items;
     size_t count = self->other_top.best.count, kept = 0;
     if (!self->is_listed) {
         for (size_t i = 0; i < count; i++) drop_row(self->own_bitmap, (uint32_t)round[i].id);
-        return;
+        return TFIDF_OK;
     }
+    TRY(tfidf_cover_rows(self->searcher, self->segment->rows));
     uint16_t *marked = self->searcher->by_row.items;
     uint32_t *rows = self->listed.items;
     for (size_t i = 0; i < count; i++) marked[(uint32_t)round[i].id] = 1;
@@ -104,6 +105,7 @@ static void drop_round(tfidf_matcher *self) {
     }
     for (size_t i = 0; i < count; i++) marked[(uint32_t)round[i].id] = 0;
     self->listed.count = kept;
+    return TFIDF_OK;
 }
 
 static tfidf_status offer_best_first(tfidf_matcher *self, const tfidf_visit *visit) {
@@ -118,7 +120,7 @@ static tfidf_status offer_best_first(tfidf_matcher *self, const tfidf_visit *vis
         TRY(check_round(self, &passed));
         if (passed >= top->k || self->other_top.best.count < size) return TFIDF_OK;
         tfidf_topk_tighten(top);
-        drop_round(self);
+        TRY(drop_round(self));
         left -= size;
     }
     if (!self->is_listed) TRY(tfidf_next_batch(self, self->bitmap, &(size_t){0}, left));
@@ -150,7 +152,6 @@ static tfidf_status offer_unscored(tfidf_matcher *self, const tfidf_visit *visit
 }
 
 static tfidf_status search_segment(tfidf_matcher *self, const tfidf_plan *plan, tfidf_visit visit) {
-    TRY(tfidf_cover_rows(self->searcher, visit.segment->rows));
     TRY(tfidf_select(self, visit.segment, visit.allowed));
     if (plan->may_score_nothing) {
         uint32_t *rows = new_bitmap(visit.segment->rows);

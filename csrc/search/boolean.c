@@ -17,6 +17,7 @@ void tfidf_list_marked(tfidf_searcher *searcher, const tfidf_visit *visit) {
 
 tfidf_status tfidf_unite(tfidf_searcher *searcher, const tfidf_visit *visit) {
     TRY(RESERVE(searcher->candidates, visit->segment->rows + 1));
+    TRY(tfidf_cover_rows(searcher, visit->segment->rows));
     for (size_t term = 0; term < searcher->query.terms.count; term++)
         TRY(unpack(searcher, visit, visit->postings + term));
     uint16_t *marked = searcher->by_row.items;

@@ -36,22 +36,12 @@ ALWAYS_INLINE size_t add_sparse(tfidf_bounded *term, uint32_t *restrict rows,
 ALWAYS_INLINE void search(pruner *self, const tfidf_bounded *rarest) {
     tfidf_searcher *searcher = self->searcher;
     const tfidf_postings *postings = rarest->postings;
-    const uint32_t *allowed = self->visit->allowed;
     for (size_t at = 0; at < postings->df; at += BATCH) {
         uint32_t *rows = searcher->candidates.items + searcher->candidates.count;
         uint16_t *estimates = searcher->estimates.items + searcher->candidates.count;
-        size_t count = MINIMUM(postings->df - at, BATCH);
-        uint16_t highest = 0;
-        for (size_t i = 0; i < count; i++) {
-            estimates[i] = (uint16_t)sparse_estimate(postings->impacts[at + i], rarest->most);
-            highest = MAXIMUM(highest, estimates[i]);
-        }
         uint32_t rest = self->terms->rest - rarest->most, cut = self->cut.value;
-        if (highest + rest < cut) continue;
-        memcpy(rows, postings->rows + at, count * sizeof *rows);
-        for (size_t i = 0; allowed && i < count; i++) estimates[i] *= has_row(allowed, rows[i]);
-        if (allowed || cut > rest)
-            count = keep_reaching(rows, estimates, count, MAXIMUM(cut, rest + 1) - rest);
+        size_t count = take_postings(rarest, at, cut - MINIMUM(cut, rest), rows, estimates);
+        if (!(count = keep_allowed(self, rows, estimates, count))) continue;
         /* What is quickest to ask comes first. */
         tfidf_bounded *dense = self->terms + self->sparse, *end = self->terms + self->count;
         for (const tfidf_bounded *term = dense; term < end; term++)
@@ -59,8 +49,7 @@ ALWAYS_INLINE void search(pruner *self, const tfidf_bounded *rarest) {
         for (tfidf_bounded *term = self->terms; count && term < end; term++) {
             if (term == rarest) continue;
             if (term < dense) count = add_sparse(term, rows, estimates, count);
-            for (size_t i = 0; term >= dense && i < count; i++)
-                estimates[i] += dense_estimate(term->postings->column[rows[i]], term->most);
+            else add_dense(term, rows, estimates, count);
             if (cut > (rest -= term->most)) count = keep_reaching(rows, estimates, count, cut - rest);
         }
         cut_count(&self->cut, estimates, count);
@@ -79,7 +68,7 @@ bool tfidf_can_conjoin(const tfidf_searcher *searcher, const tfidf_visit *visit)
     if (count != MAXIMUM(searcher->required.terms.count, 1)) return false;
     for (size_t i = 0; i < count; i++) {
         if (!visit->postings[i] || visit->postings[i]->packed) return false;
-        has_sparse |= !visit->postings[i]->column;
+        has_sparse |= !visit->postings[i]->presence;
     }
     return has_sparse;
 }

@@ -62,12 +62,6 @@ static tfidf_status read_packed(tfidf_cursor *cursor, const tfidf_snapshot *snap
     return TFIDF_OK;
 }
 
-static tfidf_status reserve_decoded(tfidf_decoder *decoder, size_t df) {
-    decoder->rows.count = df;
-    TRY(RESERVE(decoder->rows, df));
-    return RESERVE(decoder->counts, df);
-}
-
 tfidf_status tfidf_postings_read(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
                                  const tfidf_segment *segment, tfidf_spelling key,
                                  const tfidf_postings **made) {
@@ -80,7 +74,9 @@ tfidf_status tfidf_postings_read(tfidf_decoder *decoder, const tfidf_snapshot *s
     if (skips_for(df) && !segment->norms) { /* skips know nothing of norms */
         TRY(read_packed(cursor, snapshot, key, &term));
     } else {
-        TRY(reserve_decoded(decoder, df));
+        TRY(RESERVE(decoder->rows, df));
+        TRY(RESERVE(decoder->counts, df));
+        decoder->rows.count = df;
         for (size_t at = 0, size; at < df; at += size)
             TRY(tfidf_cursor_postings(cursor, decoder->rows.items + at, decoder->counts.items + at,
                                       &size));
@@ -118,14 +114,10 @@ static bool has_room(const tfidf_cache *cache, const tfidf_segment *segment, siz
 static tfidf_status unpack(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
                            const tfidf_segment *segment, bool cached, const tfidf_postings **term) {
     const tfidf_postings *first = *term;
-    TRY(reserve_decoded(decoder, first->df));
     TRY(RESERVE(decoder->uncached, decoder->uncached.count + 1));
-    for (size_t at = 0, size; at < first->df; at += size)
-        TRY(tfidf_packed_read(first->packed, at / POSTINGS_IN_BLOCK, decoder->rows.items + at,
-                              decoder->counts.items + at, &size));
     tfidf_spelling key = key_of_cached((const tfidf_cached *)first - 1);
-    tfidf_postings *made = tfidf_postings_lay_out(decoder, snapshot, segment, cached ? &key : NULL);
-    if (!made) return TFIDF_NO_MEMORY;
+    tfidf_postings *made;
+    TRY(tfidf_postings_lay_out_packed(first, snapshot, segment, cached ? &key : NULL, &made));
     made->first = first->first;
     if (cached) tfidf_cache_publish(snapshot->cache, made);
     else decoder->uncached.items[decoder->uncached.count++] = made;

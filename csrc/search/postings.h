@@ -10,10 +10,11 @@
 #include "search/cache.h"
 #include "search/packed.h"
 
-/* A term in more than one of this many rows is dense: it gets a byte for every row. A higher
- * number speeds up queries, and takes more memory. */
+/* A term in more than one of this many rows is dense: it gets a bit for every row. From about
+ * here on, that takes less memory than a list of its rows. */
 #define DENSE_ONE_IN 20
 #define RANKS 16
+#define IMPACT_LANES 16 /* impacts in a vector */
 #define FEW_POSTINGS 32 /* up to here, four bytes for each count take no more than a block of one */
 
 typedef struct {
@@ -29,10 +30,10 @@ typedef struct tfidf_postings {
     uint8_t ranked[RANKS]; /* 2^i postings have an impact of at least ranked[i] / 256 */
     /* Sparse terms only, else NULL; by posting. */
     uint32_t *rows;
-    uint16_t *impacts; /* in 65,536ths */
-    /* Dense terms only, else NULL. Both arrays of bytes are padded with zeros to whole blocks. */
-    uint8_t *column;          /* the impact of each row, in 256ths */
-    uint8_t *peaks;           /* the highest of each block */
+    uint16_t *impacts; /* in 65,536ths; the last vector of them may be read whole */
+    /* Dense terms only, else NULL. */
+    uint8_t *levels;          /* by posting: its impact in 256ths. Reads may stray by BLOCK */
+    uint8_t *peaks;           /* the highest of each block, and zeros up to a multiple of BLOCK */
     tfidf_presence *presence; /* by block */
 
     /* Most searches read only the fields above, which take two lines of the CPU's cache. */
@@ -46,7 +47,7 @@ typedef struct tfidf_postings {
 typedef struct {
     tfidf_cursor cursor;
     ARRAY(uint32_t) rows, counts;
-    ARRAY(float) impacts;
+    ARRAY(double) impacts;
     ARRAY(tfidf_postings *) uncached; /* unpacked terms that the cache had no room for */
 } tfidf_decoder;
 /* Frees the uncached terms, once the search of their segment is over. */
@@ -57,6 +58,11 @@ void tfidf_decoder_release(tfidf_decoder *decoder);
  * published, or without a key in a block that the caller frees. NULL: out of memory. */
 tfidf_postings *tfidf_postings_lay_out(tfidf_decoder *decoder, const tfidf_snapshot *snapshot,
                                        const tfidf_segment *segment, const tfidf_spelling *key);
+/* Likewise lays out a packed term. Its top stays the bound that its skips gave. */
+tfidf_status tfidf_postings_lay_out_packed(const tfidf_postings *packed,
+                                           const tfidf_snapshot *snapshot,
+                                           const tfidf_segment *segment, const tfidf_spelling *key,
+                                           tfidf_postings **made);
 size_t tfidf_unpacked_size(const tfidf_segment *segment, size_t df, uint32_t count_width);
 
 /* Reads a term of the segment into the cache. Its df is 0 if the segment lacks it. */
@@ -101,6 +107,14 @@ static inline size_t live_df(const tfidf_postings *term, const tfidf_segment *se
                                               : tfidf_postings_count_live(term, segment);
 }
 
+/* Says whether a row has a dense term, and gives the term's last posting up to that row, or -1. */
+ALWAYS_INLINE bool is_present(const tfidf_presence *presence, uint32_t row, int32_t *posting) {
+    tfidf_presence block = presence[row / BLOCK];
+    uint32_t up_to_row = block.rows << (BLOCK - 1 - row % BLOCK);
+    *posting = (int32_t)block.before + __builtin_popcount(up_to_row) - 1;
+    return up_to_row >> (BLOCK - 1);
+}
+
 /* Finds which of some rows, in any order, have an unpacked term, and returns how many do. For each
  * it gives the row's place in `rows` and its posting, counted from the term's first. */
 ALWAYS_INLINE size_t find_holders(const tfidf_postings *term, const uint32_t *rows, size_t count,
@@ -109,11 +123,11 @@ ALWAYS_INLINE size_t find_holders(const tfidf_postings *term, const uint32_t *ro
     if (term->presence) {
         const tfidf_presence *presence = term->presence;
         for (size_t i = 0; i < count; i++) {
-            tfidf_presence block = presence[rows[i] / BLOCK];
-            uint32_t up_to_row = block.rows << (BLOCK - 1 - rows[i] % BLOCK);
+            int32_t posting;
+            bool present = is_present(presence, rows[i], &posting);
             places[found] = (uint32_t)i;
-            postings[found] = block.before + __builtin_popcount(up_to_row) - 1;
-            found += up_to_row >> (BLOCK - 1);
+            postings[found] = (uint32_t)posting;
+            found += present;
         }
         return found;
     }

@@ -1,12 +1,16 @@
-/* MaxScore (Turtle and Flood, 1995), a term at a time. The postings of the sparse terms are
- * added up; each row that they reach is then completed by one further term at a time, while it can
- * still make the cut. Rows that have only dense terms are found from those terms' columns, past
- * the blocks whose peaks fall short. */
+/* MaxScore (Turtle and Flood, 1995), a term at a time. The weightier sparse terms are read
+ * whole; each row that they reach is then completed by one further term at a time, while it can
+ * still make the cut. Rows that have only dense terms are found a block at a time, past the blocks
+ * whose peaks fall short. */
 #include "search/pruner.h"
 
 /* A sparse term that cannot make the cut without rarer ones is searched for their rows, instead of
  * read whole, if it has this many postings for each of theirs. */
 #define SEARCH_FROM 8
+
+/* Up to this many terms are read in turn, and searched for each other's rows. More are added up by
+ * row, which is then quicker but takes two bytes for every row. */
+#define MOST_IN_TURN 2
 
 /* The terms that stay packed can add at most this share of what the weightiest can. A larger share
  * unpacks less, and leaves more candidates. */
@@ -15,8 +19,8 @@
 /* Rough costs, in what it takes to add one dense term to one block. */
 #define WHOLE_BLOCK_COST 4 /* the rest of an exhaustive pass over a block */
 #define POSTING_COST 3     /* following up a posting here, beside its dense terms */
-#define COLUMN_COST 400    /* the columns that are read here before the cut is sharp */
-#define CACHED_ROWS 65536  /* longer columns do not stay in the CPU's cache, and cost more to pass */
+#define DENSE_COST 400     /* a term's blocks that are read here before the cut is sharp */
+#define CACHED_ROWS 65536  /* more rows do not stay in the CPU's cache, and cost more to pass */
 #define UNCACHED_FACTOR 3
 
 /* Chooses the sparse terms to read whole, and returns how many postings they have. */
@@ -30,21 +34,14 @@ static size_t choose_added(pruner *self) {
     return postings;
 }
 
-/* Adds the terms that were not read whole to at most BATCH rows, and keeps those in the cut. */
-ALWAYS_INLINE size_t complete(const pruner *self, uint32_t *restrict rows,
-                              uint16_t *restrict estimates, size_t count) {
-    const uint32_t *allowed = self->visit->allowed;
-    if (allowed) {
-        for (size_t i = 0; i < count; i++) estimates[i] *= has_row(allowed, rows[i]);
-        count = keep_reaching(rows, estimates, count, 1);
-    }
-    const tfidf_bounded *term = self->terms + self->added;
+/* Adds the terms from `term` on to at most BATCH rows, and keeps those in the cut. */
+ALWAYS_INLINE size_t complete(const pruner *self, const tfidf_bounded *term,
+                              uint32_t *restrict rows, uint16_t *restrict estimates, size_t count) {
+    count = keep_allowed(self, rows, estimates, count);
     for (; count && term < self->terms + self->count; term++) {
-        const uint8_t *column = term->postings->column;
         uint32_t most = term->most;
-        if (column) {
-            for (size_t i = 0; i < count; i++)
-                estimates[i] += dense_estimate(column[rows[i]], most);
+        if (term->postings->presence) {
+            add_dense(term, rows, estimates, count);
         } else {
             uint32_t places[BATCH], postings[BATCH];
             size_t found = find_holders(term->postings, rows, count, places, postings);
@@ -56,8 +53,38 @@ ALWAYS_INLINE size_t complete(const pruner *self, uint32_t *restrict rows,
     return count;
 }
 
-/* Makes candidates of the rows that have an added term. There is room for all of them. */
-ALWAYS_INLINE void search_postings(pruner *self) {
+/* Keeps those of at most BATCH rows that have none of the sparse terms before `end`. */
+ALWAYS_INLINE size_t keep_new(const pruner *self, const tfidf_bounded *end, uint32_t *restrict rows,
+                              uint16_t *restrict estimates, size_t count) {
+    for (const tfidf_bounded *term = self->terms; count && term < end; term++) {
+        uint32_t places[BATCH], postings[BATCH];
+        size_t found = find_holders(term->postings, rows, count, places, postings);
+        for (size_t i = 0; i < found; i++) estimates[places[i]] = 0;
+        if (found) count = keep_reaching(rows, estimates, count, 1);
+    }
+    return count;
+}
+
+/* These two make candidates of the rows that have an added term. There is room for all of them.
+ * A row that is still to be met has none of the earlier terms. */
+
+ALWAYS_INLINE void search_in_turn(pruner *self) {
+    tfidf_searcher *searcher = self->searcher;
+    for (const tfidf_bounded *term = self->terms; term < self->terms + self->added; term++) {
+        const tfidf_postings *postings = term->postings;
+        for (size_t at = 0; at < postings->df && term->rest >= self->cut.value; at += BATCH) {
+            uint32_t *restrict rows = searcher->candidates.items + searcher->candidates.count;
+            uint16_t *restrict estimates = searcher->estimates.items + searcher->candidates.count;
+            size_t count = take_postings(term, at, needed_before(self, term + 1), rows, estimates);
+            count = complete(self, term + 1, rows, estimates, count);
+            count = keep_new(self, term, rows, estimates, count);
+            cut_count(&self->cut, estimates, count);
+            searcher->candidates.count += count;
+        }
+    }
+}
+
+ALWAYS_INLINE void search_sums(pruner *self) {
     tfidf_searcher *searcher = self->searcher;
     uint16_t *restrict sums = searcher->by_row.items;
     const tfidf_bounded *end = self->terms + self->added;
@@ -65,7 +92,6 @@ ALWAYS_INLINE void search_postings(pruner *self) {
     for (const tfidf_bounded *term = self->terms; term < end; term++) {
         const uint32_t *holders = term->postings->rows;
         size_t at = 0, df = term->postings->df;
-        /* A row that is still to be met has none of the earlier terms. */
         while (at < df && term->rest >= self->cut.value) {
             uint32_t *restrict rows = searcher->candidates.items + searcher->candidates.count;
             uint16_t *restrict estimates = searcher->estimates.items + searcher->candidates.count;
@@ -78,7 +104,7 @@ ALWAYS_INLINE void search_postings(pruner *self) {
                 estimates[count] = (uint16_t)sum;
                 count += sum >= needed;
             }
-            count = complete(self, rows, estimates, count);
+            count = complete(self, end, rows, estimates, count);
             cut_count(&self->cut, estimates, count);
             searcher->candidates.count += count;
         }
@@ -122,7 +148,7 @@ ALWAYS_INLINE void search_blocks(pruner *self, size_t first, uint32_t blocks, bl
 
 /* A row that also has a sparse term comes up here with too low an estimate. If even that makes the
  * cut, the row is a candidate already, so those are marked and passed over. */
-ALWAYS_INLINE tfidf_status search_columns(pruner *self, block_adder add) {
+ALWAYS_INLINE tfidf_status search_dense(pruner *self, block_adder add) {
     tfidf_searcher *searcher = self->searcher;
     const tfidf_bounded *terms = self->terms + self->sparse;
     size_t term_count = self->count - self->sparse, marked = searcher->candidates.count;
@@ -143,11 +169,17 @@ ALWAYS_INLINE tfidf_status search_columns(pruner *self, block_adder add) {
 }
 
 ALWAYS_INLINE tfidf_status search(pruner *self, block_adder add) {
-    search_postings(self);
+    if (self->added <= MOST_IN_TURN) {
+        search_in_turn(self);
+    } else {
+        TRY(tfidf_cover_rows(self->searcher, self->visit->segment->rows));
+        search_sums(self);
+    }
     drop_outdone(self);
     if (self->sparse == self->count || self->terms[self->sparse].rest < self->cut.value)
         return TFIDF_OK;
-    TRY(search_columns(self, add));
+    TRY(tfidf_cover_rows(self->searcher, self->visit->segment->rows));
+    TRY(search_dense(self, add));
     drop_outdone(self);
     return TFIDF_OK;
 }
@@ -161,7 +193,7 @@ static bool is_quicker_whole(const pruner *self, size_t added_postings) {
     for (size_t i = 0; i < self->sparse; i++) postings += self->terms[i].postings->df;
     size_t whole = blocks_for(self->visit->segment->rows) * (dense + WHOLE_BLOCK_COST) + postings;
     if (self->visit->segment->rows > CACHED_ROWS) whole *= UNCACHED_FACTOR;
-    return whole < added_postings * (dense + POSTING_COST) + dense * COLUMN_COST;
+    return whole < added_postings * (dense + POSTING_COST) + dense * DENSE_COST;
 }
 
 static tfidf_status prune(pruner *self, tfidf_searcher *searcher, const tfidf_visit *visit) {
@@ -169,7 +201,7 @@ static tfidf_status prune(pruner *self, tfidf_searcher *searcher, const tfidf_vi
     if (!self->count) return TFIDF_OK;
     size_t postings = choose_added(self);
     if (is_quicker_whole(self, postings)) return tfidf_estimate_all(self);
-    TRY(reserve(searcher, MINIMUM(postings, visit->segment->rows) + 1));
+    TRY(reserve(searcher, MINIMUM(postings, visit->segment->rows) + BATCH));
     return tfidf_vectors ? search_vector(self) : search(self, add_block);
 }
 

@@ -53,7 +53,7 @@ static double bound_terms(pruner *self) {
     for (size_t i = 0; i < query->terms.count; i++) {
         if (!postings[i] || postings[i]->packed) continue;
         uint32_t most = (uint32_t)(share_of(query->terms.items + i, postings[i]->top) * per_score);
-        bool dense = postings[i]->column;
+        bool dense = postings[i]->presence;
         self->terms[next[dense]++] = (tfidf_bounded){postings[i], most + !dense, 0, 0};
         above += 3 + dense * (1 + most / 253);
     }
@@ -86,7 +86,7 @@ static void start_cut(pruner *self, double unit, bool needs_all) {
         const tfidf_postings *listed = self->terms[i].postings;
         size_t needed = top->k + listed->df - live_df(listed, segment); /* of so many, k are live */
         size_t rank = needed > 1 ? 64 - __builtin_clzll(needed - 1) : 0;
-        uint32_t most = self->terms[i].most - !listed->column;
+        uint32_t most = self->terms[i].most - !listed->presence;
         if (rank < RANKS) best = MAXIMUM(best, dense_estimate(listed->ranked[rank], most));
     }
     cut_reached(cut, best);

@@ -1,21 +1,10 @@
-/* Exact scores. A document's sum takes the query's terms in byte order. */
-#include "base/cpu.h"
-#include "search/searcher.h"
-#include "index/weights.h"
+/* Exact scores of many rows: each term is added to those that have it. */
+#include "search/score.h"
 
 /* A term's postings are read whole unless it has this many for each candidate: then a binary
  * search for each candidate costs less. */
 #define SEARCH_FROM 12
-#define CANDIDATE_COST 40 /* of one that a packed term's impacts might have ruled out; see packed.h */
 #define MOST_AT_ONCE UINT16_MAX /* candidates in a lot: by_row holds their places */
-
-static inline double score_of(const tfidf_snapshot *snapshot, const tfidf_query *query,
-                              const tfidf_segment *segment, uint32_t row, double sum) {
-    if (snapshot->weighting.norm == TFIDF_NORM_NONE) return sum;
-    double norm = segment->norms[row];
-    if (snapshot->weighting.norm == TFIDF_NORM_L2) return cosine_of(sum, query->square, norm);
-    return norm > 0 ? sum / norm : 0;
-}
 
 /* Like find_holders, for the postings from `first` to `end`, given each candidate's place + 1 by
  * row. It writes one item past the last. */
@@ -90,9 +79,7 @@ ALWAYS_INLINE tfidf_status score(tfidf_searcher *searcher, const tfidf_visit *vi
         if (visit->postings[term]) status = add_term(searcher, visit, term, rows, count);
     for (size_t i = 0; i < count; i++) {
         place_by_row[rows[i]] = 0;
-        tfidf_topk_offer(&searcher->top,
-                         score_of(visit->snapshot, &searcher->query, visit->segment, rows[i], sums[i]),
-                         (uint64_t)visit->number << 32 | rows[i]);
+        offer_row(searcher, visit, rows[i], sums[i]);
     }
     return status;
 }
@@ -119,6 +106,8 @@ static tfidf_status prepare_lots(tfidf_searcher *searcher, const tfidf_visit *vi
 tfidf_status tfidf_score_candidates(tfidf_searcher *searcher, const tfidf_visit *visit) {
     size_t count = searcher->candidates.count, room = MINIMUM(count, MOST_AT_ONCE) + 1;
     catch_up(searcher, visit);
+    if (count <= FEW_CANDIDATES) return tfidf_score_few(searcher, visit);
+    TRY(tfidf_cover_rows(searcher, visit->segment->rows));
     if (count > MOST_AT_ONCE) TRY(prepare_lots(searcher, visit));
     TRY(RESERVE(searcher->sums, room));
     TRY(RESERVE(searcher->sizes, room));
@@ -130,32 +119,5 @@ tfidf_status tfidf_score_candidates(tfidf_searcher *searcher, const tfidf_visit 
         TRY(tfidf_vectors ? score_vector(searcher, visit, rows, size)
                           : score(searcher, visit, rows, size));
     }
-    return TFIDF_OK;
-}
-
-tfidf_status tfidf_explain_row(const tfidf_query *query, const tfidf_snapshot *snapshot,
-                               size_t number, uint32_t row, tfidf_share *shares, double *score) {
-    const tfidf_weighting *weighting = &snapshot->weighting;
-    const tfidf_segment *segment = &snapshot->segments[number];
-    double sum = 0, divisor = segment->norms ? segment->norms[row] : 1;
-    if (weighting->norm == TFIDF_NORM_L2) divisor = sqrt(divisor * query->square);
-    for (size_t i = 0; i < query->terms.count; i++) {
-        const tfidf_query_term *term = &query->terms.items[i];
-        const tfidf_postings *listed = postings_in(query, number)[i];
-        tfidf_share *share = &shares[i];
-        *share = (tfidf_share){.df = term->df, .idf = term->idf};
-        uint32_t place, posting, count = 0;
-        tfidf_holders holder = {&place, &posting, &count, NULL};
-        if (is_packed(listed)) TRY(tfidf_packed_find(listed->packed, &row, 1, holder, &(size_t){0}));
-        else if (listed && find_holders(listed, &row, 1, &place, &posting))
-            count = (uint32_t)number_at(listed->counts, posting);
-        if (!(share->count = count)) continue;
-        share->tf = tf_part(weighting->tf, weighting, (double)share->count,
-                            at_least(size_of_row(segment, row), (uint32_t)share->count),
-                            snapshot->mean_length);
-        sum += share_of(term, share->tf);
-        if (divisor > 0) share->share = share_of(term, share->tf) / divisor;
-    }
-    *score = score_of(snapshot, query, segment, row, sum);
     return TFIDF_OK;
 }

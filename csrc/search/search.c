@@ -50,7 +50,6 @@ tfidf_status tfidf_search_segment(tfidf_searcher *searcher, tfidf_visit visit) {
         TRY(tfidf_unpack_rarer(searcher, &visit, required, needed));
         catch_up(searcher, &visit);
     }
-    TRY(tfidf_cover_rows(searcher, visit.segment->rows));
     if (can_prune && (listed = tfidf_can_conjoin(searcher, &visit)))
         TRY(tfidf_conjoin(searcher, &visit));
     else if (needed) TRY(tfidf_intersect(searcher, &visit, required, needed, &listed));
@@ -109,12 +108,24 @@ static tfidf_status search(tfidf_searcher *searcher, const tfidf_snapshot *snaps
     return tfidf_report(searcher, snapshot);
 }
 
+/* Starts a later query's first cache misses, for the oldest segment: that is mostly the largest. */
+ALWAYS_INLINE void prefetch_buckets(const tfidf_snapshot *snapshot, const tfidf_counted *queries,
+                                    size_t row) {
+    if (!snapshot->segment_count) return;
+    for (size_t i = queries->row_starts[row]; i < queries->row_starts[row + 1]; i++) {
+        tfidf_spelling term = spelling_of(&queries->terms, queries->entries[i].term);
+        size_t bucket = bucket_of(snapshot->cache, snapshot->segments->stamp, term);
+        __builtin_prefetch(snapshot->cache->buckets + bucket);
+    }
+}
+
 tfidf_status tfidf_search(tfidf_searcher *searcher, const tfidf_snapshot *snapshot,
                           tfidf_counted queries, tfidf_counted required, uint64_t k,
                           double min_score, uint32_t *const *allowed, bool again) {
     if (!again) searcher->hits.count = searcher->per_query.count = searcher->required.terms.count = 0;
     for (size_t first = searcher->per_query.count, row = first; row < queries.rows; row++) {
         if (row > first && snapshot->cache->size > snapshot->cache->limit) return TFIDF_ASKING;
+        if (row + 1 < queries.rows) prefetch_buckets(snapshot, &queries, row + 1);
         TRY(tfidf_query_read(&searcher->query, &queries, row));
         if (required.rows) TRY(tfidf_query_read(&searcher->required, &required, row));
         TRY(search(searcher, snapshot, k, min_score, allowed));

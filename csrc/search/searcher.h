@@ -72,7 +72,7 @@ static inline bool catch_up(tfidf_searcher *searcher, const tfidf_visit *visit) 
     return any;
 }
 
-/* Makes by_row ready for a segment. Call it before any step that has candidates. */
+/* Makes by_row ready for a segment. It is large, so small searches do without it. */
 tfidf_status tfidf_cover_rows(tfidf_searcher *searcher, size_t rows);
 /* Offers the segment's share of the best to searcher->top: the steps below, as a plain query takes
  * them. It minds searcher->required. */

@@ -6,7 +6,6 @@
 #include "text/alphabet.h"
 
 #define VECTOR_STEP VECTOR_TARGET ALWAYS_INLINE
-#define BIT_BY_LANE 0x8040201008040201u
 
 #if defined(__x86_64__)
 #include <immintrin.h>

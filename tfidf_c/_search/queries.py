@@ -24,8 +24,9 @@ from tfidf_c._search.query.syntax import Query
 from tfidf_c._search.snapshot import Snapshot
 
 # A thread's task has at most this many queries and about this many hits: enough to outweigh
-# handing it over, few enough that the hits stay in cache and Ctrl-C is noticed soon.
-TASK_QUERIES = 256
+# handing it over, few enough that the hits stay in cache and Ctrl-C is noticed soon. Several
+# threads take smaller ones, so that they end together.
+TASK_QUERIES = 1024
 TASK_PLANS = 16  # of a Query, whose length says little about its work
 TASK_HITS = 2**14
 TASK_WORK = 2**31  # and about this many characters of queries times documents
@@ -106,7 +107,7 @@ def search_many(
             return gathering.matches()
     elif paged:
         queries = text_input.rows_of(queries)  # and not Arrow's buffers
-    size = max(1, min(TASK_QUERIES, TASK_HITS // request[0]))
+    size = max(1, min(TASK_QUERIES // min(threads.get_threads(), 4), TASK_HITS // request[0]))
     characters = TASK_WORK // (snapshot.documents + 2**12)
     threads.run(search, _split(pipeline.chunks(queries), size, characters), gather)
     return gathering.matches()
