@@ -194,3 +194,13 @@ def test_a_flipped_byte_among_the_lengths_is_refused_by_the_first_search(path, z
     index = Index.open(path)
     with pytest.raises(FormatError, match="checksum"):
         index.search("w1")
+
+
+def test_a_search_for_saved_words_does_not_import_snowball(path):
+    with Index.open(path, Analyzer(stemmer="english")) as index:
+        index.add(["pumps"])
+    program = f"""
+import sys, tfidf_c
+assert tfidf_c.Index.open({str(path)!r}).search("pumps") and "snowballstemmer" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

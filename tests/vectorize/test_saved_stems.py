@@ -102,9 +102,9 @@ def test_the_file_records_the_versions_that_made_its_terms(path):
 
 
 def test_a_stemmer_that_is_not_installed_is_named(path, monkeypatch):
-    Vectorizer(ENGLISH).fit(TEXTS).save(path)
+    Vectorizer(Analyzer(stemmer="tamil")).fit(TEXTS).save(path)
     monkeypatch.setattr(stems, "languages", list)
-    with pytest.raises(FormatError, match="needs the stemmer 'english'"):
+    with pytest.raises(FormatError, match="needs the stemmer 'tamil'"):
         Vectorizer.load(path)
 
 
