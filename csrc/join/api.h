@@ -55,7 +55,7 @@ void tfidf_rows_score(const tfidf_rows *left, const tfidf_rows *right, tfidf_mea
 
 /* ---- Screening texts: linking those that may reach a Jaccard threshold. See screen.h ---- */
 
-enum { TFIDF_SCREEN_PARTS = 256, TFIDF_SCREEN_SLOTS = 131072 };
+enum { TFIDF_SCREEN_PARTS = 256, TFIDF_SCREEN_SLOTS = 65536 };
 
 typedef struct {
     double threshold; /* above 0 */
@@ -169,7 +169,8 @@ tfidf_status tfidf_joiner_search(tfidf_joiner *joiner, const tfidf_join_scope *s
 
 /* ---- Using pairs ---- */
 
-/* Merges the components of each pair. Labels lead, through ever earlier rows, to a root. */
+/* Merges the components of each pair. Labels lead, through ever earlier rows, to a root. Threads
+ * may share them. */
 void tfidf_group_components(uint32_t *labels, const uint32_t *left, const uint32_t *right,
                             uint64_t count);
 /* Labels each row with its root. */

@@ -64,8 +64,12 @@ ALWAYS_INLINE uint64_t at_most(const int32_t *numbers, uint32_t first, uint32_t 
 
 ALWAYS_INLINE bool are_same(const tfidf_sketcher *sketcher, uint32_t one, uint32_t other) {
     tfidf_span a = sketcher->terms.items[one], b = sketcher->terms.items[other];
-    return a.end - a.start == b.end - b.start &&
-           !memcmp(sketcher->text + a.start, sketcher->text + b.start, a.end - a.start);
+    uint32_t length = a.end - a.start;
+    if (length != b.end - b.start) return false;
+    if (length - 1 >= 8) return !memcmp(sketcher->text + a.start, sketcher->text + b.start, length);
+    uint64_t words[2];
+    memcpy(words, sketcher->text + a.start, 8), memcpy(words + 1, sketcher->text + b.start, 8);
+    return !((words[0] ^ words[1]) << 8 * (8 - length));
 }
 
 /* Each term claims a slot, which needs no clearing, and the last to claim one holds it. The terms
