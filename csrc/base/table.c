@@ -1,81 +1,15 @@
-/* A key is 12 bytes. A string that fits is its own key, inverted and padded with zeros: no string
- * ends in 0xFF, so the key also tells the length. A longer string's key is its hash and LONG_KEY,
- * and a match is confirmed against the stored bytes. */
+/* The string table: open addressing, with short keys held in the slot. */
 #include "base/table.h"
 
 #include <string.h>
 
-#define KEY_BYTES 12
-#define LONG_KEY 0x01000000u /* inverted, FF FF FF FE: no string */
+#include "base/hash.h"
+
+#define WORD_ROUND 4         /* nearly every word is hashed in one round of this many */
 #define BATCH 256            /* keys hashed and prefetched before the first is probed */
 #define FIRST_SLOTS 1024
 #define SMALL_TABLE 4096 /* slots: up to here, clearing is cheaper than growing again */
 #define SPARSE_BELOW (1u << 17) /* slots: a cached table can afford a low load, for fewer probes */
-
-typedef struct {
-    uint64_t head;
-    uint32_t tail;
-    uint32_t place; /* the hash; its low bits are the first slot */
-} key;
-
-/* Sixteen bytes read at (16 - n) keep the first n of a string. */
-static const uint8_t prefix_masks[32] = {255, 255, 255, 255, 255, 255, 255, 255,
-                                         255, 255, 255, 255, 255, 255, 255, 255};
-
-ALWAYS_INLINE uint64_t load64(const uint8_t *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-ALWAYS_INLINE uint32_t load32(const uint8_t *bytes) {
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-ALWAYS_INLINE uint64_t mix(uint64_t a, uint64_t b) {
-    __uint128_t product = (__uint128_t)a * b;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-ALWAYS_INLINE uint32_t place_of(const uint64_t *seeds, uint64_t head, uint32_t tail) {
-    return (uint32_t)(mix(head ^ seeds[0], tail ^ seeds[1]) * 0x9E3779B97F4A7C15u >> 32);
-}
-
-/* For more than eight bytes. The last words overlap instead of reading past the end. */
-ALWAYS_INLINE uint64_t hash_long(const uint64_t *seeds, const uint8_t *bytes, size_t length) {
-    uint64_t hash = seeds[1] + length;
-    size_t last = length - 8;
-    for (size_t at = 0; at < length; at += 32) { /* nearly every word takes one round */
-        uint64_t words[4];
-        for (size_t i = 0; i < 4; i++) words[i] = load64(bytes + MINIMUM(at + 8 * i, last));
-        hash = mix(words[2] ^ seeds[0], words[3] ^ mix(words[0] ^ seeds[0], words[1] ^ hash));
-    }
-    return hash;
-}
-
-/* For more than eight bytes. */
-ALWAYS_INLINE bool same_long(const uint8_t *a, const uint8_t *b, size_t length) {
-    if (length > 32) return memcmp(a, b, length) == 0;
-    uint64_t differences = 0;
-    for (size_t i = 0; i < 32; i += 8)
-        differences |= load64(a + MINIMUM(i, length - 8)) ^ load64(b + MINIMUM(i, length - 8));
-    return !differences;
-}
-
-ALWAYS_INLINE key key_of(const uint64_t *seeds, const uint8_t *bytes, size_t length) {
-    key made;
-    if (LIKELY(length <= KEY_BYTES)) {
-        made.head = ~load64(bytes) & load64(prefix_masks + 16 - length);
-        made.tail = ~load32(bytes + 8) & load32(prefix_masks + 24 - length);
-    } else {
-        made.head = hash_long(seeds, bytes, length);
-        made.tail = LONG_KEY;
-    }
-    made.place = place_of(seeds, made.head, made.tail);
-    return made;
-}
 
 /* The slot that holds the string, or the empty one where it belongs. */
 ALWAYS_INLINE tfidf_slot *probe(const tfidf_table *table, tfidf_slot *slots, size_t mask,
@@ -100,7 +34,7 @@ ALWAYS_INLINE void prepare(const tfidf_table *table, const uint8_t *text, const 
     const tfidf_slot *slots = table->slots;
     size_t mask = table->slot_count - 1;
     for (size_t i = 0; i < count; i++) {
-        keys[i] = key_of(seeds, text + spans[i].start, spans[i].end - spans[i].start);
+        keys[i] = key_of(seeds, text + spans[i].start, spans[i].end - spans[i].start, WORD_ROUND);
         __builtin_prefetch(&slots[keys[i].place & mask]);
     }
 }
@@ -237,16 +171,8 @@ tfidf_strings tfidf_table_strings(const tfidf_table *table) {
 }
 
 void tfidf_table_init(tfidf_table *table, uint64_t seed) {
-    *table = (tfidf_table){.seeds = {mix(seed ^ 0x243F6A8885A308D3u, 0x9E3779B97F4A7C15u),
-                                     mix(seed ^ 0x13198A2E03707344u, 0xA4093822299F31D1u)}};
-}
-
-void tfidf_hash_spans(uint64_t seed, const uint8_t *text, const tfidf_span *spans, size_t count,
-                      uint32_t *restrict hashes) {
-    tfidf_table table;
-    tfidf_table_init(&table, seed);
-    for (size_t i = 0; i < count; i++)
-        hashes[i] = key_of(table.seeds, text + spans[i].start, spans[i].end - spans[i].start).place;
+    *table = (tfidf_table){0};
+    spread_seed(seed, table->seeds);
 }
 
 void tfidf_table_drop_slots(tfidf_table *table) {

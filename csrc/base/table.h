@@ -13,7 +13,7 @@ typedef struct {
 } tfidf_span;
 
 typedef struct {
-    uint64_t head; /* the key, see table.c */
+    uint64_t head; /* the key, see hash.h */
     uint32_t tail;
     uint32_t number; /* id + 1; 0 in an empty slot */
 } tfidf_slot;
@@ -41,10 +41,6 @@ tfidf_status tfidf_table_add_spans(tfidf_table *table, const uint8_t *text, cons
                                    size_t count, uint32_t *ids);
 void tfidf_table_find_spans(const tfidf_table *table, const uint8_t *text, const tfidf_span *spans,
                             size_t count, uint32_t *ids);
-
-/* The hashes by which a table with this seed would place the spans. */
-void tfidf_hash_spans(uint64_t seed, const uint8_t *text, const tfidf_span *spans, size_t count,
-                      uint32_t *hashes);
 
 static inline uint32_t tfidf_table_find_one(const tfidf_table *table, const uint8_t *bytes,
                                             uint32_t length) {

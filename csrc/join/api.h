@@ -55,7 +55,7 @@ void tfidf_rows_score(const tfidf_rows *left, const tfidf_rows *right, tfidf_mea
 
 /* ---- Screening texts: linking those that may reach a Jaccard threshold. See screen.h ---- */
 
-enum { TFIDF_SCREEN_PARTS = 256, TFIDF_SCREEN_SLOTS = 65536 };
+enum { TFIDF_SCREEN_PARTS = 256, TFIDF_SCREEN_SLOTS = 131072 };
 
 typedef struct {
     double threshold; /* above 0 */
@@ -132,10 +132,14 @@ tfidf_status tfidf_join_pack(tfidf_join *join, uint64_t range);
 typedef enum {
     TFIDF_SCOPE_ALL,             /* needs rising chains, as do the others unless they say so */
     TFIDF_SCOPE_LATER,           /* rows after the query; needs falling chains */
-    TFIDF_SCOPE_REPRESENTATIVES, /* earlier heads that are their own label */
+    TFIDF_SCOPE_REPRESENTATIVES, /* earlier heads that may be centers; see tfidf_standing */
     TFIDF_SCOPE_UNLINKED,        /* later heads whose labels lead to another root */
     TFIDF_SCOPE_WILLING          /* rows that prefer the query to the one they hold */
 } tfidf_scope_kind;
+
+/* Whether a row is the center of its group. A search notes what it can already tell, so that those
+ * beside it pass over most of a crowd. */
+typedef enum { TFIDF_UNPLACED, TFIDF_CENTER, TFIDF_MEMBER } tfidf_standing;
 
 /* By right row, the best left row to have proposed to it and its score (0 for none). */
 typedef struct {
@@ -146,6 +150,7 @@ typedef struct {
 typedef struct {
     tfidf_scope_kind kind;
     const uint32_t *labels;
+    uint8_t *standings;
     tfidf_suitors suitors;
     uint64_t most_work, most_found; /* a search ends with the query that passes either */
 } tfidf_join_scope;

@@ -129,6 +129,15 @@ static tfidf_status search(tfidf_joiner *joiner, uint32_t query, uint32_t limit)
     return TFIDF_OK;
 }
 
+/* A row that finds nothing is a center, and one that finds a center is none. */
+static void note_standing(tfidf_joiner *joiner) {
+    const tfidf_topk *top = &joiner->top;
+    uint8_t standing = top->best.count ? TFIDF_UNPLACED : TFIDF_CENTER;
+    for (size_t i = 0; i < top->best.count; i++)
+        if (standing_of(joiner, top->best.items[i].id) == TFIDF_CENTER) standing = TFIDF_MEMBER;
+    __atomic_store_n(joiner->scope.standings + joiner->query, standing, __ATOMIC_RELAXED);
+}
+
 static tfidf_status keep_best(tfidf_joiner *joiner, uint64_t kept) {
     tfidf_topk *top = &joiner->top;
     tfidf_topk_finish(top);
@@ -149,6 +158,7 @@ tfidf_status tfidf_joiner_search(tfidf_joiner *joiner, const tfidf_join_scope *s
     uint64_t done = 0, found = 0;
     for (; done < count && joiner->work < scope->most_work && found < scope->most_found; done++) {
         TRY(search(joiner, queries[done], limits[done]));
+        if (scope->kind == TFIDF_SCOPE_REPRESENTATIVES) note_standing(joiner);
         TRY(keep_best(joiner, found));
         found += counts[done] = (uint32_t)joiner->top.best.count;
     }

@@ -46,6 +46,10 @@ static inline double least_for_best(const tfidf_joiner *joiner) {
     return least_bound(&joiner->join->plan, joiner->top.floor);
 }
 
+static inline tfidf_standing standing_of(const tfidf_joiner *joiner, uint64_t row) {
+    return __atomic_load_n(joiner->scope.standings + row, __ATOMIC_RELAXED);
+}
+
 /* The kernels need room for the query's terms in `masses` and `tile_terms`. */
 
 /* Gives up, and returns false, once joiner->work passes `most_work`. */

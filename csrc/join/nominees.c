@@ -29,7 +29,8 @@ static inline bool in_scope(const tfidf_joiner *joiner, uint32_t row) {
     const uint32_t *labels = joiner->scope.labels;
     bool in_range = row - joiner->begin < joiner->end - joiner->begin;
     switch (joiner->scope.kind) {
-    case TFIDF_SCOPE_REPRESENTATIVES: return in_range && labels[row] == row;
+    case TFIDF_SCOPE_REPRESENTATIVES:
+        return in_range && standing_of(joiner, row) != TFIDF_MEMBER;
     case TFIDF_SCOPE_UNLINKED: return in_range && root_of(labels, row) != joiner->root;
     default: return in_range;
     }

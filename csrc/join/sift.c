@@ -42,8 +42,8 @@ static inline const uint64_t *signature_of(sifter *sifter, uint64_t posting) {
 
 static inline uint64_t folded_of(sifter *sifter, uint64_t posting) {
     const uint64_t *words = signature_of(sifter, posting);
-    uint64_t word = words[0] ^ words[1];
-    for (uint32_t i = 2; i < sifter->screen.signature_words; i++) word ^= words[i];
+    uint64_t word = words[0];
+    for (uint32_t i = 1; i < sifter->screen.signature_words; i++) word ^= words[i];
     return word;
 }
 
@@ -118,12 +118,16 @@ VECTOR_TARGET static void sift_vector(sifter *sifter, const uint64_t *postings, 
 /* Keeps the postings that follow an inner one of their term, or are inner and precede any. */
 static size_t keep_shared(uint64_t *postings, size_t count) {
     size_t kept = 0;
-    for (uint64_t i = 0, last_inner = UINT64_MAX; i < count; i++) {
-        uint64_t own = postings[i], term = term_in(own);
-        bool precedes = i + 1 < count && term_in(postings[i + 1]) == term;
-        postings[kept] = own;
-        kept += (term == last_inner) | (is_inner(own) & precedes);
-        last_inner = is_inner(own) ? term : last_inner;
+    for (uint64_t first = 0, last_inner = UINT64_MAX; first < count; first += 64) {
+        uint64_t wanted = 0;
+        for (size_t i = first; i < MINIMUM(first + 64, count); i++) {
+            uint64_t term = term_in(postings[i]);
+            bool inner = is_inner(postings[i]);
+            bool precedes = i + 1 < count && term_in(postings[i + 1]) == term;
+            wanted |= (uint64_t)((term == last_inner) | (inner & precedes)) << i % 64;
+            last_inner ^= (last_inner ^ term) & -(uint64_t)inner;
+        }
+        FOR_EACH_BIT(i, wanted, postings[kept++] = postings[first + i]);
     }
     return kept;
 }

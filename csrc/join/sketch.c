@@ -1,6 +1,7 @@
 /* A sink that turns each text's terms into its size, signature and postings. */
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/ranks.h"
 #include "count/counter.h"
 #include "join/screen.h"
@@ -10,6 +11,7 @@
 #endif
 
 #define AT_ONCE 8
+#define SHINGLE_ROUND 6 /* nearly every shingle is hashed in one round of this many words */
 #define MIXER 0x9E3779B97F4A7C15u
 #define RANKED_UP_TO 192 /* terms: ranking them all is quadratic */
 #define LEAST_SLOTS 2048 /* for finding repeats: more spare a second round, and fill the cache */
@@ -20,7 +22,7 @@ struct tfidf_sketcher {
     tfidf_screen screen;
     uint32_t *tallies;
     double outer_share, inner_share;
-    uint64_t row;
+    uint64_t seeds[2], row;
     const uint8_t *text;
     tfidf_spans terms;       /* of the text in hand */
     ARRAY(uint32_t) scratch; /* the arrays of an `occurrences` */
@@ -66,15 +68,27 @@ ALWAYS_INLINE bool are_same(const tfidf_sketcher *sketcher, uint32_t one, uint32
     tfidf_span a = sketcher->terms.items[one], b = sketcher->terms.items[other];
     uint32_t length = a.end - a.start;
     if (length != b.end - b.start) return false;
-    if (length - 1 >= 8) return !memcmp(sketcher->text + a.start, sketcher->text + b.start, length);
-    uint64_t words[2];
-    memcpy(words, sketcher->text + a.start, 8), memcpy(words + 1, sketcher->text + b.start, 8);
-    return !((words[0] ^ words[1]) << 8 * (8 - length));
+    const uint8_t *text = sketcher->text;
+    if (length > 8) return same_long(text + a.start, text + b.start, length);
+    return !((load64(text + a.start) ^ load64(text + b.start)) & load64(prefix_masks + 16 - length));
+}
+
+ALWAYS_INLINE void hash_terms(const tfidf_sketcher *sketcher, const occurrences *all) {
+    const uint64_t seeds[2] = {sketcher->seeds[0], sketcher->seeds[1]};
+    const uint16_t *frequencies = sketcher->screen.frequencies;
+    const tfidf_span *terms = sketcher->terms.items;
+    const uint8_t *text = sketcher->text;
+    uint32_t mask = sketcher->screen.hash_mask;
+    for (size_t i = 0; i < all->count; i++) {
+        key made = key_of(seeds, text + terms[i].start, terms[i].end - terms[i].start, SHINGLE_ROUND);
+        uint32_t hash = all->hashes[i] = made.place & mask;
+        all->keys[i] = frequencies[frequency_slot(hash)] << 15 | (int32_t)(hash & 0x7FFE);
+    }
 }
 
 /* Each term claims a slot, which needs no clearing, and the last to claim one holds it. The terms
  * go a few at a time: see cpu.h. The padding claims first, and flips one bit. */
-ALWAYS_INLINE void claim_slots(const occurrences *all, const uint16_t *frequencies) {
+ALWAYS_INLINE void claim_slots(const occurrences *all) {
     memset(all->hashes + all->count, 0, AT_ONCE * sizeof *all->hashes);
     all->signature[0] ^= -all->count % 2;
     uint32_t padded = (all->count + AT_ONCE - 1) / AT_ONCE * AT_ONCE;
@@ -86,11 +100,8 @@ ALWAYS_INLINE void claim_slots(const occurrences *all, const uint16_t *frequenci
         for (int i = 0; i < AT_ONCE; i++) flip(all, hashes[i]);
     }
     for (size_t at = 0; at < padded; at += AT_ONCE)
-        for (size_t i = at; i < at + AT_ONCE; i++) {
-            uint32_t hash = all->hashes[i];
-            all->keys[i] = frequencies[frequency_slot(hash)] << 15 | (int32_t)(hash & 0x7FFE);
-            all->ranks[i] = (int32_t)(all->slots[hash & all->slot_mask] - i);
-        }
+        for (size_t i = at; i < at + AT_ONCE; i++)
+            all->ranks[i] = (int32_t)(all->slots[all->hashes[i] & all->slot_mask] - i);
 }
 
 ALWAYS_INLINE bool drop_if_same(const tfidf_sketcher *sketcher, occurrences *all, uint32_t term,
@@ -177,9 +188,8 @@ ALWAYS_INLINE tfidf_status sketch(tfidf_sketcher *sketcher) {
         .byte_mask = 8 * screen->signature_words - 1,
     };
     memset(all.signature, 0, 8 * (size_t)screen->signature_words);
-    tfidf_hash_spans(screen->seed, sketcher->text, sketcher->terms.items, count, all.hashes);
-    for (size_t i = 0; ~screen->hash_mask && i < count; i++) all.hashes[i] &= screen->hash_mask;
-    claim_slots(&all, screen->frequencies);
+    hash_terms(sketcher, &all);
+    claim_slots(&all);
     drop_repeats(sketcher, &all);
     screen->sizes[sketcher->row] = all.size;
     if (!sketcher->tallies) return post_prefix(sketcher, &all);
@@ -230,6 +240,7 @@ tfidf_sketcher *tfidf_sketcher_new(const tfidf_screen *screen, uint32_t *tallies
     sketcher->sink = (tfidf_sink){.take_short = take_terms, .end = take_end};
     sketcher->screen = *screen;
     sketcher->tallies = tallies;
+    spread_seed(screen->seed, sketcher->seeds);
     sketcher->outer_share = 1 - least_share(screen->threshold);
     sketcher->inner_share = differing_share(screen->threshold);
     return sketcher;

@@ -112,13 +112,12 @@ def groups(
 
 
 def _around_centers(join: Join, progress: Progress | None) -> RowNumbers:
-    # A row that has not been placed yet is its own label, so it is found in case it stays so. Only
+    # A row that has not been placed yet is found, in case it becomes a center. Only
     # the first of equal rows can represent a group: the others reach it, or whatever it reached.
-    labels = engine.every_row(join.left)
-    for found in engine.stream(
-        join, Scope("representatives", labels), labels.copy(), None, progress
-    ):
-        choose_centers(labels, found)
+    labels, standings = engine.every_row(join.left), np.zeros(len(join.left), np.uint8)
+    scope = Scope("representatives", standings=standings)
+    for found in engine.stream(join, scope, labels.copy(), None, progress):
+        choose_centers(labels, standings, found)
     return labels
 
 

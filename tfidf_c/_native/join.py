@@ -249,6 +249,7 @@ class Scope:
     kind: str
     labels: RowNumbers | None = None
     suitors: Suitors | None = None
+    standings: NDArray[np.uint8] | None = None
 
 
 class Nearest(NamedTuple):
@@ -275,7 +276,7 @@ class Joiner:
         self._c = owned(lib.tfidf_joiner_new(join.c), lib.tfidf_joiner_free)
         self._scope = ffi.new("tfidf_join_scope *")
         self._scope.kind = getattr(lib, f"TFIDF_SCOPE_{scope.kind.upper()}")
-        self._scope.labels = pointer(scope.labels)
+        self._scope.labels, self._scope.standings = pointer(scope.labels), pointer(scope.standings)
         if scope.suitors:
             self._scope.suitors = scope.suitors.c[0]
         self._scope.most_work, self._scope.most_found = most_work, most_found
@@ -305,6 +306,8 @@ def flatten_components(labels: RowNumbers) -> None:
     lib.tfidf_group_flatten(pointer(labels), len(labels))
 
 
-def choose_centers(labels: RowNumbers, found: Nearest) -> None:
+def choose_centers(labels: RowNumbers, standings: NDArray[np.uint8], found: Nearest) -> None:
     """Label each query with the best of its rows that is still its own label."""
     lib.tfidf_group_centers(*map(pointer, (labels, found.left(), found.right)), len(found.right))
+    is_center = labels[found.queries] == found.queries
+    standings[found.queries] = np.where(is_center, lib.TFIDF_CENTER, lib.TFIDF_MEMBER)
