@@ -22,7 +22,7 @@ from splink import comparison_library
 from benchmarks import dirty_tables
 from benchmarks.dirty_tables import Pairs, Record
 from benchmarks.harness import Inputs, Row, best_time, duration, quality, versus
-from tfidf_c import Analyzer, groups, link, match, resolve
+from tfidf_c import Analyzer, groups, link, match, pairs, resolve
 
 TARGETS = {
     "abt_buy": 0.97,
@@ -194,7 +194,11 @@ def resolve_rows(inputs: Inputs) -> Iterator[Row]:
 
 
 def jaccard_rows(inputs: Inputs) -> Iterator[Row]:
-    """rensa takes terms, which Python must make; we always make ours. It only flags duplicates."""
+    """rensa takes terms, which Python must make; we always make ours.
+
+    Its quickest way samples each row's terms, and flags the rows whose sketches meet another's. Its
+    deduplicator is the one that picks rows to keep, as ``groups`` does.
+    """
     texts = inputs.texts("en_passages")
 
     def shingles(text: str) -> list[str]:
@@ -206,18 +210,25 @@ def jaccard_rows(inputs: Inputs) -> Iterator[Row]:
         matrix = rensa.RMinHash.digest_matrix_from_token_sets_rho(terms, 128, 0)
         return rensa.RMinHashLSH(0.8, 128, 8).query_duplicate_flags_matrix_one_shot(matrix)
 
+    def deduplicate(terms: list[list[str]]) -> Any:
+        deduplicator = rensa.RMinHashDeduplicator(threshold=0.8, num_perm=128, use_lsh=True)
+        return deduplicator.add_pairs(zip(map(str, range(len(terms))), terms, strict=True))
+
     for name, analyzer, terms_of in (
         ("words", Analyzer(), lambda text: WORDS(text.lower())),
         ("5-word shingles", Analyzer.shingles(5), shingles),
     ):
-        ours = best_time(
-            partial(groups, texts, 0.8, measure="jaccard", analyzer=analyzer), 2, False
-        )
         terms: list[list[str]] = []
         making = once(partial(terms.extend, map(terms_of, texts)))
-        hashing = once(partial(minhash, terms))
+        ours = best_time(partial(groups, texts, 0.8, measure="jaccard", analyzer=analyzer))
+        flagging, keeping = best_time(partial(minhash, terms)), once(partial(deduplicate, terms))
         job = f"`groups` by Jaccard at 0.8, {name}"
-        yield versus(job, "en_passages", ours, {"rensa": making + hashing}, 2)
-        yield versus(
-            f"{job}; rensa is handed its terms", "en_passages", ours, {"rensa": hashing}, 2
-        )
+        yield versus(job, "en_passages", ours, {"rensa": making + flagging}, 2)
+        job += "; rensa is handed its terms"
+        yield versus(job, "en_passages", ours, {"rensa's deduplicator": keeping}, 2)
+        yield versus(f"{job}, and only flags rows", "en_passages", ours, {"rensa": flagging}, 2)
+
+        exact = pairs(terms, 0.8, measure="jaccard", analyzer=Analyzer(tokens="given"))
+        paired, flags = np.union1d(exact.left, exact.right), np.array(minhash(terms))
+        theirs = f"rensa {flags[paired].sum():,}, and {np.delete(flags, paired).sum():,} with none"
+        yield Row(f"rows with a partner at 0.8, {name}", "en_passages", f"{len(paired):,}", theirs)

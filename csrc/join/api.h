@@ -62,9 +62,9 @@ typedef struct {
     uint64_t seed;
     uint32_t hash_mask;       /* all ones, unless a test wants hashes to collide */
     uint32_t signature_words; /* a power of two, from 2 */
-    const uint16_t *frequencies; /* by slot: a guess at how common its terms are */
+    const uint8_t *frequencies; /* by slot: a guess at how common its terms are, below 127 */
     uint32_t *sizes, *lengths;   /* by row, as are the rest: its distinct terms, and its bytes */
-    uint64_t *signatures;
+    uint64_t *signatures; /* the first word of each has the others folded into it */
     uint32_t *labels; /* as tfidf_group_components has them */
 } tfidf_screen;
 

@@ -40,13 +40,6 @@ static inline const uint64_t *signature_of(sifter *sifter, uint64_t posting) {
     return sifter->screen.signatures + (size_t)row_in(posting) * sifter->screen.signature_words;
 }
 
-static inline uint64_t folded_of(sifter *sifter, uint64_t posting) {
-    const uint64_t *words = signature_of(sifter, posting);
-    uint64_t word = words[0];
-    for (uint32_t i = 1; i < sifter->screen.signature_words; i++) word ^= words[i];
-    return word;
-}
-
 static inline double size_of(sifter *sifter, uint64_t posting) {
     return size_in(posting) < LARGE ? size_in(posting) : sifter->screen.sizes[row_in(posting)];
 }
@@ -58,9 +51,12 @@ ALWAYS_INLINE bool may_pair(sifter *sifter, uint64_t one, uint64_t other, uint64
     if (MINIMUM(a, b) < sifter->least * MAXIMUM(a, b)) return false;
     const uint64_t *words = signature_of(sifter, one), *others = signature_of(sifter, other);
     int64_t room = (int64_t)(sifter->differing * (a + b));
-    for (uint32_t i = 0; i < sifter->screen.signature_words && room >= 0; i++, ++*tests)
+    uint64_t first = words[0] ^ others[0]; /* which is unfolded on the way */
+    for (uint32_t i = 1; i < sifter->screen.signature_words && room >= 0; i++, ++*tests) {
         room -= __builtin_popcountll(words[i] ^ others[i]);
-    return room >= 0;
+        first ^= words[i] ^ others[i];
+    }
+    return room >= __builtin_popcountll(first);
 }
 
 /* Compares a row with some of the inner ones. False if that takes too many tests. */
@@ -87,7 +83,7 @@ ALWAYS_INLINE void sift(sifter *sifter, const uint64_t *postings, size_t count) 
     uint64_t *inner = sifter->inner, term = UINT64_MAX;
     for (size_t i = 0, fitting = 0, crowd = 0, end = 0; i < count; i++) {
         __builtin_prefetch(signature_of(sifter, postings[MINIMUM(i + ROWS_AHEAD, count - 1)]));
-        uint64_t own = postings[i], word = folded_of(sifter, own);
+        uint64_t own = postings[i], word = *signature_of(sifter, own);
         fitting = term_in(own) == term ? fitting : end;
         term = term_in(own);
         inner[end] = own; /* which ends the loop */

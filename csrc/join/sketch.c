@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "base/ranks.h"
 #include "count/counter.h"
 #include "join/screen.h"
 
@@ -11,11 +10,12 @@
 #endif
 
 #define AT_ONCE 8
-#define SHINGLE_ROUND 6 /* nearly every shingle is hashed in one round of this many words */
+#define GROUP 32           /* terms that are ranked together, and have a bit each in a mask */
+#define SHINGLE_ROUND 6    /* nearly every shingle is hashed in one round of this many words */
+#define RANKED_UP_TO 192   /* terms: ranking them all is quadratic */
+#define LEAST_SLOTS 2048   /* for finding repeats: more spare a second round, and fill the cache */
+#define REPEATED INT16_MAX /* the key of padding, and of a term's further occurrences */
 #define MIXER 0x9E3779B97F4A7C15u
-#define RANKED_UP_TO 192 /* terms: ranking them all is quadratic */
-#define LEAST_SLOTS 2048 /* for finding repeats: more spare a second round, and fill the cache */
-#define REPEATED INT32_MAX /* the key of a term's further occurrences, which no other has */
 
 struct tfidf_sketcher {
     tfidf_sink sink; /* first, so that a sink is its sketcher */
@@ -26,14 +26,16 @@ struct tfidf_sketcher {
     const uint8_t *text;
     tfidf_spans terms;       /* of the text in hand */
     ARRAY(uint32_t) scratch; /* the arrays of an `occurrences` */
+    ARRAY(int16_t) keys;
     ARRAY(uint64_t) parts[TFIDF_SCREEN_PARTS];
 };
 
 /* A text's terms, in arrays padded to whole vectors. Keys put them in order of rarity. */
 typedef struct {
     uint32_t count, size; /* with repeats, and without */
-    uint32_t *hashes, *doubtful;
-    int32_t *keys, *ranks;
+    uint32_t *hashes;
+    uint32_t *doubtful; /* the terms that may yet be repeats */
+    int16_t *keys;
     uint32_t *slots, slot_mask;
     uint8_t *signature;
     uint32_t byte_mask;
@@ -47,21 +49,25 @@ ALWAYS_INLINE void flip(const occurrences *all, uint32_t hash) {
     all->signature[hash / 8 & all->byte_mask] ^= (uint8_t)(1 << hash % 8);
 }
 
-/* A bit for each of the 64 numbers from `first` on, below `count`, that is at most `most`. */
-ALWAYS_INLINE uint64_t at_most(const int32_t *numbers, uint32_t first, uint32_t count, int32_t most) {
-    uint64_t bits = 0;
-    uint32_t wanted = MINIMUM(count - first, 64);
-    for (uint32_t at = 0; at < wanted; at += RANK_PADDING)
-        for (uint32_t i = 0; i < RANK_PADDING; i += 4) {
-            typedef int32_t four __attribute__((vector_size(16), aligned(4), may_alias));
-            four truths = *(const four *)(numbers + first + at + i) <= most;
+typedef int16_t lanes __attribute__((vector_size(GROUP), aligned(2), may_alias)); /* half a group */
+
+/* A bit for each of a group's numbers that is at most `most`. */
+ALWAYS_INLINE uint32_t at_most(const lanes *numbers, int16_t most) {
+    uint32_t mask = 0;
+    for (int half = 0; half < 2; half++) {
 #if defined(__x86_64__)
-            bits |= (uint64_t)_mm_movemask_ps((__m128)truths) << (at + i);
+        union {
+            lanes all;
+            __m128i parts[2];
+        } truths = {numbers[half] <= most};
+        int bits = _mm_movemask_epi8(_mm_packs_epi16(truths.parts[0], truths.parts[1]));
+        mask |= (uint32_t)bits << 16 * half;
 #else
-            for (int lane = 0; lane < 4; lane++) bits |= (uint64_t)(truths[lane] & 1) << (at + i + lane);
+        for (int lane = 0; lane < 16; lane++)
+            mask |= (uint32_t)(numbers[half][lane] <= most) << (16 * half + lane);
 #endif
-        }
-    return bits & UINT64_MAX >> (64 - wanted);
+    }
+    return mask;
 }
 
 ALWAYS_INLINE bool are_same(const tfidf_sketcher *sketcher, uint32_t one, uint32_t other) {
@@ -75,19 +81,21 @@ ALWAYS_INLINE bool are_same(const tfidf_sketcher *sketcher, uint32_t one, uint32
 
 ALWAYS_INLINE void hash_terms(const tfidf_sketcher *sketcher, const occurrences *all) {
     const uint64_t seeds[2] = {sketcher->seeds[0], sketcher->seeds[1]};
-    const uint16_t *frequencies = sketcher->screen.frequencies;
+    const uint8_t *frequencies = sketcher->screen.frequencies;
     const tfidf_span *terms = sketcher->terms.items;
     const uint8_t *text = sketcher->text;
     uint32_t mask = sketcher->screen.hash_mask;
     for (size_t i = 0; i < all->count; i++) {
-        key made = key_of(seeds, text + terms[i].start, terms[i].end - terms[i].start, SHINGLE_ROUND);
-        uint32_t hash = all->hashes[i] = made.place & mask;
-        all->keys[i] = frequencies[frequency_slot(hash)] << 15 | (int32_t)(hash & 0x7FFE);
+        size_t length = terms[i].end - terms[i].start;
+        uint32_t hash = key_of(seeds, text + terms[i].start, length, SHINGLE_ROUND).place & mask;
+        all->hashes[i] = hash;
+        all->keys[i] = (int16_t)(frequencies[frequency_slot(hash)] << 8 | (uint8_t)(hash >> 8));
     }
+    for (size_t i = 0; i < GROUP; i++) all->keys[all->count + i] = REPEATED;
 }
 
 /* Each term claims a slot, which needs no clearing, and the last to claim one holds it. The terms
- * go a few at a time: see cpu.h. The padding claims first, and flips one bit. */
+ * go a few at a time: see cpu.h. The padding claims first, and its flips are undone. */
 ALWAYS_INLINE void claim_slots(const occurrences *all) {
     memset(all->hashes + all->count, 0, AT_ONCE * sizeof *all->hashes);
     all->signature[0] ^= -all->count % 2;
@@ -99,9 +107,10 @@ ALWAYS_INLINE void claim_slots(const occurrences *all) {
         for (int i = AT_ONCE; i--;) all->slots[hashes[i] & all->slot_mask] = (uint32_t)at + i;
         for (int i = 0; i < AT_ONCE; i++) flip(all, hashes[i]);
     }
-    for (size_t at = 0; at < padded; at += AT_ONCE)
-        for (size_t i = at; i < at + AT_ONCE; i++)
-            all->ranks[i] = (int32_t)(all->slots[all->hashes[i] & all->slot_mask] - i);
+}
+
+ALWAYS_INLINE uint32_t holder_of(const occurrences *all, size_t term) {
+    return all->slots[all->hashes[term] & all->slot_mask];
 }
 
 ALWAYS_INLINE bool drop_if_same(const tfidf_sketcher *sketcher, occurrences *all, uint32_t term,
@@ -116,12 +125,18 @@ ALWAYS_INLINE bool drop_if_same(const tfidf_sketcher *sketcher, occurrences *all
 /* A term that does not hold its slot repeats the one that does, or claims another. */
 ALWAYS_INLINE void drop_repeats(const tfidf_sketcher *sketcher, occurrences *all) {
     uint32_t left = 0;
-    for (uint32_t first = 0; first < all->count; first += 64)
-        FOR_EACH_BIT(i, at_most(all->ranks, first, all->count, -1), {
+    for (uint32_t first = 0; first < all->count; first += 64) {
+        uint32_t count = MINIMUM(all->count - first, 64);
+        uint64_t lost = 0;
+        for (uint32_t at = (count + AT_ONCE - 1) / AT_ONCE * AT_ONCE; at;)
+            for (int i = 0; i < AT_ONCE; i++)
+                at--, lost = 2 * lost + (holder_of(all, first + at) < first + at);
+        FOR_EACH_BIT(i, lost & UINT64_MAX >> (64 - count), {
             uint32_t term = first + (uint32_t)i;
-            if (!drop_if_same(sketcher, all, term, term + (uint32_t)all->ranks[term]))
+            if (!drop_if_same(sketcher, all, term, holder_of(all, term)))
                 all->doubtful[left++] = term;
         });
+    }
     for (uint64_t mixer = MIXER, count; (count = left) > 1; mixer *= MIXER) {
 #define SLOT(term) all->slots[all->hashes[term] * mixer >> 32 & all->slot_mask]
         for (size_t i = 0; i < count; i++) SLOT(all->doubtful[i]) = all->doubtful[i];
@@ -136,65 +151,74 @@ ALWAYS_INLINE void drop_repeats(const tfidf_sketcher *sketcher, occurrences *all
 }
 
 /* The largest key that has at most `rank` keys below it. */
-ALWAYS_INLINE int32_t key_at_rank(const occurrences *all, int32_t rank) {
-    int32_t key = 0;
-    for (int32_t bit = 1 << 30; bit; bit /= 2) {
-        int32_t below = 0;
-        for (size_t i = 0; i < all->count; i++) below += all->keys[i] < key + bit;
-        if (below <= rank) key += bit;
+ALWAYS_INLINE int16_t key_at_rank(const occurrences *all, uint32_t rank) {
+    int16_t found = 0;
+    for (int bit = 1 << 14; bit; bit /= 2) {
+        int16_t tried = (int16_t)(found + bit);
+        uint32_t below = 0;
+        for (size_t i = 0; i < all->count; i++) below += all->keys[i] < tried;
+        if (below <= rank) found = tried;
     }
-    return key;
+    return found;
 }
 
-/* Terms of equal keys share a rank, so a prefix has them all or none. */
+/* Terms of equal keys share a rank, so a prefix has them all or none. A short text's are ranked by
+ * counting. For a long one, it is quicker to find the last key of each prefix. */
 ALWAYS_INLINE tfidf_status post_prefix(tfidf_sketcher *sketcher, const occurrences *all) {
-    int32_t outer = (int32_t)(sketcher->outer_share * all->size);
-    int32_t inner = (int32_t)(sketcher->inner_share * all->size);
-    const int32_t *order = all->ranks;
-    if (all->count <= RANKED_UP_TO) {
-        rank_keys(all->keys, all->count, all->ranks);
-    } else {
-        order = all->keys, outer = key_at_rank(all, outer);
-        inner = all->size < LARGE ? key_at_rank(all, inner) : outer;
-    }
+    uint32_t outer_rank = (uint32_t)(sketcher->outer_share * all->size);
+    uint32_t inner_rank = (uint32_t)(sketcher->inner_share * all->size);
+    bool is_short = all->count <= RANKED_UP_TO;
+    int16_t outer = is_short ? (int16_t)outer_rank : key_at_rank(all, outer_rank);
+    int16_t inner = is_short ? (int16_t)inner_rank : key_at_rank(all, inner_rank);
     uint64_t row = sketcher->row;
-    for (uint32_t first = 0; first < all->count; first += 64)
-        FOR_EACH_BIT(i, at_most(order, first, all->count, outer), {
+    for (size_t first = 0; first < all->count; first += GROUP) {
+        const lanes *keys = (const lanes *)(all->keys + first);
+        lanes ranks[2] = {{0}, {0}};
+        for (size_t i = 0; is_short && i < all->count; i++) {
+            ranks[0] -= keys[0] > all->keys[i];
+            ranks[1] -= keys[1] > all->keys[i];
+        }
+        if (!is_short) ranks[0] = keys[0], ranks[1] = keys[1];
+        uint32_t inners = at_most(ranks, inner);
+        FOR_EACH_BIT(i, at_most(ranks, outer), {
             uint32_t hash = all->hashes[first + i];
             __auto_type part = &sketcher->parts[hash % TFIDF_SCREEN_PARTS];
             TRY(RESERVE(*part, part->count + 1));
-            part->items[part->count++] = posting_of(hash, all->size, order[first + i] <= inner, row);
+            part->items[part->count++] = posting_of(hash, all->size, inners >> i & 1, row);
         });
+    }
     return TFIDF_OK;
 }
 
 ALWAYS_INLINE tfidf_status sketch(tfidf_sketcher *sketcher) {
     const tfidf_screen *screen = &sketcher->screen;
-    size_t count = sketcher->terms.count, room = count + RANK_PADDING;
+    size_t count = sketcher->terms.count, room = count + GROUP;
     if (count > LONGEST_TEXT) return TFIDF_TOO_LARGE;
     uint32_t slot_mask = UINT32_MAX >> __builtin_clz((uint32_t)(2 * count) | (LEAST_SLOTS - 1));
-    TRY(RESERVE(sketcher->scratch, 4 * room + slot_mask + 1));
+    TRY(RESERVE(sketcher->scratch, 2 * room + slot_mask + 1));
+    TRY(RESERVE(sketcher->keys, room));
     uint32_t *scratch = sketcher->scratch.items;
+    uint64_t *words = screen->signatures + sketcher->row * screen->signature_words;
     occurrences all = {
         .count = (uint32_t)count,
         .size = (uint32_t)count,
         .hashes = scratch,
         .doubtful = scratch + room,
-        .keys = (int32_t *)scratch + 2 * room,
-        .ranks = (int32_t *)scratch + 3 * room,
-        .slots = scratch + 4 * room,
+        .keys = sketcher->keys.items,
+        .slots = scratch + 2 * room,
         .slot_mask = slot_mask,
-        .signature = (uint8_t *)(screen->signatures + sketcher->row * screen->signature_words),
+        .signature = (uint8_t *)words,
         .byte_mask = 8 * screen->signature_words - 1,
     };
-    memset(all.signature, 0, 8 * (size_t)screen->signature_words);
+    memset(words, 0, screen->signature_words * sizeof *words);
     hash_terms(sketcher, &all);
     claim_slots(&all);
     drop_repeats(sketcher, &all);
     screen->sizes[sketcher->row] = all.size;
-    if (!sketcher->tallies) return post_prefix(sketcher, &all);
-    for (size_t i = 0; i < count; i++)
+    if (!sketcher->tallies) TRY(post_prefix(sketcher, &all));
+    for (size_t i = 0; sketcher->tallies && i < count; i++)
         sketcher->tallies[frequency_slot(all.hashes[i])] += all.keys[i] != REPEATED;
+    for (size_t i = 1; i < screen->signature_words; i++) words[0] ^= words[i];
     return TFIDF_OK;
 }
 
@@ -251,5 +275,6 @@ void tfidf_sketcher_free(tfidf_sketcher *sketcher) {
     for (int part = 0; part < TFIDF_SCREEN_PARTS; part++) tfidf_free(sketcher->parts[part].items);
     tfidf_free(sketcher->terms.items);
     tfidf_free(sketcher->scratch.items);
+    tfidf_free(sketcher->keys.items);
     tfidf_free(sketcher);
 }

@@ -87,14 +87,14 @@ def test_crowds_that_are_linked_untested_lose_no_pair(most_tests, set_threads, m
 
 
 @pytest.mark.parametrize("hash_mask", [screen.HASH_MASK, 0x80000103])
-@pytest.mark.parametrize(("largest", "prefixes_from"), [(10**6, 0), (200, -1), (200, np.inf)])
+@pytest.mark.parametrize(("largest", "prefixes_from"), [(10**6, 0), (600, -1), (600, np.inf)])
 @pytest.mark.parametrize(("analyzer", "threads"), [(Analyzer(), 1), (Analyzer.shingles(3), 3)])
 def test_screened_joins_equal_brute_force(
     analyzer, threads, largest, prefixes_from, hash_mask, set_threads, monkeypatch
 ):
     monkeypatch.setattr(screen, "HASH_MASK", hash_mask)
     monkeypatch.setattr(screening, "LARGEST_COMPONENT", largest)
-    monkeypatch.setattr(screening, "CHUNK", 300)
+    monkeypatch.setattr(screening, "CHUNK", 1500)
     monkeypatch.setattr(engine, "PREFIXES_FROM", prefixes_from)
     set_threads(threads)
     texts = ["", *edited_copies(1, 70, 14, 40), ""]

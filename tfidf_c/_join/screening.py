@@ -30,10 +30,12 @@ Numbers = NDArray[np.int64]
 # Below either, the screen costs more than it saves.
 LEAST_THRESHOLD, LEAST_CHARACTERS = 0.6, 1_000_000
 LARGEST_COMPONENT = 2_000_000  # bytes of text: in a larger one, an index beats trying every pair
+_LEAST_LENGTH = 256  # that a row counts for
 MOST_TESTS = 8000  # for a posting, before its rows are linked untested
 _MOST_IN_PART = 500_000_000  # tests, before Ctrl-C is noticed
 _ONE_IN = 32  # rows show how common the terms are
 _BITS_PER_DIFFERENCE = 18  # in a signature, for each term in which usual partners may differ
+_MOST_WORDS = 512  # in a signature: each posting of two like rows compares them all
 CHUNK = 300_000  # bytes: the terms of so much text stay in cache
 
 
@@ -63,7 +65,7 @@ def screen_of(pipeline: Pipeline, rows: Held, threshold: float) -> Screen | None
         for sketcher in sketch(Screen(len(sample), threshold, 2, tallies), sample, tallying=True):
             tallies += sketcher.tallies
     differences = 2 * tallies.sum() / len(sample) * (1 - threshold) / (1 + threshold)
-    words = 2 << int(_BITS_PER_DIFFERENCE * differences / 128).bit_length()
+    words = min(2 << int(_BITS_PER_DIFFERENCE * differences / 128).bit_length(), _MOST_WORDS)
     screen = Screen(len(rows), threshold, words, tallies)
     sketchers = sketch(screen, rows, tallying=False)
 
@@ -81,7 +83,7 @@ def linked_sets(
 ) -> tuple[Numbers, Vectors, Components]:
     """Return the linked rows, a component at a time and the large ones first, and their sets."""
     numbers, sizes = _by_component(screen.labels)
-    lengths = screen.lengths[numbers].astype(np.int64) + text_input.ROW_COST
+    lengths = screen.lengths[numbers].astype(np.int64).clip(_LEAST_LENGTH)
     is_large = np.add.reduceat(lengths, sizes.cumsum() - sizes) > LARGEST_COMPONENT
     order = np.argsort(~is_large.repeat(sizes), kind="stable")
     numbers, lengths, large = numbers[order], lengths[order], int(sizes[is_large].sum())
@@ -93,7 +95,7 @@ def linked_sets(
     spans = pairwise(sorted({*cuts.tolist(), large, len(numbers)}))
     chunks = (Chunk(begin, rows_at(rows, numbers[begin:end]), 0) for begin, end in spans)
     firsts, ends = (each.astype(np.uint32).repeat(sizes) for each in (ends - sizes, ends))
-    components = Components(firsts, ends, screen.folded(numbers), large)
+    components = Components(firsts, ends, screen.folded[numbers], large)
     return numbers, term_sets(pipeline, chunks, apart_from=large), components
 
 

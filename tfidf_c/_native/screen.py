@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from functools import reduce
-from operator import xor
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,16 +24,12 @@ class Screen:
         self.sizes, self.lengths = empty(rows, np.uint32), empty(rows, np.uint32)
         self.labels = np.arange(rows, dtype=np.uint32)
         self._signatures = empty(rows * words, np.uint64).reshape(rows, words)
-        frequencies = tallies.clip(0, 2**16 - 1).astype(np.uint16)
+        self.folded = self._signatures[:, 0]
+        frequencies = (np.log1p(tallies, dtype=np.float32) * (126 / np.log(tallies.max() + 2.0))).astype(np.uint8)
         arrays = frequencies, self.sizes, self.lengths, self._signatures, self.labels
         self._borrowed = list(map(pointer, arrays))
         fields = [threshold, SEED, HASH_MASK, words, *self._borrowed]
         self.c: CData = ffi.new("tfidf_screen *", fields)
-
-    def folded(self, rows: NDArray[np.int64]) -> NDArray[np.uint64]:
-        """Return some rows' signatures, each folded to a word."""
-        words: list[NDArray[np.uint64]] = list(self._signatures.take(rows, axis=0).T)
-        return reduce(xor, words)
 
     def sift(self, postings: NDArray[np.uint64], most_tests: int) -> None:
         postings.sort()
