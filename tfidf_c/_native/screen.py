@@ -25,7 +25,9 @@ class Screen:
         self.labels = np.arange(rows, dtype=np.uint32)
         self._signatures = empty(rows * words, np.uint64).reshape(rows, words)
         self.folded = self._signatures[:, 0]
-        frequencies = (np.log1p(tallies, dtype=np.float32) * (126 / np.log(tallies.max() + 2.0))).astype(np.uint8)
+        frequencies = (
+            np.log1p(tallies, dtype=np.float32) * (126 / np.log(tallies.max() + 2.0))
+        ).astype(np.uint8)
         arrays = frequencies, self.sizes, self.lengths, self._signatures, self.labels
         self._borrowed = list(map(pointer, arrays))
         fields = [threshold, SEED, HASH_MASK, words, *self._borrowed]
