@@ -42,7 +42,7 @@ static bool has_one_packed(const tfidf_searcher *searcher, const tfidf_visit *vi
 
 tfidf_status tfidf_search_segment(tfidf_searcher *searcher, tfidf_visit visit) {
     bool can_prune = tfidf_can_prune(&searcher->query), listed = false;
-    size_t only, needed = searcher->required.terms.count;
+    size_t only = 0, needed = searcher->required.terms.count;
     const tfidf_postings **required = needed ? postings_in(&searcher->required, visit.number) : NULL;
     if (catch_up(searcher, &visit)) {
         if (can_prune && has_one_packed(searcher, &visit, &only))
