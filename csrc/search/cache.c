@@ -14,6 +14,7 @@ struct tfidf_chunk {
     struct tfidf_chunk *older;
     uint8_t *start;
     size_t size;
+    bool zeroed; /* a small one is cleared as it is taken: malloc's fresh pages are slow to touch */
     _Atomic size_t taken; /* past `size` once a block has not fitted */
 };
 
@@ -39,13 +40,20 @@ const uint64_t *tfidf_cache_size(const tfidf_cache *cache) { return (const uint6
 static struct tfidf_chunk *new_chunk(struct tfidf_chunk *older, size_t size) {
     /* Room for four such blocks bounds what the end of a chunk can waste. */
     size_t room = MAXIMUM(4 * size, older ? MINIMUM(8 * older->size, FULL_CHUNK) : FIRST_CHUNK);
-    struct tfidf_chunk *made = tfidf_alloc_zeroed(1, sizeof *made + CACHE_LINE + room);
+    bool zeroed = room >= TFIDF_LARGE_BLOCK;
+    struct tfidf_chunk *made =
+        (zeroed ? tfidf_alloc_zeroed : tfidf_alloc)(1, sizeof *made + CACHE_LINE + room);
     if (!made) return NULL;
     made->older = older;
     made->start = (uint8_t *)(made + 1) + -(uintptr_t)(made + 1) % CACHE_LINE;
     made->size = room;
+    made->zeroed = zeroed;
     made->taken = size;
     return made;
+}
+
+static void *cleared(const struct tfidf_chunk *chunk, size_t at, size_t size) {
+    return chunk->zeroed ? chunk->start + at : memset(chunk->start + at, 0, size);
 }
 
 void *tfidf_cache_take(tfidf_cache *cache, size_t size) {
@@ -54,11 +62,12 @@ void *tfidf_cache_take(tfidf_cache *cache, size_t size) {
     for (struct tfidf_chunk *chunk = cache->newest;;) {
         if (chunk) {
             size_t at = atomic_fetch_add(&chunk->taken, size);
-            if (at + size <= chunk->size) return chunk->start + at;
+            if (at + size <= chunk->size) return cleared(chunk, at, size);
         }
         struct tfidf_chunk *made = new_chunk(chunk, size);
         if (!made) return NULL;
-        if (atomic_compare_exchange_strong(&cache->newest, &chunk, made)) return made->start;
+        if (atomic_compare_exchange_strong(&cache->newest, &chunk, made))
+            return cleared(made, 0, size);
         tfidf_free(made); /* another thread's chunk came first, and `chunk` is now that one */
     }
 }
