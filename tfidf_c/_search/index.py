@@ -102,10 +102,7 @@ class Index:
         options: dict[str, Any] = {"analyzer": analyzer, "weighting": weighting, "fields": fields}
         options |= {"store_text": store_text, "positions": positions}
         chosen = {name: value for name, value in options.items() if value is not None}
-        if not readonly and not os.path.exists(path):
-            mode = checks.whole_number("mode", mode, 0, 0o777)
-            FileStorage.create(path, IndexSettings(**chosen), mode)
-        store = FileStorage(path, readonly, cache_size)
+        store = FileStorage.opened(path, readonly, cache_size, chosen, mode)
         if chosen:
             store.settings().check_same(chosen, path)
         return cls._in(store)

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from operator import index
 from typing import Any, NamedTuple
 
 from tfidf_c._analysis import Analyzer
@@ -48,6 +49,7 @@ def append_commit(out: Appender, snapshot: Snapshot, settings: Blob) -> Referenc
     segments = [
         [
             out.reference_to(each.blob),
+            each.description,
             each.deletions and out.reference_to(each.deletions),
             each.documents,
             each.total_length,
@@ -148,11 +150,11 @@ def read_commit(
         else:
             settings, known = IndexSettings.from_json(_json_in(described), analyzer), {}
         segments = []
-        for reference, deletions, documents, length in saved["segments"]:
+        for reference, description, deletions, documents, length in saved["segments"]:
             segment = known.get(reference[2])
             blob = blob_at(reference, segment.blob if segment else None)
             if segment is None or segment.blob is not blob:
-                segment = Segment.read(blob, settings, cache)
+                segment = Segment.read(blob, Reference(*map(index, description)), settings, cache)
             deletions = deletions and blob_at(deletions, segment.deletions)
             segments.append(segment.as_saved(deletions, documents, length))
         if len({each.names is None for each in segments}) > 1:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from tfidf_c._base import files
+from tfidf_c._base import checks, files
 from tfidf_c._base.errors import FormatError
 from tfidf_c._search import saving
 from tfidf_c._search.changes import Change
@@ -158,12 +158,21 @@ class FileStorage(Storage):
         super().__init__(Snapshot(self._look().commit.snapshot.settings, self._cache))
 
     @staticmethod
-    def create(path: str, settings: IndexSettings, mode: int) -> None:
-        """Make an empty index, unless another process is first."""
+    def opened(
+        path: str, readonly: bool, cache_size: int, options: dict[str, Any], mode: int
+    ) -> FileStorage:
+        """If there is no file, make an empty index, unless another process is first."""
+        try:
+            return FileStorage(path, readonly, cache_size)
+        except FileNotFoundError:
+            if readonly:
+                raise
+        mode, settings = checks.whole_number("mode", mode, 0, 0o777), IndexSettings(**options)
         empty, described = Snapshot(settings, Cache()), saving.settings_blob(settings)
         with locked(os.path.dirname(os.path.realpath(path)), os.O_RDONLY):
             if not os.path.exists(path):
                 saving.write_file(path, empty, described, purge=False, mode=mode)
+        return FileStorage(path, readonly, cache_size)
 
     def pickled(self) -> dict[str, Any]:
         return {"path": self.path, "readonly": self.readonly, "cache_size": self.cache_size}

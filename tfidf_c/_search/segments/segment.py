@@ -30,17 +30,26 @@ BETWEEN_FIELDS = b"\xf9"  # UTF-8 never holds it
 # Impacts serve until the mean length is this share away from theirs. A larger share renews them
 # less often, and prunes less sharply.
 MEAN_LENGTH_DRIFT = 0.005
-_LONGEST_TRAILER = 1024  # bytes: the JSON that ends a segment never has so many
 _ROW_BYTES = 16  # of memory that a merge or a search takes for each row
 
 Mask = NDArray[np.bool_] | None  # None: every row
 
 
 class Segment:
-    """Immutable. ``documents`` and ``total_length`` are those of its ``live`` rows (None: all)."""
+    """Immutable. ``documents`` and ``total_length`` are those of its ``live`` rows (None: all).
 
-    def __init__(self, blob: Blob, settings: IndexSettings, cache: Cache, described: Any) -> None:
-        self.blob, self.settings, self.cache = blob, settings, cache
+    ``described`` is the JSON that is at ``description`` in the blob.
+    """
+
+    def __init__(
+        self,
+        blob: Blob,
+        description: Reference,
+        settings: IndexSettings,
+        cache: Cache,
+        described: Any,
+    ) -> None:
+        self.blob, self.description, self.settings, self.cache = blob, description, settings, cache
         self.rows: int = described["rows"]
         self.first_id: int | None = described["first_id"]
         self.stale_words: bool = described["stale_words"]
@@ -60,12 +69,12 @@ class Segment:
         self.metadata = SegmentMetadata(self.rows, self._frames("metadata"))
 
     @classmethod
-    def read(cls, blob: Blob, settings: IndexSettings, cache: Cache) -> Segment:
+    def read(
+        cls, blob: Blob, description: Reference, settings: IndexSettings, cache: Cache
+    ) -> Segment:
         """Return a file's segment, which ``as_saved`` then completes."""
-        size = min(blob.size, _LONGEST_TRAILER)
-        trailer = blob.read(blob.size - size, size)
         with container.malformed():
-            saved = json_in(trailer[-4 - int.from_bytes(trailer[-4:], "little") : -4])
+            saved = json_in(blob.read_part(description))
             checks.whole_number("rows", saved["rows"], 1, min(blob.size, native.MOST_DOCUMENTS))
             checks.whole_number("length", saved["length"], 0, 2**63)
             if saved["first_id"] is not None:
@@ -75,7 +84,7 @@ class Segment:
                     raise ValueError("a section is outside its segment")
             if ("largest_counts" in saved["sections"]) != settings.needs_largest_counts:
                 raise ValueError("a segment does not fit its weighting")
-            return cls(blob, settings, cache, saved)
+            return cls(blob, description, settings, cache, saved)
 
     @property
     def live_share(self) -> float:

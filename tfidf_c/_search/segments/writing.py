@@ -17,7 +17,7 @@ from tfidf_c._search.segments.ids import Ids, are_rising, as_keys
 from tfidf_c._search.segments.segment import Segment
 from tfidf_c._search.settings import IndexSettings
 from tfidf_c._search.store import blobs
-from tfidf_c._search.store.blobs import Appender, BlobWriter
+from tfidf_c._search.store.blobs import Appender, BlobWriter, Reference
 from tfidf_c._search.store.cache import Cache
 from tfidf_c._search.store.frames import BETWEEN_ITEMS, FrameWriter
 
@@ -145,8 +145,9 @@ class SegmentWriter:
             "stale_words": stale_words,
         }
         text = json.dumps(described).encode()
-        self._out.write(text + len(text).to_bytes(4, "little"))
-        return Segment(self._out.finish(), self.settings, self._cache, described)
+        description = Reference(self._out.size, len(text), blobs.checksum(text))
+        self._out.write(text)
+        return Segment(self._out.finish(), description, self.settings, self._cache, described)
 
     def _section(self, name: str, data: bytes) -> None:
         self._align()

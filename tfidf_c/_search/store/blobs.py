@@ -35,6 +35,10 @@ def damaged(cause: str) -> FormatError:
     return FormatError(f"the index's file is damaged: {cause}")
 
 
+def _checksums_size(size: int) -> int:
+    return 8 * -(-size // PAGE)
+
+
 class Reference(NamedTuple):
     """Where a blob is in a file, and the checksum of its pages' checksums."""
 
@@ -48,7 +52,7 @@ class Reference(NamedTuple):
 
     @property
     def end(self) -> int:
-        return self.offset + self.size + 8 * -(-self.size // PAGE)
+        return self.offset + self.size + _checksums_size(self.size)
 
 
 class OpenFile:
@@ -131,14 +135,19 @@ class Blob:
         return checksum(self._checksums)
 
     @cached_property
-    def _checksums(self) -> array[int]:
+    def _checksums(self) -> Any:
         if self.data is not None:
             return array("Q", page_checksums(self.data))
-        sums = array("Q", [0]) * -(-self.size // PAGE)
-        self.file.read_into(self.offset + self.size, memoryview(sums).cast("B"))
-        if checksum(sums) != self.checksum:
+        return self._read_checksums(_buffer(_checksums_size(self.size)))
+
+    def _read_checksums(self, into: memoryview) -> memoryview:
+        return self._read_checked(self.size, into, self.checksum).cast("Q")
+
+    def _read_checked(self, offset: int, into: memoryview, expected: int) -> memoryview:
+        self.file.read_into(self.offset + offset, into)
+        if checksum(into) != expected:
             raise damaged("a checksum does not match")
-        return sums
+        return into
 
     def read_pages(self, offset: int, into: memoryview) -> None:
         """Fill a buffer from the file with whole pages, or all that follow, and check them."""
@@ -158,14 +167,18 @@ class Blob:
         return pages[offset - start : end - start]
 
     def read_part(self, part: Reference) -> memoryview:
-        """Read bytes that have a checksum of their own, which is quicker than their pages'."""
+        """Read bytes that have a checksum of their own, which is quicker than their pages'.
+
+        The pages' checksums come along with a large part, since its huge page has room to spare.
+        """
         if self.data is not None:
             return self.read(part.offset, part.size)
         self._check_within(part.offset, part.size)
-        self.file.read_into(self.offset + part.offset, data := _buffer(part.size))
-        if checksum(data) != part.checksum:
-            raise damaged("a checksum does not match")
-        return data
+        spare = _checksums_size(self.size) if part.size > SMALL_BLOB else 0
+        data = _buffer(part.size + spare)
+        if spare:
+            self._checksums = self._read_checksums(data[part.size :])
+        return self._read_checked(part.offset, data[: part.size], part.checksum)
 
     def _check_within(self, offset: int, size: int) -> None:
         if not 0 <= offset <= offset + size <= self.size:
