@@ -44,6 +44,12 @@ def _unchecked():
         yield
 
 
+def _append_anew(out, blob, reference_to=blobs.Appender.reference_to):
+    """With every checksum 0, a new blob would pass for any other of its size."""
+    with mock.patch.dict(out.references, clear=blob.data is not None):
+        return reference_to(out, blob)
+
+
 def _plain_frame(data):
     """Return a zstd frame of one raw block."""
     data = bytes(data)
@@ -97,6 +103,7 @@ def run(data):
         contextlib.suppress(FormatError),
         _unchecked(),
         mock.patch.object(blobs, "SMALL_BLOB", 0),  # so that pages are read as they are needed
+        mock.patch.object(blobs.Appender, "reference_to", _append_anew),
         mock.patch.object(weighing, "_LEAST_BYTES", 0),
     ):
         cache_mb = 0.01 if choice % 4 == 1 else 128
