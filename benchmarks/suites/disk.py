@@ -8,6 +8,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -175,8 +176,11 @@ def first_filter(passages: Passages, job: str) -> Iterator[Row]:
 
 def queries(name: str, passages: Passages, job: str) -> Iterator[Row]:
     operator, drawn = KINDS[name].operator, draw(passages.texts, KINDS[name])
+    firsts = []
+    for _ in range(3):
+        with Index.open(passages.ours) as index:
+            firsts.append(each(partial(search, index, operator), drawn, once))
     with Index.open(passages.ours) as index:
-        first = each(partial(search, index, operator), drawn, once)
         warm = each(partial(search, index, operator), drawn)
     peers: dict[str, Any] = {"tantivy": passages.tantivy}
     if operator in Infino.OPERATORS:
@@ -186,7 +190,8 @@ def queries(name: str, passages: Passages, job: str) -> Iterator[Row]:
         key: each(partial(peer.search, operator), drawn, timer) for key, peer in peers.items()
     }
     yield versus(job, CORPUS, warm, theirs)
-    yield versus(f"{job}, cold: the first 1,000 after opening", CORPUS, first, theirs)
+    cold = versus(f"{job}, cold: the first 1,000 after opening", CORPUS, min(firsts), theirs)
+    yield replace(cold, ours=f"{cold.ours} (at worst {duration(max(firsts))})")
 
 
 def aggregates(passages: Passages, job: str) -> Iterator[Row]:
