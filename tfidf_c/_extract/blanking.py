@@ -9,10 +9,12 @@ from tfidf_c._extract import languages
 from tfidf_c._extract.scripts import SOUTHEAST_ASIAN
 
 _FENCED_CODE = re.compile(r"^ *```[^`\n]*\n(?:(?! *```).*\n)* *```", re.MULTILINE)
+_ADDRESS = r"(?a:[\w\-.~:/?#@!$&*+,;=%]+)"
 # Each pattern is tried only in a text that has its sign, which is far quicker to look for.
 _NOT_WORDS = {
-    "://": r"(?a:(?:https?|ftp)://[\w\-.~:/?#@!$&*+,;=%]+)",
-    "www.": r"(?a:www\.[\w\-.~:/?#@!$&*+,;=%]+)",
+    "http": f"https?://{_ADDRESS}",
+    "ftp:": f"ftp://{_ADDRESS}",
+    "www.": rf"www\.{_ADDRESS}",
     "](": r"\]\([^\s()\]]*",  # where a Markdown link leads
     "<": r"""</?[a-z][a-z\d]*(?:\s+[a-z-]+="[^"<]*")*\s?/?>""",
     "&": r"&[a-z]{2,6};",
@@ -24,6 +26,7 @@ _NOT_WORDS = {
     "¹²³⁴⁵⁶⁷⁸⁹", r"[¹²³⁴-⁹](?<=[^\W\d⁰¹²³⁴-⁹]{3}.)[⁰¹²³⁴-⁹]*"
 )  # a footnote, but not km²
 _PATTERNS = [(sign, re.compile(pattern)) for sign, pattern in _NOT_WORDS.items()]
+_ASCII_PATTERNS = [each for each in _PATTERNS if each[0].isascii()]
 _MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 # No stop list can hold these without losing the verb "won" or the noun "haven".
 _NEGATION = re.compile(r"(?:[Ww]on|[Hh]aven|[Aa]in|shan|mustn|needn)['’]t")
@@ -50,13 +53,20 @@ def without_code(text: str) -> str:
 
 
 def without_markup(text: str, negations: bool) -> str:
-    for sign, pattern in _PATTERNS:
+    for sign, pattern in _ASCII_PATTERNS if text.isascii() else _PATTERNS:
         if sign in text:
             text = pattern.sub(_blank, text)
-    if "@" in text:  # by line, since this pattern has no first character to skip to
-        lines = text.split("\n")
-        text = "\n".join([_MAIL_ADDRESS.sub(_blank, it) if "@" in it else it for it in lines])
-    return _NEGATION.sub(_blank, text) if negations and ("n't" in text or "n’t" in text) else text
+    if "@" in text:
+        text = _blanked_by_line(text, "@", _MAIL_ADDRESS)
+    for sign in ("n't", "n’t") if negations else ():
+        if sign in text:
+            text = _blanked_by_line(text, sign, _NEGATION)
+    return text
+
+
+def _blanked_by_line(text: str, sign: str, pattern: re.Pattern[str]) -> str:
+    """For a pattern that has no first character to skip to."""
+    return "\n".join([pattern.sub(_blank, it) if sign in it else it for it in text.split("\n")])
 
 
 def without_measures(text: str) -> str:
