@@ -64,13 +64,13 @@ ALWAYS_INLINE bool same_long(const uint8_t *a, const uint8_t *b, size_t length) 
     return !differences;
 }
 
-ALWAYS_INLINE key key_of(const uint64_t *seeds, const uint8_t *bytes, size_t length, size_t round) {
+ALWAYS_INLINE key key_of(const uint64_t *seeds, const uint8_t *bytes, size_t length) {
     key made;
     if (LIKELY(length <= KEY_BYTES)) {
         made.head = ~load64(bytes) & load64(prefix_masks + 16 - length);
         made.tail = ~load32(bytes + 8) & load32(prefix_masks + 24 - length);
     } else {
-        made.head = hash_long(seeds, bytes, length, round);
+        made.head = hash_long(seeds, bytes, length, 4); /* nearly every word takes one round */
         made.tail = LONG_KEY;
     }
     made.place = place_of(seeds, made.head, made.tail);

@@ -5,7 +5,6 @@
 
 #include "base/hash.h"
 
-#define WORD_ROUND 4         /* nearly every word is hashed in one round of this many */
 #define BATCH 256            /* keys hashed and prefetched before the first is probed */
 #define FIRST_SLOTS 1024
 #define SMALL_TABLE 4096 /* slots: up to here, clearing is cheaper than growing again */
@@ -34,7 +33,7 @@ ALWAYS_INLINE void prepare(const tfidf_table *table, const uint8_t *text, const 
     const tfidf_slot *slots = table->slots;
     size_t mask = table->slot_count - 1;
     for (size_t i = 0; i < count; i++) {
-        keys[i] = key_of(seeds, text + spans[i].start, spans[i].end - spans[i].start, WORD_ROUND);
+        keys[i] = key_of(seeds, text + spans[i].start, spans[i].end - spans[i].start);
         __builtin_prefetch(&slots[keys[i].place & mask]);
     }
 }

@@ -75,9 +75,8 @@ void tfidf_sketcher_free(tfidf_sketcher *sketcher);
 /* As tfidf_counter_add, for the rows from `first` on. The counter only lends its analyzer. */
 tfidf_status tfidf_sketcher_add(tfidf_sketcher *sketcher, tfidf_counter *counter, uint64_t first,
                                 const char *texts, uint64_t size, uint8_t separator, uint64_t count);
-/* One part's postings so far, and their number. */
-const uint64_t *tfidf_sketcher_postings(const tfidf_sketcher *sketcher, uint32_t part,
-                                        uint64_t *count);
+/* Counts one part's postings, and copies them unless `out` is NULL. */
+uint64_t tfidf_sketcher_postings(const tfidf_sketcher *sketcher, uint32_t part, uint64_t *out);
 /* Links the rows of one part's postings, of all sketchers and sorted. Threads may take a part each.
  * A posting that would take more than `most_tests` links its rows untested. */
 tfidf_status tfidf_screen_sift(const tfidf_screen *screen, uint64_t *postings, uint64_t count,

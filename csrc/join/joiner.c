@@ -1,4 +1,4 @@
-/* Runs queries: tries the prefixes, and falls back on the tiles. */
+/* Runs queries: tries the prefixes, and falls back on the tiles. A small component needs neither. */
 #include "join/joiner.h"
 
 #include <string.h>

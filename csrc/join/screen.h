@@ -1,5 +1,5 @@
 /* The screen. At a high Jaccard threshold most texts have no partner, and hashes can show that with
- * no vocabulary and no matrix. sketch.c keeps three things of each row, and sift.c compares them:
+ * no vocabulary and no matrix. sketch.c keeps three things of each row, by which sift.c links rows:
  *
  *   - Its size, which is exact.
  *   - A signature, in which each term flips one bit. Two differ in no more bits than the rows do in

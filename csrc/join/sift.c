@@ -60,13 +60,12 @@ ALWAYS_INLINE bool may_pair(sifter *sifter, uint64_t one, uint64_t other, uint64
 }
 
 /* Compares a row with some of the inner ones. False if that takes too many tests. */
-ALWAYS_INLINE bool compare(sifter *sifter, uint64_t own, uint64_t word, size_t begin,
-                           size_t end) {
+ALWAYS_INLINE bool compare(sifter *sifter, uint64_t own, uint64_t word, size_t begin, size_t end) {
     const uint64_t *folded = sifter->folded;
     double size = size_of(sifter, own), largest = size < LARGE ? size : size / sifter->least;
     int most_bits = (int)MINIMUM(sifter->differing * (size + largest), 64);
     uint64_t tests = end - begin;
-    uint32_t *roots = sifter->roots;
+    const uint32_t *roots = sifter->roots;
     for (size_t at = begin; at < end && tests <= sifter->most_tests; at += AT_ONCE)
         for (size_t i = at; i < at + AT_ONCE; i++) {
             if (LIKELY(__builtin_popcountll(word ^ folded[i]) > most_bits) || i >= end) continue;

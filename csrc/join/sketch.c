@@ -15,6 +15,7 @@
 #define RANKED_UP_TO 192   /* terms: ranking them all is quadratic */
 #define LEAST_SLOTS 2048   /* for finding repeats: more spare a second round, and fill the cache */
 #define REPEATED INT16_MAX /* the key of padding, and of a term's further occurrences */
+#define BLOCK 256          /* words */
 #define MIXER 0x9E3779B97F4A7C15u
 
 struct tfidf_sketcher {
@@ -27,7 +28,9 @@ struct tfidf_sketcher {
     tfidf_spans terms;       /* of the text in hand */
     ARRAY(uint32_t) scratch; /* the arrays of an `occurrences` */
     ARRAY(int16_t) keys;
-    ARRAY(uint64_t) parts[TFIDF_SCREEN_PARTS];
+    /* A part's postings fill blocks, each of which starts with where the part's last one ended. */
+    ARRAY(uint64_t) blocks;
+    uint64_t ends[TFIDF_SCREEN_PARTS];
 };
 
 /* A text's terms, in arrays padded to whole vectors. Keys put them in order of rarity. */
@@ -43,6 +46,11 @@ typedef struct {
 
 static inline uint32_t frequency_slot(uint32_t hash) {
     return hash / (UINT32_MAX / TFIDF_SCREEN_SLOTS + 1);
+}
+
+/* The low byte of a hash is left out: it would crowd the prefixes into the first parts. */
+ALWAYS_INLINE int16_t rarity_key(const uint8_t *frequencies, uint32_t hash) {
+    return (int16_t)(frequencies[frequency_slot(hash)] << 8 | (uint8_t)(hash >> 8));
 }
 
 ALWAYS_INLINE void flip(const occurrences *all, uint32_t hash) {
@@ -81,22 +89,21 @@ ALWAYS_INLINE bool are_same(const tfidf_sketcher *sketcher, uint32_t one, uint32
 
 ALWAYS_INLINE void hash_terms(const tfidf_sketcher *sketcher, const occurrences *all) {
     const uint64_t seeds[2] = {sketcher->seeds[0], sketcher->seeds[1]};
-    const uint8_t *frequencies = sketcher->screen.frequencies;
     const tfidf_span *terms = sketcher->terms.items;
     const uint8_t *text = sketcher->text;
     uint32_t mask = sketcher->screen.hash_mask;
     for (size_t i = 0; i < all->count; i++) {
         size_t length = terms[i].end - terms[i].start;
-        uint32_t hash = key_of(seeds, text + terms[i].start, length, SHINGLE_ROUND).place & mask;
-        all->hashes[i] = hash;
-        all->keys[i] = (int16_t)(frequencies[frequency_slot(hash)] << 8 | (uint8_t)(hash >> 8));
+        const uint8_t *term = text + terms[i].start;
+        uint64_t hash = length > KEY_BYTES ? hash_long(seeds, term, length, SHINGLE_ROUND)
+                                           : key_of(seeds, term, length).place;
+        all->hashes[i] = (uint32_t)hash & mask;
     }
-    for (size_t i = 0; i < GROUP; i++) all->keys[all->count + i] = REPEATED;
 }
 
-/* Each term claims a slot, which needs no clearing, and the last to claim one holds it. The terms
- * go a few at a time: see cpu.h. The padding claims first, and its flips are undone. */
-ALWAYS_INLINE void claim_slots(const occurrences *all) {
+/* Each term gets its key, flips its bit and claims a slot. Slots need no clearing: the last to claim
+ * one holds it. The padding claims first, and its flips are undone. See cpu.h for AT_ONCE. */
+ALWAYS_INLINE void enter_terms(const occurrences *all, const uint8_t *frequencies) {
     memset(all->hashes + all->count, 0, AT_ONCE * sizeof *all->hashes);
     all->signature[0] ^= -all->count % 2;
     uint32_t padded = (all->count + AT_ONCE - 1) / AT_ONCE * AT_ONCE;
@@ -106,7 +113,9 @@ ALWAYS_INLINE void claim_slots(const occurrences *all) {
         for (int i = 0; i < AT_ONCE; i++) hashes[i] = all->hashes[at + i];
         for (int i = AT_ONCE; i--;) all->slots[hashes[i] & all->slot_mask] = (uint32_t)at + i;
         for (int i = 0; i < AT_ONCE; i++) flip(all, hashes[i]);
+        for (int i = 0; i < AT_ONCE; i++) all->keys[at + i] = rarity_key(frequencies, hashes[i]);
     }
+    for (size_t i = 0; i < GROUP; i++) all->keys[all->count + i] = REPEATED;
 }
 
 ALWAYS_INLINE uint32_t holder_of(const occurrences *all, size_t term) {
@@ -162,6 +171,15 @@ ALWAYS_INLINE int16_t key_at_rank(const occurrences *all, uint32_t rank) {
     return found;
 }
 
+static tfidf_status start_block(tfidf_sketcher *sketcher, uint64_t *end) {
+    size_t start = sketcher->blocks.count;
+    TRY(RESERVE(sketcher->blocks, start + BLOCK));
+    sketcher->blocks.count += BLOCK;
+    sketcher->blocks.items[start] = *end;
+    *end = start + 1;
+    return TFIDF_OK;
+}
+
 /* Terms of equal keys share a rank, so a prefix has them all or none. A short text's are ranked by
  * counting. For a long one, it is quicker to find the last key of each prefix. */
 ALWAYS_INLINE tfidf_status post_prefix(tfidf_sketcher *sketcher, const occurrences *all) {
@@ -182,9 +200,9 @@ ALWAYS_INLINE tfidf_status post_prefix(tfidf_sketcher *sketcher, const occurrenc
         uint32_t inners = at_most(ranks, inner);
         FOR_EACH_BIT(i, at_most(ranks, outer), {
             uint32_t hash = all->hashes[first + i];
-            __auto_type part = &sketcher->parts[hash % TFIDF_SCREEN_PARTS];
-            TRY(RESERVE(*part, part->count + 1));
-            part->items[part->count++] = posting_of(hash, all->size, inners >> i & 1, row);
+            uint64_t *end = sketcher->ends + hash % TFIDF_SCREEN_PARTS;
+            if (UNLIKELY(*end % BLOCK == 0)) TRY(start_block(sketcher, end));
+            sketcher->blocks.items[(*end)++] = posting_of(hash, all->size, inners >> i & 1, row);
         });
     }
     return TFIDF_OK;
@@ -212,7 +230,7 @@ ALWAYS_INLINE tfidf_status sketch(tfidf_sketcher *sketcher) {
     };
     memset(words, 0, screen->signature_words * sizeof *words);
     hash_terms(sketcher, &all);
-    claim_slots(&all);
+    enter_terms(&all, screen->frequencies);
     drop_repeats(sketcher, &all);
     screen->sizes[sketcher->row] = all.size;
     if (!sketcher->tallies) TRY(post_prefix(sketcher, &all));
@@ -252,10 +270,16 @@ tfidf_status tfidf_sketcher_add(tfidf_sketcher *sketcher, tfidf_counter *counter
                          &sketcher->sink);
 }
 
-const uint64_t *tfidf_sketcher_postings(const tfidf_sketcher *sketcher, uint32_t part,
-                                        uint64_t *count) {
-    *count = sketcher->parts[part].count;
-    return sketcher->parts[part].items;
+uint64_t tfidf_sketcher_postings(const tfidf_sketcher *sketcher, uint32_t part, uint64_t *out) {
+    uint64_t count = 0;
+    for (uint64_t end = sketcher->ends[part]; end;) {
+        const uint64_t *block = sketcher->blocks.items + (end - 1) / BLOCK * BLOCK;
+        uint64_t size = (end - 1) % BLOCK;
+        if (out) memcpy(out + count, block + 1, size * sizeof *out);
+        count += size;
+        end = block[0];
+    }
+    return count;
 }
 
 tfidf_sketcher *tfidf_sketcher_new(const tfidf_screen *screen, uint32_t *tallies) {
@@ -272,7 +296,7 @@ tfidf_sketcher *tfidf_sketcher_new(const tfidf_screen *screen, uint32_t *tallies
 
 void tfidf_sketcher_free(tfidf_sketcher *sketcher) {
     if (!sketcher) return;
-    for (int part = 0; part < TFIDF_SCREEN_PARTS; part++) tfidf_free(sketcher->parts[part].items);
+    tfidf_free(sketcher->blocks.items);
     tfidf_free(sketcher->terms.items);
     tfidf_free(sketcher->scratch.items);
     tfidf_free(sketcher->keys.items);

@@ -81,7 +81,7 @@ def test_rows_that_are_far_apart_are_not_linked(length):
 def test_crowds_that_are_linked_untested_lose_no_pair(most_tests, set_threads, monkeypatch):
     texts = edited_copies(2, 1500, 12, 18)
     expected = pairs(texts, 0.75, measure="jaccard", keys=[0] * len(texts))  # keys take no screen
-    monkeypatch.setattr(screening, "MOST_TESTS", most_tests)
+    monkeypatch.setattr(screen, "MOST_TESTS", most_tests)
     set_threads(4)
     assert pairs(texts, 0.75, measure="jaccard") == expected
 

@@ -65,10 +65,6 @@ class Comparison:
     columns: Any
     keys: Any
 
-    def is_of_plain_texts(self, items: Any, measure: str) -> bool:
-        plain = self.columns is None and self.keys is None and not is_matrix(items)
-        return plain and self.measure == measure
-
     def vectors(self, **sides: Any) -> list[Vectors]:
         """Return the vectors of one named side, or of two that are weighed by the second."""
         keys, matrices = self.keys, list(map(is_matrix, sides.values()))

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tfidf_c._base.threads import Progress
 from tfidf_c._join import engine, inputs, screening
@@ -21,22 +20,20 @@ class SelfJoin:
     def __init__(self, comparison: inputs.Comparison, items: Any, threshold: float) -> None:
         self._measure, self._threshold = comparison.measure, threshold
         self._components: Components | None = None
-        if (
-            not comparison.is_of_plain_texts(items, "jaccard")
-            or threshold < screening.LEAST_THRESHOLD
-        ):
+        screen, columns, keys = None, comparison.columns, comparison.keys
+        plain = columns is None and keys is None and not inputs.is_matrix(items)
+        if not plain or self._measure != "jaccard" or threshold < screening.LEAST_THRESHOLD:
             (self.rows,) = comparison.vectors(items=items)
         else:
-            pipeline = comparison.analyzer.pipeline
-            held = pipeline.held(items)
+            held = (pipeline := comparison.analyzer.pipeline).held(items)
             if screen := screening.screen_of(pipeline, held, threshold):
-                self.numbers, self.rows, self._components = screening.linked_sets(
-                    pipeline, held, screen
-                )
-                self.sizes: NDArray[Any] = screen.sizes  # by item: 0 if it is empty
-                return
-            self.rows = term_sets(pipeline, screening.chunks_of(held))
-        self.numbers, self.sizes = np.arange(len(self.rows)), self.rows.squares
+                linked = screening.linked_sets(pipeline, held, screen)
+                self.numbers, self.rows, self._components = linked
+            else:
+                self.rows = term_sets(pipeline, screening.chunks_of(held))
+        if not screen:
+            self.numbers = np.arange(len(self.rows))
+        self.sizes = screen.sizes if screen else self.rows.squares  # by item: 0 if it is empty
 
     def plan(self, *, rising: bool = True, equal_only: bool = True) -> Join:
         options = {"rising": rising, "equal_only": equal_only or bool(self._components)}

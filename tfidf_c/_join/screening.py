@@ -31,8 +31,6 @@ Numbers = NDArray[np.int64]
 LEAST_THRESHOLD, LEAST_CHARACTERS = 0.6, 1_000_000
 LARGEST_COMPONENT = 2_000_000  # bytes of text: in a larger one, an index beats trying every pair
 _LEAST_LENGTH = 256  # that a row counts for
-MOST_TESTS = 8000  # for a posting, before its rows are linked untested
-_MOST_IN_PART = 500_000_000  # tests, before Ctrl-C is noticed
 _ONE_IN = 32  # rows show how common the terms are
 _BITS_PER_DIFFERENCE = 18  # in a signature, for each term in which usual partners may differ
 _MOST_WORDS = 512  # in a signature: each posting of two like rows compares them all
@@ -40,9 +38,9 @@ CHUNK = 300_000  # bytes: the terms of so much text stay in cache
 
 
 def chunks_of(rows: Held) -> Iterator[Chunk]:
-    return (
-        source_chunks([rows], len(rows)) if isinstance(rows, Sources) else text_input.chunks(rows)
-    )
+    if isinstance(rows, Sources):
+        return source_chunks([rows], len(rows))
+    return text_input.chunks(rows)
 
 
 def screen_of(pipeline: Pipeline, rows: Held, threshold: float) -> Screen | None:
@@ -68,12 +66,7 @@ def screen_of(pipeline: Pipeline, rows: Held, threshold: float) -> Screen | None
     words = min(2 << int(_BITS_PER_DIFFERENCE * differences / 128).bit_length(), _MOST_WORDS)
     screen = Screen(len(rows), threshold, words, tallies)
     sketchers = sketch(screen, rows, tallying=False)
-
-    def sift(part: int) -> None:
-        postings = np.concatenate([sketcher.postings(part) for sketcher in sketchers])
-        screen.sift(postings, min(MOST_TESTS, _MOST_IN_PART // (len(postings) + 1)))
-
-    threads.run(sift, range(PARTS))
+    threads.run(lambda part: screen.sift(sketchers, part), range(PARTS))
     flatten_components(screen.labels)
     return screen
 

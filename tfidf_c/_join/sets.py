@@ -1,8 +1,8 @@
-"""Texts as sets of shingles, without a vocabulary of them all.
+"""Texts as sets of terms, without a sorted vocabulary.
 
 Most shingles are in one text alone, and matter only to its size; holding and sorting them would
-take most of the job. So the texts are read twice. The first reading keeps only hashes. In the
-second, the shingles whose hash recurs go into a table, which tells them apart exactly.
+take most of the job. So ``shingle_sets`` reads the texts twice. The first reading keeps only
+hashes. In the second, the shingles whose hash recurs go into a table, which tells them apart.
 """
 
 from __future__ import annotations
