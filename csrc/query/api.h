@@ -66,6 +66,7 @@ typedef struct {
     const double *bag;      /* for each that scores: how often it is named, and its boosts' sum */
     uint64_t scoring;
     bool may_score_nothing; /* a hit need not have a term that scores */
+    uint64_t held;          /* about the bytes that its planner holds */
 } tfidf_plan;
 
 /* A clause as it was typed, which is followed by those inside it. */
@@ -107,7 +108,7 @@ bool tfidf_is_space(wchar_t code);
 typedef enum {
     TFIDF_PLAN_MEMOS,     /* none, after answering the counter's questions */
     TFIDF_PLAN_TERMS,     /* by the counter's options in `number`, which becomes `overlapping` */
-    TFIDF_PLAN_REQUIRED,  /* its terms, without pairs of a run's characters */
+    TFIDF_PLAN_REQUIRED,  /* its terms, which are the keys, less pairs of a run's characters */
     TFIDF_PLAN_PHRASE,    /* each row of terms that it may be. `number`: its slop, then a length */
     TFIDF_PLAN_CORRECTED, /* the first `number` keys, corrected. The index lacks the others */
     TFIDF_PLAN_PATTERN,   /* one for its last word, if any. `number`: the leaf's, then its start */

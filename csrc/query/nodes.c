@@ -46,8 +46,8 @@ tfidf_status tfidf_push_branch(tfidf_planner *self, tfidf_clause head, const uin
         made->inner[i] = inner[i];
         negative += self->nodes.items[inner[i]].negative;
     }
-    tfidf_node fresh = {.kind = head.kind, .negative = head.kind == TFIDF_NOT};
-    fresh.negative |= head.kind == TFIDF_ALL ? negative == count : negative > 0;
+    tfidf_node fresh = {.kind = head.kind, .negative = head.kind == TFIDF_NOT || negative > 0};
+    if (head.kind == TFIDF_ALL) fresh.negative = negative == count;
     return push_node(self, &self->found, made, size, fresh);
 }
 
@@ -86,7 +86,8 @@ tfidf_status tfidf_spell_key(tfidf_planner *self, uint32_t node) {
 /* Gives a key its place in the plan's list, unless it has one. */
 static tfidf_status place_key(tfidf_planner *self, uint32_t node) {
     if (self->nodes.items[node].place) return TFIDF_OK;
-    self->nodes.items[node].place = ++self->placed;
+    TRY(push(&self->placed, node));
+    self->nodes.items[node].place = (int32_t)self->placed.count;
     return tfidf_spell_key(self, node);
 }
 
@@ -97,14 +98,14 @@ static tfidf_status write_clause(tfidf_planner *self, uint32_t node) {
     self->clauses.count++;
     if (nodes[node].kind == TFIDF_TERM) {
         TRY(place_key(self, node));
-        self->clauses.items[first] =
-            (tfidf_clause){TFIDF_TERM, 1, {nodes[node].place - 1}, {(int32_t)nodes[node].times}};
+        int32_t key = nodes[node].place - 1, times = (int32_t)nodes[node].times;
+        self->clauses.items[first] = (tfidf_clause){TFIDF_TERM, 1, {key}, {times}};
         nodes[node].times = 0;
         return TFIDF_OK;
     }
     const branch *outer = branch_of(self, node);
     size_t count = count_inner(self, node);
-    bool near = outer->kind == TFIDF_NEAR;
+    bool near = outer->kind == TFIDF_NEAR; /* which has each term once, and how often it wants it */
     for (size_t i = 0; near && i < count; i++) nodes[outer->inner[i]].times++;
     for (size_t i = 0; i < count; i++)
         if (!near || nodes[outer->inner[i]].times) TRY(write_clause(self, outer->inner[i]));
@@ -145,10 +146,11 @@ static bool is_any_of_bag(const tfidf_planner *self, uint32_t node) {
 }
 
 tfidf_status tfidf_planner_write(tfidf_planner *self, uint32_t node, bool ranking) {
-    for (size_t i = 0; i < self->nodes.count; i++) self->nodes.items[i].place = 0;
-    self->text.count = 0, self->placed = 0;
+    for (size_t i = 0; i < self->placed.count; i++)
+        self->nodes.items[self->placed.items[i]].place = 0;
+    self->text.count = self->placed.count = 0;
     if (ranking) TRY(write_bag(self));
-    self->plan.scoring = (uint64_t)self->placed;
+    self->plan.scoring = self->placed.count;
     TRY(RESERVE(self->clauses, 1));
     self->clauses.count = 1;
     TRY(list_parts(self, TFIDF_ALL, &node, 1));
@@ -156,8 +158,13 @@ tfidf_status tfidf_planner_write(tfidf_planner *self, uint32_t node, bool rankin
         if (!ranking || self->has_phrases || !is_any_of_bag(self, self->parts.items[i]))
             TRY(write_clause(self, self->parts.items[i]));
     *self->clauses.items = (tfidf_clause){.kind = TFIDF_ALL, .size = (int32_t)self->clauses.count};
-    self->plan.keys = (const char *)self->text.items, self->plan.size = self->text.count;
-    self->plan.clauses = (const int32_t *)self->clauses.items, self->plan.bag = self->bag.items;
+    self->plan.keys = (const char *)self->text.items;
+    self->plan.size = self->text.count;
+    self->plan.clauses = (const int32_t *)self->clauses.items;
+    self->plan.bag = self->bag.items;
+    size_t listed = self->keys.capacity + self->found.capacity + self->wanted.capacity;
+    self->plan.held = self->text.capacity + self->table.bytes.capacity + listed * sizeof node +
+                      self->nodes.capacity * sizeof(tfidf_node);
     return TFIDF_OK;
 }
 
@@ -171,9 +178,9 @@ void tfidf_planner_free(tfidf_planner *self) {
     if (!self) return;
     tfidf_table_release(&self->table);
     tfidf_decoder_release(&self->decoder);
-    void *blocks[] = {self->nodes.items, self->keys.items,    self->asked.items,
-                      self->found.items, self->wanted.items,  self->parts.items,
-                      self->text.items,  self->scoring.items, self->clauses.items,
-                      self->bag.items,   self};
+    void *blocks[] = {self->nodes.items,   self->keys.items,   self->asked.items,
+                      self->found.items,   self->wanted.items, self->parts.items,
+                      self->placed.items,  self->text.items,   self->scoring.items,
+                      self->clauses.items, self->bag.items,    self};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) tfidf_free(blocks[i]);
 }

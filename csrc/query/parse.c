@@ -71,13 +71,14 @@ static uint32_t read_boost(const wchar_t *text, uint32_t start, double *boost) {
 static token read_token(const parser *self, uint32_t *at, const uint32_t *field) {
     const wchar_t *text = self->text, *here = text + *at, before = *at ? here[-1] : ' ';
     token found = {WORD, *at, *at + 1, 0, NO_BOOST};
-    uint32_t end = is_quote(*here) && !is_digit(before) ? found.end : self->length; /* not inches */
+    bool may_open_phrase = is_quote(*here) && !is_digit(before); /* and does not mean inches */
+    uint32_t end = may_open_phrase ? found.end : self->length;
     while (end < self->length && !is_quote(text[end])) end++;
     if (end < self->length) {
         found = (token){PHRASE, *at + 1, end, TFIDF_IN_ORDER, NO_BOOST};
         *at = end + 1;
         if (text[*at] == '~') {
-            found.number = !is_digit(text[*at + 1]);
+            found.number = is_digit(text[*at + 1]) ? 0 : 1; /* a bare "~" means "~1" */
             *at = read_digits(text, *at + 1, 9, &found.number);
         }
         *at = read_boost(text, *at, &found.boost);
@@ -102,7 +103,8 @@ static token read_token(const parser *self, uint32_t *at, const uint32_t *field)
     return found;
 }
 
-/* The tokens end in one more CLOSE. */
+/* The tokens end in one more CLOSE. Going forwards finds what lacks something before it, and going
+ * backwards what lacks something after it. */
 static tfidf_status read_tokens(parser *self, const uint32_t *fields) {
     size_t count = 0, open = 0, closed = 0;
     for (uint32_t at = 0;; count++) {
@@ -189,7 +191,7 @@ static tfidf_status add_unit(parser *self, int depth) {
         else if (self->text[read->start] == '+') outer.kind = TFIDF_WITH;
         if (outer.kind != TFIDF_WITHOUT || self->tree.items[first].kind != TFIDF_WITHOUT)
             return wrap(self, first, outer);
-        self->tree.items[first].kind = TFIDF_WITH;
+        self->tree.items[first].kind = TFIDF_WITH; /* excluded twice */
         return TFIDF_OK;
     }
     double boost = read->boost;
@@ -208,7 +210,8 @@ static tfidf_status add_joined(parser *self, tfidf_syntax_kind kind, int depth) 
             if (self->next->kind != (kind == TFIDF_EITHER ? OR : AND)) break;
             self->next++;
         }
-        TRY(kind == TFIDF_BOTH ? add_unit(self, depth) : add_joined(self, kind + 1, depth));
+        tfidf_syntax_kind tighter = kind == TFIDF_SIDE_BY_SIDE ? TFIDF_EITHER : TFIDF_BOTH;
+        TRY(kind == TFIDF_BOTH ? add_unit(self, depth) : add_joined(self, tighter, depth));
     }
     return count == 1 ? TFIDF_OK : wrap(self, first, (tfidf_syntax){.kind = kind});
 }

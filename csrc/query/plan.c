@@ -8,7 +8,8 @@
 typedef struct {
     bool require_all;
     bool strict; /* text that splits is a phrase */
-    bool excluded, alone;
+    bool excluded;
+    bool alone; /* it is the whole query */
     int32_t field;
     double boost;
 } context;
@@ -31,12 +32,21 @@ static tfidf_status ask_about(reader *self, tfidf_plan_topic topic, tfidf_span t
     tfidf_planner *planner = self->planner;
     planner->text.count = 0;
     while (first < end) TRY(tfidf_spell_key(planner, planner->keys.items[first++]));
-    uint32_t node = planner->found.count ? planner->found.items[planner->found.count - 1] : 0;
-    self->question = (tfidf_plan_question){
-        topic, text.start, text.end, number, self->around.field, self->around.excluded,
-        self->around.alone, planner->found.count && planner->nodes.items[node].kind == TFIDF_TERM,
-        node, (const char *)planner->text.items, planner->text.count};
-    return self->ask(self->caller, &self->question) ? TFIDF_OK : TFIDF_DAMAGED;
+    tfidf_plan_question *question = &self->question;
+    *question = (tfidf_plan_question){.topic = topic,
+                                      .start = text.start,
+                                      .end = text.end,
+                                      .number = number,
+                                      .field = self->around.field,
+                                      .excluded = self->around.excluded,
+                                      .alone = self->around.alone,
+                                      .keys = (const char *)planner->text.items,
+                                      .size = planner->text.count};
+    if (planner->found.count) {
+        question->node = planner->found.items[planner->found.count - 1];
+        question->is_term = planner->nodes.items[question->node].kind == TFIDF_TERM;
+    }
+    return self->ask(self->caller, question) ? TFIDF_OK : TFIDF_DAMAGED;
 }
 
 static tfidf_status ask(reader *self, tfidf_plan_topic topic, tfidf_span text, int32_t number) {
@@ -124,11 +134,14 @@ static tfidf_status add_term(reader *self, size_t at) {
     uint32_t key = planner->keys.items[at];
     bool in_field = self->around.field != TFIDF_ANY_FIELD;
     if (in_field) TRY(need_positions(self, (tfidf_span){0}, false));
-    if (in_field && key_of(planner, key).prefix >> 56 == TFIDF_MERGED) {
+    if (!in_field) {
+        TRY(push(&planner->found, key));
+    } else if (key_of(planner, key).prefix >> 56 == TFIDF_MERGED) { /* which has no positions */
         TRY(ask_about(self, TFIDF_PLAN_IN_FIELD, (tfidf_span){0}, 0, at, at + 1));
-        key = planner->keys.items[--planner->keys.count], in_field = false;
+        TRY(push(&planner->found, planner->keys.items[--planner->keys.count]));
+    } else {
+        TRY(add_placed(self, at, 1, TFIDF_IN_ORDER));
     }
-    TRY(in_field ? add_placed(self, at, 1, TFIDF_IN_ORDER) : push(&planner->found, key));
     return note_leaf(self, at, 1, TFIDF_IN_ORDER);
 }
 
@@ -177,21 +190,26 @@ static bool may_have_pairs(const reader *self, tfidf_span text) {
     return text.start < text.end || self->options & TFIDF_CALLER_READS;
 }
 
+static tfidf_status is_in_index(reader *self, tfidf_spelling key, bool *held) {
+    const tfidf_snapshot *snapshot = self->snapshot;
+    *held = snapshot->corpus_terms && corpus_df(snapshot, key);
+    for (size_t i = 0; !snapshot->corpus_terms && !*held && i < snapshot->segment_count; i++) {
+        const tfidf_segment *segment = snapshot->segments + i;
+        const tfidf_postings *term;
+        TRY(find_postings(&self->planner->decoder, snapshot, segment, key, &term));
+        *held = term && live_df(term, segment);
+    }
+    return TFIDF_OK;
+}
+
 /* Has the keys corrected throughout, if the index lacks some of those from `first` on. */
 static tfidf_status correct(reader *self, tfidf_span text, size_t first) {
-    const tfidf_snapshot *snapshot = self->snapshot;
     tfidf_node_list *keys = &self->planner->keys;
     size_t count = keys->count;
     for (size_t at = first; at < count; at++) {
-        tfidf_spelling key = key_of(self->planner, keys->items[at]);
-        uint64_t df = snapshot->corpus_terms ? corpus_df(snapshot, key) : 0;
-        for (size_t i = 0; !snapshot->corpus_terms && !df && i < snapshot->segment_count; i++) {
-            const tfidf_segment *segment = snapshot->segments + i;
-            const tfidf_postings *term;
-            TRY(find_postings(&self->planner->decoder, snapshot, segment, key, &term));
-            df = term ? live_df(term, segment) : 0;
-        }
-        if (!df) TRY(push(keys, keys->items[at]));
+        bool held;
+        TRY(is_in_index(self, key_of(self->planner, keys->items[at]), &held));
+        if (!held) TRY(push(keys, keys->items[at]));
     }
     if (keys->count == count) return TFIDF_OK;
     TRY(ask_about(self, TFIDF_PLAN_CORRECTED, text, (int32_t)count, 0, keys->count));
@@ -213,7 +231,7 @@ static tfidf_status add_words(reader *self, tfidf_span text) {
     if (strict)
         for (size_t i = 0; i < planner->asked.count; i++) TRY(push(keys, planner->asked.items[i]));
     else if (self->around.require_all && may_have_pairs(self, text))
-        TRY(ask(self, TFIDF_PLAN_REQUIRED, text, 0));
+        TRY(ask_about(self, TFIDF_PLAN_REQUIRED, text, 0, 0, terms));
     else asked = 0;
 
     self->around.alone &= terms == 1;
@@ -273,7 +291,8 @@ static tfidf_status add(reader *self, const tfidf_syntax *clause, context around
     tfidf_syntax_kind kind = clause->kind;
     tfidf_span text = {clause->start, clause->end};
     tfidf_node_list *found = &self->planner->found;
-    *required = kind == TFIDF_PHRASE_LEAF || (kind >= TFIDF_BOTH && kind != TFIDF_BOOSTED);
+    *required = kind == TFIDF_PHRASE_LEAF || kind == TFIDF_BOTH || kind == TFIDF_WITH ||
+                kind == TFIDF_WITHOUT || kind == TFIDF_IN_FIELD;
     self->around = around;
     if (kind == TFIDF_WORDS_LEAF) return add_words(self, text);
     if (kind == TFIDF_PHRASE_LEAF) return add_phrase(self, text, clause->number);
@@ -298,7 +317,8 @@ static tfidf_status add(reader *self, const tfidf_syntax *clause, context around
 static tfidf_status add_root(reader *self, const tfidf_syntax *tree) {
     tfidf_planner *planner = self->planner;
     tfidf_node_list *found = &planner->found;
-    context outermost = {self->options & TFIDF_REQUIRE_ALL, false, false, true, TFIDF_ANY_FIELD, 1};
+    context outermost = {self->options & TFIDF_REQUIRE_ALL, .alone = true, .field = TFIDF_ANY_FIELD,
+                         .boost = 1};
     TRY(add(self, tree, outermost, &(bool){0}));
     if (self->options & TFIDF_EVERY_ROW) TRY(tfidf_join_found(planner, TFIDF_ALL, 0));
     else if (!found->count || planner->nodes.items[*found->items].negative) {
@@ -318,7 +338,7 @@ tfidf_status tfidf_planner_read(tfidf_planner *planner, const tfidf_snapshot *sn
                                 bool (*ask)(void *, tfidf_plan_question *), void *caller) {
     reader self = {planner, snapshot, counter, text, options, ask, .caller = caller};
     tfidf_table_clear(&planner->table);
-    planner->nodes.count = planner->found.count = planner->wanted.count = 0;
+    planner->nodes.count = planner->found.count = planner->wanted.count = planner->placed.count = 0;
     planner->has_phrases = planner->plan.may_score_nothing = false;
     TRY(RESERVE(planner->keys, 1)); /* so that these are never NULL */
     TRY(RESERVE(planner->found, 1));

@@ -31,9 +31,9 @@ struct tfidf_planner {
     tfidf_node_list keys, asked; /* of the leaf in hand: as they were read, and those to look for */
     tfidf_node_list found;       /* a stack: the clauses that are not yet joined */
     tfidf_node_list wanted;      /* the leaves that are not excluded */
-    tfidf_node_list parts;
-    tfidf_bytes text;
-    int32_t placed; /* keys */
+    tfidf_node_list parts;       /* for a step's own use */
+    tfidf_node_list placed;      /* the keys that have a place */
+    tfidf_bytes text;            /* for a step's own use, and at last the plan's keys */
     ARRAY(tfidf_scoring_key) scoring;
     ARRAY(tfidf_clause) clauses;
     ARRAY(double) bag;

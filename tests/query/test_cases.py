@@ -6,6 +6,9 @@ import random
 import pytest
 
 from tfidf_c import Analyzer, Index, Query, TfIdf
+from tfidf_c._native.planner import Plan
+from tfidf_c._search import snapshot_of
+from tfidf_c._search.query.planning import Outline
 
 ENGLISH = Analyzer.language("english")
 
@@ -187,6 +190,42 @@ def test_count_takes_what_search_takes():
     assert [texts.count("蜜蜂" + " " * size, require_all=True) for size in (0, 200_000)] == [2, 2]
     assert (texts.count(), texts.count(float("nan")), texts.count("-valve")) == (3, 0, 1)
     assert (lists.count(["a", "b"]), lists.count(["a", "b"], require_all=True)) == (2, 1)
+    assert lists.count(iter(["a", "b"]), require_all=True) == 1
+
+
+def test_a_subclass_of_str_is_read_as_its_characters():
+    class Padded(str):
+        def __getitem__(self, at):
+            return "re-" * 50_000 + "pump"
+
+    assert found(index_of(["re-pumping", "pump"]), Padded("re-pum*")) == [0]
+
+
+def test_a_word_that_is_repeated_is_looked_for_once():
+    outline = Outline(snapshot_of(index_of(["red wine"])), Query("wine " * 99 + "-wine -wine"))
+    assert [leaf.excluded for leaf in outline.leaves] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "query", ["a " * 100_000, Query("-(" + "a " * 40_000 + ")")], ids=["str", "Query"]
+)
+def test_a_long_query_of_few_terms_leaves_no_large_planner_behind(query, monkeypatch):
+    index = index_of(["a"])
+    monkeypatch.setattr(Plan, "_idle", idle := [])
+    index.count(Query('"a b" c* -d'))
+    assert len(idle) == 1
+    index.count(query)
+    assert not idle
+
+
+def test_a_tokenizer_may_run_a_query_of_its_own():
+    other = index_of(["red wine", "wine red", "rose"])
+
+    def tokens(text):
+        return [str(other.count(Query(f"{word}* -rose"))) for word in text.split()]
+
+    index = index_of(["red x", "x red", "x"], Analyzer(tokens=tokens))
+    assert found(index, '+"wine y" (z OR re)') == [0]
 
 
 def test_notebook_displays_keep_text_as_text():

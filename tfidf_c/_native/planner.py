@@ -28,7 +28,7 @@ _PAST_LIMIT = {
     lib.TFIDF_TOO_MANY_CLAUSES: f"a Query has at most {MOST_CLAUSES:,} clauses,"
     f" of which {MOST_PATTERNS} may be prefixes or typos",
 }
-_SPARE_KEYS = 2**12  # bytes: a planner that has written more is too large to keep around
+_SPARE_BYTES = 2**16  # a planner that holds more is too large to keep around
 _NULL = ffi.NULL
 
 
@@ -79,22 +79,17 @@ class Plan:
         except IndexError:
             self._planner = owned(lib.tfidf_planner_new(SEED), lib.tfidf_planner_free)
             self._c = ffi.cast("tfidf_plan *", self._planner)
-        self._counter, self._text, size, handle = (
-            counter,
-            text,
-            str.__len__(text),
-            ffi.new_handle(self),
-        )
+        self._counter, self._text = counter, str.__str__(text)  # a subclass may slice otherwise
         if status := lib.tfidf_planner_read(
             self._planner,
             self.scorer.c,
             counter.c,
-            text,
-            size,
+            self._text,
+            len(self._text),
             fields or _NULL,
             options,
             _ASK,
-            handle,
+            ffi.new_handle(self),
         ):
             _raise(status)
 
@@ -103,7 +98,7 @@ class Plan:
 
     def release(self) -> None:
         """Offer its memory to the next plan. It is then of no more use."""
-        if self._c.size < _SPARE_KEYS:
+        if self._c.held < _SPARE_BYTES:
             self._idle.append((self._planner, self._c))
 
     def search(self, request: Request, stored: tuple[Any, Any, Any]) -> list[Hit]:

@@ -84,10 +84,9 @@ class Planner(Plan):
         return keys
 
     def _on_required(self, text: str, keys: list[bytes], question: Question) -> list[bytes]:
-        snapshot = self.snapshot
-        has_pairs = snapshot.settings.analyzer.tokens == "word"
-        pipeline = snapshot.pipeline_without_pairs if has_pairs else snapshot.pipeline
-        return self._listed(pipeline, text, LIST)[0]
+        if self.snapshot.settings.analyzer.tokens != "word":
+            return keys
+        return self._listed(self.snapshot.pipeline_without_pairs, text, LIST)[0]
 
     def _on_phrase(self, text: str, keys: list[bytes], question: Question) -> list[bytes]:
         terms = self.snapshot.pipeline.phrase(text)
@@ -131,7 +130,7 @@ class Planner(Plan):
 class Leaf(NamedTuple):
     """A term or a phrase of the query: its keys in order, and the node that stands for it."""
 
-    keys: list[bytes]
+    keys: tuple[bytes, ...]
     slop: int
     field: int
     excluded: bool
@@ -143,7 +142,7 @@ class Outline(Planner):
     """A plan that keeps its leaves, to show how a document meets them."""
 
     def __init__(self, snapshot: Snapshot, query: Any) -> None:
-        self.leaves: list[Leaf] = []
+        self.leaves: dict[Leaf, None] = {}  # in order, and each once
         super().__init__(snapshot, query, native.RANKING | native.TELL_LEAVES)
 
     def name_of(self, key: bytes) -> str:
@@ -152,7 +151,9 @@ class Outline(Planner):
 
     def _on_leaf(self, text: str, keys: list[bytes], leaf: Question) -> None:
         is_term = leaf.is_term and leaf.field == ANY_FIELD
-        self.leaves.append(Leaf(keys, leaf.number, leaf.field, leaf.excluded, leaf.node, is_term))
+        self.leaves[Leaf((*keys,), leaf.number, leaf.field, leaf.excluded, leaf.node, is_term)] = (
+            None
+        )
 
     def _on_root(self, text: str, keys: list[bytes], question: Question) -> None:
         self.root: int = question.node
