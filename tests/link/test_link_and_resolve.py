@@ -201,6 +201,14 @@ def test_a_row_has_several_partners_only_if_that_is_allowed():
     assert len(pairs_of(single) - true) < 5
 
 
+def test_rows_that_all_have_many_partners_find_them():
+    rows = things(600)
+    orders = copies(rows[440:520] * 12)
+    true = {(order, 440 + order % 80) for order in range(960) if order % 80 < 60}
+    assert f1(pairs_of(link(orders, rows[:500], one_to_one=False)), true) > 0.95
+    assert len(link(orders, rows[:440], one_to_one=False)) < 0.02 * len(orders)
+
+
 def test_two_tables_that_both_hold_copies_are_linked():
     rows = copies(things(200) * 6)
     true = {(one, other) for one in range(600) for other in range(one % 200, 600, 200)}

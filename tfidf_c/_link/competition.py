@@ -10,7 +10,10 @@ from tfidf_c._native.join import Scores, Suitors
 
 _CERTAIN = 25  # in log odds
 _ROUNDS = 20
-_MOST_MATCHED = 0.995  # of a table's rows: at 1, any odds would do
+# The most of a table's rows that have a partner, and rows that are added without one. If none were
+# left, any odds would do.
+_MOST_MATCHED, _UNMATCHED = 0.995, 10
+_FURTHER = 0.85  # Poisson's law gives 2, at which each sibling that is let in lets in more
 
 
 def compete(
@@ -31,9 +34,9 @@ def compete(
     for _ in range(_ROUNDS):
         further, matched = matches - matched, np.minimum(matched, _MOST_MATCHED * rows)
         single = (matched + 1) ** 2 / (matched + further + 1)  # about so many have just one partner
-        first = single / (rows - matched + 1)  # a row's odds of one partner against none
-        if not one_to_one:  # by Poisson's law, but never more readily than its first
-            repeats = np.clip(2 * further / (matched + 1) / first, 0.001, 1)
+        first = single / (rows - matched + _UNMATCHED)  # a row's odds of one partner against none
+        if not one_to_one:  # but never more readily than its first
+            repeats = np.clip(_FURTHER * further / (matched + 1) / first, 0.001, 1)
         prior = max(first.prod() / (matches + 1) / learnt, 1) ** evidence.trust
         chances, totals = contest.play(odds, prior, repeats, room)
         matches = chances.sum()

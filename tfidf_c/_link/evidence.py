@@ -216,9 +216,11 @@ class Evidence:
     def features(self, pairs: Pairs) -> Iterator[Feature]:
         for column in self.columns:
             yield from column.features(pairs)
-        if len(self._tables) > 1:  # the other table may keep a missing value under another column
+        if len(self._tables) > 1:  # the other table may keep a value under another column
             missing = 1 - self._compared(pairs) / (sum(c.information for c in self.columns) or 1)
-            yield Feature(WHOLE_ROW, missing * self.cosine(pairs))
+            chars, words = self.chars.cosine(pairs), self.words.cosine(pairs)
+            for values in chars, words, missing * (chars + words) / 2:
+                yield Feature(WHOLE_ROW, values)
         yield Feature(WHOLE_ROW, self._codes[0].in_both(pairs), agrees=False)
         for field in self._codes:
             yield Feature(WHOLE_ROW, field.cosine(pairs))

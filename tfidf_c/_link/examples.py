@@ -23,9 +23,12 @@ _CLEAR_LEAD, _LEAST_COSINE = 0.125, 0.2  # of a winner
 _MEASURE_WEIGHTS = 5, 3, 2
 _SAMPLE = 2000  # rows that show how a table links with itself
 _UNSEEN = 10  # rows with a decoy that a sample may have missed
-# Where no row has a partner, the decoys and the beaten pairs count so many times over, so that
-# winners by chance lose out in each fit.
-_DOUBT, _FITS = 2.3, 5
+# Where the decoys foretell this share of the winners, no row may have a partner. They and the
+# beaten pairs then count so many times over, so that winners by chance lose out in each fit.
+_ALL_CHANCE, _DOUBT, _FITS = 0.9, 2.3, 5
+# A table's style matters from about this many times the other's length. It counts for less among
+# winners, since a decoy that wins by its style might have won without.
+_MUCH_LONGER, _STYLE_OF_WINNERS = 12, 0.2
 _LEAST_BELIEF = 0.1  # in a winner, so that doubtful pairs keep their order for a review
 _HOPELESS = -10  # in log odds
 
@@ -55,8 +58,14 @@ class _Decoys(NamedTuple):
         return float((pairs + _UNSEEN * self.scale) * self.scale**0.5)
 
 
-def _decoys(evidence: Evidence, own: range, other: range) -> _Decoys:
-    """Link a sample of a table's rows with the table itself."""
+def _decoys(
+    evidence: Evidence, own: range, other: range, between: tuple[Examples, Scores]
+) -> _Decoys:
+    """Link a sample of a table's rows with the table itself.
+
+    A much shorter table has too few decoys to stand in for these, which may be alike by their own
+    table's style. So they count less where they outnumber such pairs ``between`` the tables.
+    """
     rows, fields = sample(own), (evidence.chars, evidence.words)
     found = distinct(*(evidence.nearest(each, rows, own, NEAREST + 1) for each in fields))
     won = found.take(winners(evidence, found, evidence.cosine(found)))
@@ -65,8 +74,13 @@ def _decoys(evidence: Evidence, own: range, other: range) -> _Decoys:
     cosines, scale = evidence.cosine(pairs), len(other) / len(rows)
     # Equal rows are duplicates, not chance.
     weights = scale * np.isin(pairs, rows).sum(axis=0) * (cosines < 1)
-    foretold = weights[winners(evidence, pairs, cosines)].sum() + scale
-    return _Decoys(Examples(evidence, pairs, cosines * (weights > 0)), weights, scale, foretold)
+    examples, typical = Examples(evidence, pairs, cosines * (weights > 0)), np.ones(len(weights))
+    if len(other) < len(own):
+        contrast = PairModel.contrasting(evidence, between, (examples, weights * cosines**2))
+        lopsided = (1 - len(other) / len(own)) ** _MUCH_LONGER
+        typical = np.exp(lopsided * np.minimum(contrast.log_odds(pairs), 0))
+    foretold = (weights * typical**_STYLE_OF_WINNERS) @ winners(evidence, pairs, cosines) + scale
+    return _Decoys(examples, weights * typical, scale, foretold)
 
 
 def by_winners(
@@ -76,13 +90,7 @@ def by_winners(
 
     A winner must lead on the sides in ``choosers``: 0 is the left, and 1 the right.
     """
-    left, right = evidence.sides
-    decoys = _decoys(evidence, left, right), _decoys(evidence, right, left)
     cosines = evidence.cosine(pairs)
-    count = winners(evidence, pairs, cosines).sum() + 1
-    foretold = min(decoys, key=lambda each: each.at_worst(each.winners)).winners
-    by_chance = min((foretold + 1 + count**0.5) / count, 1)
-
     measures = cosines, evidence.likeness(pairs), evidence.agreement(pairs)
     scores = np.average(measures, axis=0, weights=_MEASURE_WEIGHTS)
     margins = Contest(*pairs, evidence.rows).leads(scores)
@@ -90,6 +98,12 @@ def by_winners(
     won, leads_a_row = np.logical_and.reduce(leading[choosers]), leading.any(axis=0)
     beaten = margins[choosers].min(axis=0) <= 0
     examples, model = Examples(evidence, pairs, scores), PairModel(evidence)
+
+    both_ways = evidence.sides, evidence.sides[::-1]
+    decoys = [_decoys(evidence, own, other, (examples, cosines**2)) for own, other in both_ways]
+    count = winners(evidence, pairs, cosines).sum() + 1
+    foretold = min(decoys, key=lambda each: each.at_worst(each.winners)).winners
+    by_chance = min((foretold + 1 + count**0.5) / count / _ALL_CHANCE, 1)
 
     chances, hopeful = won * 1.0, np.arange(len(won))
     for _ in range(_FITS):
@@ -100,7 +114,7 @@ def by_winners(
         # Rows of one table share its style, so decoys overstate chance. They count less as they
         # foretell fewer of the winners, and as fewer rows are left without a partner.
         free = 1 - _by_row(evidence, pairs, chances)
-        doubt = _DOUBT * by_chance**2 * np.prod([*map(np.mean, evidence.by_table(free))]) ** 1.5
+        doubt = _DOUBT * by_chance**3 * np.prod([*map(np.mean, evidence.by_table(free))]) ** 1.5
         cleaner = min(decoys, key=lambda d: d.at_worst(model.expected(d.examples, d.weights)))
         matches = np.maximum(chances, _LEAST_BELIEF * won) * scores * leads_a_row
         model.fit(

@@ -21,7 +21,8 @@ _BY_WORDS = 5  # candidates for each row
 _MOST_PARTNERS = 20  # candidates by characters, where a row may have several
 # The likeness of a copy, and how many rows of a messy table have one.
 _COPY, _COPIED_SHARE = 0.8, 0.15
-_RELATED = 0.05  # pairs for each row of the shorter table
+# Tables are related from so many pairs for each row: of the shorter, or with ties, of the copied.
+_RELATED, _RELATED_BY_TIES = 0.05, 0.1
 _NEGLIGIBLE = 0.01  # a probability
 
 
@@ -82,8 +83,11 @@ def link(
         model, chances = by_winners(evidence, pairs, one_to_one, [0, 1])
         # One table's copies tie for a partner. To let them all win would also let in more chance
         # pairs, so the tables must have shown that they are related.
-        if copied and not one_to_one and (chances > 0.5).sum() > _RELATED * min(shape):
-            model, chances = by_winners(evidence, pairs, one_to_one, copied)
+        if copied and not one_to_one:
+            tied_model, tied = by_winners(evidence, pairs, one_to_one, copied)
+            alone, with_ties = (chances > 0.5).sum(), (tied > 0.5).sum()
+            if alone > _RELATED * min(shape) or with_ties > _RELATED_BY_TIES * shape[copied[0]]:
+                model, chances = tied_model, tied
     pairs, chances = pairs.take(chances > _NEGLIGIBLE), chances[chances > _NEGLIGIBLE]
     if one_to_one:
         pairs, chances = one_partner(evidence, pairs, chances)

@@ -25,6 +25,7 @@ _ALIKE, _UNLIKE = 0.55, 0.33  # in likeness: the pairs that are taken to match, 
 _BEHIND = 0.3  # how much a pair's likeness suffers from being below its rows' best
 _AT_ONCE = 500_000  # pairs, which bounds memory
 _MOST_STEPS, _SETTLED = 50, 5e-3
+_CONTRAST_PENALTY = 0.001  # for each example
 
 
 class Examples:
@@ -63,6 +64,18 @@ class PairModel:
         no = np.concatenate([examples.standing_for(weights) for examples, _, weights in lessons])
         penalty = self._penalty * max(yes.sum() / _MOST_MATCHES, 1)
         self._weights = fitted(design, yes, no, np.array(self._agrees), self._guess, penalty)
+
+    @classmethod
+    def contrasting(cls, evidence: Evidence, *two: tuple[Examples, Scores]) -> PairModel:
+        """Return the odds that a pair is of the first kind and not the second, by any sign."""
+        model, design = cls(evidence), np.concatenate([examples.design for examples, _ in two])
+        one, other = (examples.standing_for(weights) for examples, weights in two)
+        yes, no = np.append(one, 0 * other), np.append(0 * one, other)
+        none = np.zeros(design.shape[1])
+        penalty = none + _CONTRAST_PENALTY * max(one.sum(), other.sum(), 100)
+        penalty[-1] = _PENALTIES[-1]
+        model._weights = fitted(design, yes, no, none > 0, none, penalty)
+        return model
 
     def expected(self, examples: Examples, weights: Scores) -> float:
         """Return how many of some weighted pairs would pass for matches."""
