@@ -143,6 +143,24 @@ def test_a_few_products_are_linked_among_many_variants():
     assert f1(pairs_of(link(rows[:900], theirs)), {(840 + n, n) for n in range(60)}) > 0.85
 
 
+def test_a_few_products_without_codes_are_found_in_a_catalogue_that_repeats_itself():
+    rows = things(1200)
+    words = [row["street"].split()[1] for row in rows]
+    shop = [
+        {
+            "name": f"{row['city']} {row['name']} {row['note']}",
+            "about": " ".join(words[at : at + 4]),
+        }
+        for at, row in enumerate(rows[:900])
+    ]
+    shop += [row | {"name": row["name"] + " boxed"} for row in shop[::3]]
+    few = [
+        {"name": rows[at]["name"], "about": " ".join([*words[at + 100 : at + 104], words[at]])}
+        for at in range(876, 906)
+    ]
+    assert f1(pairs_of(link(few, shop)), {(n, 876 + n) for n in range(24)}) > 0.9
+
+
 @pytest.mark.parametrize("laid_out", [list, in_the_name])
 def test_resolve_keeps_variants_apart_and_their_copies_together(laid_out):
     rows = laid_out(catalogue(100))
