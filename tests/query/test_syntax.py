@@ -1,16 +1,41 @@
 """The parser."""
 
 import pickle
+import random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tfidf_c import Query
-from tfidf_c._native.base import lib
-from tfidf_c._native.planner import DEEPEST, MOST_CLAUSES, MOST_PATTERNS
-from tfidf_c._search.query.syntax import LONGEST_QUERY
-from tfidf_c.reference.queries import parse
+from tfidf_c._native.base import ffi, lib, owned
+from tfidf_c._native.planner import DEEPEST, IN_ORDER, MOST_CLAUSES, MOST_PATTERNS
+from tfidf_c._native.query import PREFIX
+from tfidf_c._search.query.syntax import LONGEST_QUERY, places_of_fields
+from tfidf_c.reference import syntax
+
+KINDS = "words phrase typo group any all must not field boost".split()
+PIECES = [*'aé ()"“+-*~^.,023:\n', " AND ", " OR ", " NOT ", "t:", "T:", " a ", "^1.5"]
+
+
+def parse(text, fields):
+    """Return the tree that C finds, which must be the reference's."""
+    found = ffi.new("tfidf_syntax **")
+    assert not lib.tfidf_parse(text, len(text), places_of_fields(text, fields), found)
+    tree = owned(found[0], lib.tfidf_free)
+
+    def clause_at(at):
+        node, inner, end = tree[at], [], at + 1
+        while end < at + node.size:
+            inner.append(clause_at(end))
+            end += tree[end].size
+        kind = KINDS[node.kind]
+        kind = "prefix" if (kind, node.number) == ("typo", PREFIX) else kind
+        slop = None if node.number == IN_ORDER else node.number
+        number = {"phrase": slop, "typo": node.number, "boost": node.boost}.get(kind)
+        typed = fields[node.number] if kind == "field" else text[node.start : node.end]
+        return syntax.Clause(kind, typed, number, tuple(inner))
+
+    assert clause_at(0) == syntax.parse(text, fields), text
+    return clause_at(0)
 
 
 def shown(clause):
@@ -65,9 +90,10 @@ def test_spaces_are_those_of_python():
     assert list(filter(lib.tfidf_is_space, characters)) == list(filter(str.isspace, characters))
 
 
-@given(st.lists(st.sampled_from([*'a ()"+-*~^2:\n', " AND ", " OR ", " NOT ", "t:"]), max_size=25))
-def test_no_short_text_raises(pieces):
-    assert parse("".join(pieces), ("t",)).kind
+def test_any_short_text_has_the_tree_of_the_reference():
+    generator = random.Random(0)
+    texts = ("".join(generator.choices(PIECES, k=at % 25)) for at in range(10_000))
+    assert {parse(text, ("t",)).kind for text in texts} == {*KINDS, "prefix"}
 
 
 @pytest.mark.parametrize(

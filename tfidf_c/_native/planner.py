@@ -43,13 +43,6 @@ def check_limits(text: str) -> None:
         _raise(status)
 
 
-def parsed(text: str, fields: list[int] | None) -> CData:
-    """Return an array of ``tfidf_syntax``."""
-    tree = ffi.new("tfidf_syntax **")
-    _raise(lib.tfidf_parse(text, str.__len__(text), fields or _NULL, tree))
-    return owned(tree[0], lib.tfidf_free)
-
-
 @ffi.def_extern(error=False, onerror=remember_error)  # type: ignore[untyped-decorator]
 def tfidf_ask_plan(handle: CData, question: Question) -> bool:
     plan = ffi.from_handle(handle)

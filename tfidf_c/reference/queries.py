@@ -8,13 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tfidf_c._native.planner import IN_ORDER, parsed
-from tfidf_c._native.query import PREFIX
 from tfidf_c._native.text import WEIGHTLESS
-from tfidf_c._search.query.syntax import Query, places_of_fields
+from tfidf_c._search.query.syntax import Query
 from tfidf_c.reference import analysis
 from tfidf_c.reference.characters import SCRIPTS
 from tfidf_c.reference.joins import cosine_of
+from tfidf_c.reference.syntax import Clause, parse
 from tfidf_c.reference.weighting import idf, tf
 
 if TYPE_CHECKING:
@@ -46,34 +45,6 @@ def search_queries(
         hits = [(row, corpus.score(row, reading.bag, weighting)) for row in rows]
         rankings.append(sorted(hits, key=lambda hit: (-hit[1], hit[0])))
     return rankings
-
-
-class Clause(NamedTuple):
-    """A node of a query's tree. ``number`` is a slop (None: in order), most edits, or boost."""
-
-    kind: str
-    text: str = ""  # of a leaf, or a field's name
-    number: Any = None
-    inner: tuple[Clause, ...] = ()
-
-
-def parse(text: str, fields: tuple[str, ...] = ()) -> Clause:
-    """Return the tree that the package's parser finds."""
-    tree = parsed(text, places_of_fields(text, fields))
-
-    def clause_at(at: int) -> Clause:
-        node, inner, end = tree[at], [], at + 1
-        while end < at + node.size:
-            inner.append(clause_at(end))
-            end += tree[end].size
-        kind = "words phrase typo group any all must not field boost".split()[node.kind]
-        kind = "prefix" if (kind, node.number) == ("typo", PREFIX) else kind
-        slop = None if node.number == IN_ORDER else node.number
-        number = {"phrase": slop, "typo": node.number, "boost": node.boost}.get(kind)
-        typed = fields[node.number] if kind == "field" else text[node.start : node.end]
-        return Clause(kind, typed, number, tuple(inner))
-
-    return clause_at(0)
 
 
 def edits(a: str, b: str) -> int:
