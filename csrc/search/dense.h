@@ -22,8 +22,11 @@ ALWAYS_INLINE void add_dense(const tfidf_bounded *term, const uint32_t *rows,
                              uint16_t *restrict estimates, size_t count) {
     const tfidf_presence *presence = term->postings->presence;
     const uint8_t *levels = term->postings->levels;
+    const uint8_t *column = term->postings->column;
     uint32_t most = term->most;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; column && i < count; i++)
+        estimates[i] += dense_estimate(column[rows[i]], most);
+    for (size_t i = 0; !column && i < count; i++) {
         int32_t posting;
         uint8_t present = (uint8_t)-is_present(presence, rows[i], &posting);
         estimates[i] += dense_estimate(levels[posting] & present, most);
@@ -67,7 +70,8 @@ ALWAYS_INLINE uint32_t add_block(const tfidf_bounded *terms, size_t count, bool 
     if (start) memcpy(totals, start, sizeof totals);
     for (size_t term = 0; term < count; term++) {
         uint8_t bytes[BLOCK];
-        if (peaks) memcpy(bytes, terms[term].postings->peaks + at, BLOCK);
+        const uint8_t *ready = peaks ? terms[term].postings->peaks : terms[term].postings->column;
+        if (peaks || ready) memcpy(bytes, ready + at, BLOCK);
         else spread(terms[term].postings, at / BLOCK, bytes);
         uint16_t most = (uint16_t)terms[term].most;
         for (size_t i = 0; i < BLOCK; i++)
@@ -116,8 +120,9 @@ VECTOR_TARGET ALWAYS_INLINE uint32_t add_block_vector(const tfidf_bounded *terms
     }
     for (size_t term = 0; term < count; term++) {
         const tfidf_postings *dense = terms[term].postings;
-        __m256i bytes = peaks ? _mm256_loadu_si256((const __m256i *)(dense->peaks + at))
-                              : spread_vector(dense, at / BLOCK);
+        const uint8_t *ready = peaks ? dense->peaks : dense->column;
+        __m256i bytes = peaks || ready ? _mm256_loadu_si256((const __m256i *)(ready + at))
+                                       : spread_vector(dense, at / BLOCK);
         __m256i most = _mm256_set1_epi16((short)terms[term].most);
         low = _mm256_add_epi16(low, _mm256_mulhi_epu16(_mm256_unpacklo_epi8(zero, bytes), most));
         high = _mm256_add_epi16(high, _mm256_mulhi_epu16(_mm256_unpackhi_epi8(zero, bytes), most));

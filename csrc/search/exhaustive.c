@@ -5,7 +5,7 @@
 #include "search/pruner.h"
 
 #define WINDOW 1024 /* blocks whose bounds lie on the stack */
-#define SPARE_SEEDS 10 /* blocks beyond k that the first cut comes from: more sharpen it, at a cost */
+#define SPARE_SEEDS 6 /* blocks beyond k that the first cut comes from: more sharpen it, at a cost */
 
 /* The highest value that `rank` of BLOCK values reach. */
 ALWAYS_INLINE uint16_t ranked(const uint16_t *values, size_t rank) {

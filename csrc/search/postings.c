@@ -25,10 +25,15 @@ static inline bool is_dense(const tfidf_segment *segment, size_t df) {
     return df * DENSE_ONE_IN > segment->rows;
 }
 
+static inline size_t column_size(const tfidf_segment *segment) {
+    return segment->rows <= MOST_IN_COLUMN ? blocks_for(segment->rows) * BLOCK : 0;
+}
+
 static size_t body_size(const tfidf_segment *segment, size_t df) {
     size_t blocks = blocks_for(segment->rows);
     if (!is_dense(segment, df)) return df * sizeof(uint32_t) + (df + df % 2) * sizeof(uint16_t);
-    return blocks * sizeof(tfidf_presence) + (blocks_for(blocks) + blocks_for(df) + 1) * BLOCK;
+    size_t bytes = (blocks_for(blocks) + blocks_for(df) + 1) * BLOCK + column_size(segment);
+    return blocks * sizeof(tfidf_presence) + bytes;
 }
 
 size_t tfidf_unpacked_size(const tfidf_segment *segment, size_t df, uint32_t count_width) {
@@ -46,8 +51,9 @@ static tfidf_postings *allocate(tfidf_cache *cache, const tfidf_segment *segment
     term->df = (uint32_t)df;
     term->counts = (tfidf_numbers){start + body_size(segment, df), count_width};
     if (is_dense(segment, df)) {
-        term->peaks = start;
-        term->presence = (tfidf_presence *)(start + blocks_for(blocks) * BLOCK);
+        term->column = column_size(segment) ? start : NULL;
+        term->peaks = start + column_size(segment);
+        term->presence = (tfidf_presence *)(term->peaks + blocks_for(blocks) * BLOCK);
         term->levels = (uint8_t *)(term->presence + blocks);
     } else {
         term->rows = (uint32_t *)start;
@@ -109,6 +115,8 @@ ALWAYS_INLINE void fill(filler *self, const uint32_t *rows, const uint32_t *coun
         uint8_t *restrict levels = term->levels + at;
         for (size_t i = 0; i < size; i++) levels[i] = (uint8_t)(impacts[i] >> 8);
         mark_present(term->presence, rows, size);
+        uint8_t *restrict column = term->column;
+        for (size_t i = 0; column && i < size; i++) column[rows[i]] = levels[i];
     } else {
         memcpy(term->rows + at, rows, size * sizeof *rows);
         count_impacts(self, impacts, size);

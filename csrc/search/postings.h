@@ -13,6 +13,9 @@
 /* A term in more than one of this many rows is dense: it gets a bit for every row. From about
  * here on, that takes less memory than a list of its rows. */
 #define DENSE_ONE_IN 20
+/* In a segment of up to this many rows, a dense term also gets a byte for every row, which is
+ * quicker to read while that stays in the CPU's cache. */
+#define MOST_IN_COLUMN (1 << 17)
 #define RANKS 16
 #define IMPACT_LANES 16 /* impacts in a vector */
 #define FEW_POSTINGS 32 /* up to here, four bytes for each count take no more than a block of one */
@@ -24,15 +27,16 @@ typedef struct {
 
 typedef struct tfidf_postings {
     uint32_t df; /* deleted rows included */
+    uint8_t ranked[RANKS]; /* 2^i postings have an impact of at least ranked[i] / 256 */
     double top;
     tfidf_packed *packed;  /* if not NULL, the term has nothing else down to `live` */
     tfidf_numbers counts;  /* by posting: four bytes each, or one, padded to whole blocks */
-    uint8_t ranked[RANKS]; /* 2^i postings have an impact of at least ranked[i] / 256 */
     /* Sparse terms only, else NULL; by posting. */
     uint32_t *rows;
     uint16_t *impacts; /* in 65,536ths; the last vector of them may be read whole */
     /* Dense terms only, else NULL. */
     uint8_t *levels;          /* by posting: its impact in 256ths. Reads may stray by BLOCK */
+    uint8_t *column;          /* by row: the same, or 0; NULL past MOST_IN_COLUMN rows */
     uint8_t *peaks;           /* the highest of each block, and zeros up to a multiple of BLOCK */
     tfidf_presence *presence; /* by block */
 

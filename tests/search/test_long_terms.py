@@ -93,26 +93,32 @@ def test_a_block_is_bounded_whatever_the_mean_length_has_become(filler, tmp_path
 
 @pytest.fixture(scope="module")
 def many_rows():
-    """Sparse terms of thousands of rows, and counts past a byte's that come late."""
+    """Too many rows for a byte each, sparse terms in thousands, and large counts that come late."""
     generator = random.Random(2)
     shares = {"tea": 0.048, "milk": 0.047, "mint": 0.004, "cup": 0.3, "pot": 0.07}
-    terms = [["x"] * generator.randint(0, 9) for _ in range(90_000)]
+    terms = [["x"] * generator.randint(0, 9) for _ in range(132_000)]
     for word, share in shares.items():
         for own in generator.sample(terms, int(share * len(terms))):
             own += [word] * generator.choice([1, 1, 1, 2, 5])
     terms[-300] += ["milk"] * 256 + ["pot"] * 70_000
     queries = [["tea", "milk"], ["mint", "tea", "cup"], ["cup", "pot"], list(shares)]
-    found = reference.search(terms, queries, BM25(), k=300)
-    return list(map(" ".join, terms)), list(zip(map(" ".join, queries), found, strict=True))
+    found = reference.search(terms, queries, BM25(), k=None)
+    complete = [
+        [hit for hit in hits if {*words} <= {*terms[hit[0]]}]
+        for words, hits in zip(queries, found, strict=True)
+    ]
+    cases = zip(map(" ".join, queries), found, complete, strict=True)
+    return list(map(" ".join, terms)), list(cases)
 
 
 @CACHES
 def test_the_longest_terms_find_the_same_hits(many_rows, cache_mb, cpu_path, tmp_path):
     texts, cases = many_rows
     with opened(tmp_path / "index", [texts], [], cache_mb=cache_mb) as index:
-        for query, hits in cases:
-            for k in (1, 10, 31, 32, 33, 300):
+        for query, hits, complete in cases:
+            for k in (1, 10, 31, 32, 33, 300, 20_000):
                 assert ranked(index.search(query, k)) == hits[:k]
+                assert ranked(index.search(query, k, require_all=True)) == complete[:k]
 
 
 @pytest.fixture(scope="module", params=[None, {"title": 2, "body": 1}], ids=["plain", "fields"])
