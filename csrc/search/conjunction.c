@@ -75,7 +75,8 @@ bool tfidf_can_conjoin(const tfidf_searcher *searcher, const tfidf_visit *visit)
 
 tfidf_status tfidf_conjoin(tfidf_searcher *searcher, const tfidf_visit *visit) {
     pruner self;
-    TRY(tfidf_pruner_start(&self, searcher, visit, searcher->query.terms.count > 1));
+    pruner_aim aim = searcher->query.terms.count > 1 ? ROWS_WITH_ALL : ROWS_WITH_ANY;
+    TRY(tfidf_pruner_start(&self, searcher, visit, aim));
     const tfidf_bounded *rarest = self.terms;
     for (size_t i = 1; i < self.sparse; i++)
         if (self.terms[i].postings->df < rarest->postings->df) rarest = self.terms + i;

@@ -16,6 +16,10 @@
  * unpacks less, and leaves more candidates. */
 #define PACKED_SHARE 0.4
 
+/* With so many terms and so few rows, choosing a way costs more than estimating every block. */
+#define MANY_TERMS 8
+#define FEW_ROWS 16384
+
 /* Rough costs, in what it takes to add one dense term to one block. */
 #define WHOLE_BLOCK_COST 4 /* the rest of an exhaustive pass over a block */
 #define POSTING_COST 3     /* following up a posting here, beside its dense terms */
@@ -197,8 +201,10 @@ static bool is_quicker_whole(const pruner *self, size_t added_postings) {
 }
 
 static tfidf_status prune(pruner *self, tfidf_searcher *searcher, const tfidf_visit *visit) {
-    TRY(tfidf_pruner_start(self, searcher, visit, false));
+    bool whole = searcher->query.terms.count >= MANY_TERMS && visit->segment->rows <= FEW_ROWS;
+    TRY(tfidf_pruner_start(self, searcher, visit, whole ? EVERY_BLOCK : ROWS_WITH_ANY));
     if (!self->count) return TFIDF_OK;
+    if (whole) return tfidf_estimate_all(self);
     size_t postings = choose_added(self);
     if (is_quicker_whole(self, postings)) return tfidf_estimate_all(self);
     TRY(reserve(searcher, MINIMUM(postings, visit->segment->rows) + BATCH));

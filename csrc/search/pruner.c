@@ -35,7 +35,7 @@ static void sort(tfidf_bounded *terms, size_t count) {
  * less than (q + 1.02)(m + 1) / 65,536, which is under the sparse estimate + 3. One in 256ths
  * stands for less than (q + 1.02)(m + 1) / 256, which is under the dense estimate + 3 + m / 253.
  * Only the 1 added to a sparse estimate can put it above the truth. */
-static double bound_terms(pruner *self) {
+static double bound_terms(pruner *self, pruner_aim aim) {
     const tfidf_query *query = &self->searcher->query;
     const tfidf_postings *const *postings = self->visit->postings;
     double total = 0, unknown = 0;
@@ -57,8 +57,10 @@ static double bound_terms(pruner *self) {
         self->terms[next[dense]++] = (tfidf_bounded){postings[i], most + !dense, 0, 0};
         above += 3 + dense * (1 + most / 253);
     }
-    sort(self->terms, self->sparse);
-    sort(self->terms + self->sparse, self->count - self->sparse);
+    if (aim != EVERY_BLOCK) {
+        sort(self->terms, self->sparse);
+        sort(self->terms + self->sparse, self->count - self->sparse);
+    }
     self->terms[self->count].rest = 0;
     for (size_t i = self->count; i--;)
         self->terms[i].rest = self->terms[i].most + self->terms[i + 1].rest;
@@ -72,7 +74,7 @@ static double bound_terms(pruner *self) {
 }
 
 /* Starts the cut from the hits of earlier segments, and from each term's own k-th best impact. */
-static void start_cut(pruner *self, double unit, bool needs_all) {
+static void start_cut(pruner *self, double unit, pruner_aim aim) {
     const tfidf_segment *segment = self->visit->segment;
     const tfidf_topk *top = &self->searcher->top;
     tfidf_cut *cut = &self->cut;
@@ -81,7 +83,7 @@ static void start_cut(pruner *self, double unit, bool needs_all) {
     cut_raise(cut, top->floor / unit / most_drift - cut->above);
 
     uint32_t best = 0;
-    bool any_may_hit = !needs_all && self->visit->allowed == segment->live;
+    bool any_may_hit = aim == ROWS_WITH_ANY && self->visit->allowed == segment->live;
     for (size_t i = 0; i < self->count && any_may_hit; i++) {
         const tfidf_postings *listed = self->terms[i].postings;
         size_t needed = top->k + listed->df - live_df(listed, segment); /* of so many, k are live */
@@ -94,14 +96,14 @@ static void start_cut(pruner *self, double unit, bool needs_all) {
 }
 
 tfidf_status tfidf_pruner_start(pruner *self, tfidf_searcher *searcher, const tfidf_visit *visit,
-                                bool needs_all) {
+                                pruner_aim aim) {
     searcher->candidates.count = 0;
     TRY(RESERVE(searcher->bounded, searcher->query.terms.count + 1));
     self->searcher = searcher; /* it is not cleared whole: the histogram is large */
     self->visit = visit;
     self->terms = searcher->bounded.items;
     self->sparse = self->count = self->cut.value = 0;
-    double unit = bound_terms(self);
-    if (self->count) start_cut(self, unit, needs_all);
+    double unit = bound_terms(self, aim);
+    if (self->count) start_cut(self, unit, aim);
     return TFIDF_OK;
 }

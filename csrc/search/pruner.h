@@ -21,9 +21,15 @@ static inline uint16_t sparse_estimate(uint16_t impact, uint32_t most) {
     return (uint16_t)(((uint32_t)impact * (uint16_t)(most - 1) >> 16) + 1);
 }
 
-/* Bounds the terms, and leaves no candidates. With `needs_all`, a row must have every term. */
+typedef enum {
+    ROWS_WITH_ANY, /* of the terms */
+    ROWS_WITH_ALL,
+    EVERY_BLOCK, /* for tfidf_estimate_all alone, which needs no order of weight */
+} pruner_aim;
+
+/* Bounds the terms, and leaves no candidates. */
 tfidf_status tfidf_pruner_start(pruner *self, tfidf_searcher *searcher, const tfidf_visit *visit,
-                                bool needs_all);
+                                pruner_aim aim);
 /* Estimates every row: see exhaustive.c. */
 tfidf_status tfidf_estimate_all(pruner *self);
 
