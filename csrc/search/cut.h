@@ -39,7 +39,7 @@ static inline void cut_start(tfidf_cut *cut, size_t k) {
     size_t buckets = k < MANY_BUCKETS_FROM ? FEW_BUCKETS : MANY_BUCKETS;
     cut->k = k;
     cut->shift = 16 - __builtin_ctzll(buckets);
-    cut->bucket = cut->value >> cut->shift;
+    cut->bucket = 0;
     cut->counted = 0;
     memset(cut->histogram, 0, buckets * sizeof *cut->histogram);
 }
@@ -48,6 +48,7 @@ static inline void cut_start(tfidf_cut *cut, size_t k) {
 static inline void cut_count(tfidf_cut *cut, const uint16_t *estimates, size_t count) {
     uint32_t *histogram = cut->histogram, shift = cut->shift, bucket = cut->bucket;
     size_t counted = cut->counted;
+    if (!counted) bucket = MAXIMUM(bucket, cut->value >> shift); /* which spares the climb */
     for (size_t i = 0; i < count; i++) {
         uint32_t its_bucket = estimates[i] >> shift;
         histogram[its_bucket]++;

@@ -14,7 +14,7 @@ from tfidf_c._base import text_input, threads
 from tfidf_c._base.text_input import Chunk, Texts
 from tfidf_c._base.threads import Progress
 from tfidf_c._matches import Matches
-from tfidf_c._native.counter import KEEP_ROWS, Counter
+from tfidf_c._native.counter import KEEP_ROWS
 from tfidf_c._native.planner import RANKING, REQUIRE_ALL
 from tfidf_c._native.search import CountedQuery, Hit, Request, Searcher
 from tfidf_c._native.strings import Strings
@@ -76,7 +76,6 @@ def search_many(
     pipeline = snapshot.pipeline
     strict = _required_pipeline(snapshot) if require_all else None
     pipelines = [pipeline] if strict is None else [pipeline, strict]
-    counters = threads.PerThread(lambda: [Counter(each.rules) for each in pipelines])
     total = text_input.known_length(queries)
     gathering = Gathering(snapshot.id_kind, (total or 0) * request[0])
 
@@ -85,13 +84,15 @@ def search_many(
     def search(chunk: Chunk) -> list[Found]:
         if paged or _has_query(chunk.rows):
             return [found_in(list(map(one, chunk.rows)), snapshot.id_kind)]
-        counted = counters.get()
+        counted = [each.spare() for each in pipelines]
         for each, counter in zip(pipelines, counted, strict=True):
             each.feed(counter.start(KEEP_ROWS), chunk)
         searcher = Searcher.take()
         searcher.search(snapshot.scorer, request, counted[0], counted[-1] if require_all else None)
         found = found_by(searcher, snapshot, len(chunk.rows))
         searcher.release()
+        for each, counter in zip(pipelines, counted, strict=True):
+            each.give_back(counter)
         return [found]
 
     def gather(result: list[Found]) -> None:
