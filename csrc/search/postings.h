@@ -15,7 +15,7 @@
 #define DENSE_ONE_IN 20
 /* In a segment of up to this many rows, a dense term also gets a byte for every row, which is
  * quicker to read while that stays in the CPU's cache. */
-#define MOST_IN_COLUMN (1 << 17)
+#define MOST_IN_COLUMN 65536
 #define RANKS 16
 #define IMPACT_LANES 16 /* impacts in a vector */
 #define FEW_POSTINGS 32 /* up to here, four bytes for each count take no more than a block of one */

@@ -24,8 +24,7 @@
 #define WHOLE_BLOCK_COST 4 /* the rest of an exhaustive pass over a block */
 #define POSTING_COST 3     /* following up a posting here, beside its dense terms */
 #define DENSE_COST 400     /* a term's blocks that are read here before the cut is sharp */
-#define CACHED_ROWS 65536  /* more rows do not stay in the CPU's cache, and cost more to pass */
-#define UNCACHED_FACTOR 3
+#define UNCACHED_FACTOR 3  /* for a segment that does not stay in the CPU's cache */
 
 /* Chooses the sparse terms to read whole, and returns how many postings they have. */
 static size_t choose_added(pruner *self) {
@@ -196,7 +195,7 @@ static bool is_quicker_whole(const pruner *self, size_t added_postings) {
     size_t dense = self->count - self->sparse, postings = 0;
     for (size_t i = 0; i < self->sparse; i++) postings += self->terms[i].postings->df;
     size_t whole = blocks_for(self->visit->segment->rows) * (dense + WHOLE_BLOCK_COST) + postings;
-    if (self->visit->segment->rows > CACHED_ROWS) whole *= UNCACHED_FACTOR;
+    if (self->visit->segment->rows > MOST_IN_COLUMN) whole *= UNCACHED_FACTOR;
     return whole < added_postings * (dense + POSTING_COST) + dense * DENSE_COST;
 }
 

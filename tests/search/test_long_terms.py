@@ -96,7 +96,7 @@ def many_rows():
     """Too many rows for a byte each, sparse terms in thousands, and large counts that come late."""
     generator = random.Random(2)
     shares = {"tea": 0.048, "milk": 0.047, "mint": 0.004, "cup": 0.3, "pot": 0.07}
-    terms = [["x"] * generator.randint(0, 9) for _ in range(132_000)]
+    terms = [["x"] * generator.randint(0, 9) for _ in range(90_000)]
     for word, share in shares.items():
         for own in generator.sample(terms, int(share * len(terms))):
             own += [word] * generator.choice([1, 1, 1, 2, 5])
